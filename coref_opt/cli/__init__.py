@@ -1,0 +1,1 @@
+"""The command line: arguments and exit codes. Commands import their work when called, to start at once."""

@@ -1,0 +1,68 @@
+"""The `coref-opt` command."""
+
+from __future__ import annotations
+
+import os
+import sys
+import warnings
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated, NoReturn
+
+import typer
+
+from coref_opt.errors import InputError, InputWarning
+
+# Each is a function in the module of the same name.
+COMMANDS = ("compare", "build", "score", "convert", "train", "resolve", "explain", "report", "fetch")
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+for _name in COMMANDS:
+    if find_spec(f"coref_opt.cli.{_name}"):
+        app.command(_name)(getattr(import_module(f"coref_opt.cli.{_name}"), _name))
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"coref-opt {version('coref-opt')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _global_options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit."),
+    ] = False,
+) -> None:
+    """Tell how far a coreference clustering is from the optimum, and whether that matters."""
+
+
+def run(arguments: list[str]) -> int:
+    """Run a command and return its exit status: 0, 2 for bad input or usage, 130 after Ctrl-C, or 1."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("default", InputWarning)
+        warnings.showwarning = lambda message, *_, **__: print(f"warning: {message}", file=sys.stderr)
+        try:
+            return app(arguments or ["--help"], prog_name="coref-opt", standalone_mode=False) or 0
+        except InputError as error:
+            return _fail(str(error), 2)
+        except (KeyboardInterrupt, typer.Abort):
+            return 130
+        except typer.TyperException as error:
+            return _fail(error.format_message(), error.exit_code)
+        except OSError as error:
+            return _fail(str(error), 1)
+
+
+def main() -> NoReturn:
+    # Documents are the unit of parallel work; threads inside libraries would only compete with it.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.exit(run(sys.argv[1:]))
+
+
+def _fail(cause: str, status: int) -> int:
+    print(f"error: {cause}", file=sys.stderr)
+    return status

@@ -1,0 +1,1 @@
+"""Documents, and one module for each corpus format."""

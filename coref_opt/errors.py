@@ -1,0 +1,35 @@
+"""How bad and doubtful input is reported, everywhere in the package."""
+
+from __future__ import annotations
+
+import warnings
+from os import PathLike
+
+
+class InputError(ValueError):
+    """Input that cannot be used. Its text is one line: file, line and cause, as far as they are known."""
+
+    def __init__(self, cause: str, path: str | PathLike[str] | None = None, line: int | None = None) -> None:
+        super().__init__(cause, path, line)
+        self.cause, self.path, self.line = cause, path, line
+
+    def __str__(self) -> str:
+        return _located(self.cause, self.path, self.line)
+
+
+class InputWarning(UserWarning):
+    """Input that was used, though not wholly as it stands."""
+
+
+def warn(cause: str, path: str | PathLike[str] | None = None, line: int | None = None) -> None:
+    """Issue an `InputWarning`, worded like an `InputError`."""
+    warnings.warn(_located(cause, path, line), InputWarning, stacklevel=2)
+
+
+def _located(cause: str, path: str | PathLike[str] | None, line: int | None) -> str:
+    place = [] if path is None else [str(path)]
+    if line is not None:
+        place.append(f"line {line}")
+    text = f"{', '.join(place)}: {cause}" if place else cause
+    # Users' text must neither break the line nor steer the terminal.
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)

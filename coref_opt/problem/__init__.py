@@ -1,0 +1,1 @@
+"""The problem, its objectives and constraints, its files, and the pricing of a clustering."""

@@ -1,0 +1,77 @@
+"""Problem files: JSON Lines of our own, and CP-Lib instances."""
+
+from __future__ import annotations
+
+import inspect
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from coref_opt.errors import InputError
+from coref_opt.jsonlines import read_objects
+from coref_opt.problem.cplib import is_cplib, read_cplib
+from coref_opt.problem.problem import FORMAT_VERSION, Problem, check_pricing
+from coref_opt.textfile import AnyPath, read_lines, stem, write_whole
+
+FIELDS = tuple(
+    name for name in inspect.signature(Problem).parameters if name not in ("objective", "threshold")
+)
+
+
+def read_problems(path: AnyPath, *, objective: str = "positive", threshold: float = 0.5) -> Iterator[Problem]:
+    """Yield the problems of a problem file or a CP-Lib file, one in memory at a time."""
+    check_pricing(objective, threshold)
+    first_line = next((line for _, line in read_lines(path) if line.strip()), None)
+    if first_line is None:
+        raise InputError("the file is empty", path)
+    if is_cplib(first_line):
+        return iter([read_cplib(path).with_objective(objective, threshold)])
+    return _read_json_problems(path, objective, threshold)
+
+
+def write_problems(problems: Iterable[Problem], path: AnyPath) -> None:
+    """Write a problem file, gzipped if `path` ends in `.gz`. Objective and threshold are not stored."""
+    seen: set[str] = set()
+    with write_whole(path) as file:
+        for problem in problems:
+            if problem.id and problem.id in seen:
+                raise InputError(f"duplicate id {problem.id!r}: the file could not be read back", path)
+            seen.add(problem.id)
+            file.write(problem_line(problem))
+
+
+def problem_line(problem: Problem) -> str:
+    """Return the problem as a line of a problem file."""
+    return json.dumps(problem.fields(), ensure_ascii=False, separators=(",", ":")) + "\n"
+
+
+def _read_json_problems(path: AnyPath, objective: str, threshold: float) -> Iterator[Problem]:
+    line_of: dict[str, int] = {}
+    for line, fields in read_objects(path):
+        unnamed = f"{stem(path)}-{len(line_of) + 1}" if line_of else stem(path)
+        try:
+            problem = Problem(**_keywords(fields, unnamed), objective=objective, threshold=threshold)
+        except InputError as error:
+            raise InputError(error.cause, path, line) from None
+        if line_of.setdefault(problem.id, line) != line:
+            raise InputError(
+                f"duplicate id {problem.id!r}, first used on line {line_of[problem.id]}", path, line
+            )
+        yield problem
+
+
+def _keywords(fields: dict[str, Any], unnamed: str) -> dict[str, Any]:
+    keywords = {name: value for name, value in fields.items() if value is not None and name in FIELDS}
+    # In a file of another version, the version is the cause to name, not its new fields.
+    if keywords.get("version", FORMAT_VERSION) != FORMAT_VERSION:
+        return {"mentions": 0, "version": keywords["version"]}
+    for name in fields:
+        if name not in FIELDS:
+            raise InputError(f"unknown field {name!r}: the fields are {', '.join(FIELDS)}")
+    if "mentions" not in keywords:
+        raise InputError("the field 'mentions' is missing")
+    if type(keywords.get("id")) is int:
+        keywords["id"] = str(keywords["id"])
+    if keywords.get("id", "") == "":
+        keywords["id"] = unnamed
+    return keywords

@@ -1,0 +1,60 @@
+"""What a solver's run on one problem comes to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+
+from coref_opt.problem.objectives import UNITS
+from coref_opt.problem.pricing import clusters_of, labels_of
+from coref_opt.problem.problem import Problem
+
+
+class Status(StrEnum):
+    """How a run ended. Members equal their names in lower case."""
+
+    OPTIMAL = "optimal"
+    FEASIBLE = "feasible"
+    INCONSISTENT = "inconsistent"
+    INFEASIBLE = "infeasible"
+    UNKNOWN = "unknown"
+    ERROR = "error"
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
+@dataclass(frozen=True)
+class Result:
+    """A status and, where there is one, a clustering of all mentions with its cost."""
+
+    status: Status
+    clusters: list[list[int]] | None = None
+    cost: float | None = None
+    bound: float | None = None
+    seconds: float = 0.0
+    message: str | None = None
+
+
+def judge(
+    problem: Problem,
+    clusters: Iterable[Iterable[int]],
+    *,
+    bound_units: int | None = None,
+    seconds: float = 0.0,
+    message: str | None = None,
+) -> Result:
+    """Price and verify `clusters`. They are optimal only if the bound, in millionths, meets that price."""
+    partition = clusters_of(labels_of(clusters, problem.mentions))
+    units, violation = problem.price(partition)
+    bound = None if bound_units is None else bound_units / UNITS
+    if violation is not None:
+        return Result(Status.INCONSISTENT, partition, units / UNITS, bound, seconds, violation)
+    if bound_units is not None and bound_units > units:
+        raise AssertionError(
+            f"the bound {bound} is above the cost {units / UNITS} of a consistent clustering"
+        )
+    if bound_units == units:
+        return Result(Status.OPTIMAL, partition, units / UNITS, bound, seconds)
+    return Result(Status.FEASIBLE, partition, units / UNITS, bound, seconds, message)
