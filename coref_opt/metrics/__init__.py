@@ -1,0 +1,1 @@
+"""Coreference metrics, as counts per document that add up over a corpus."""
