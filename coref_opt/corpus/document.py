@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 Spans: TypeAlias = tuple[tuple[int, int], ...]
 """Token ranges, inclusive and in order; several if the mention is discontinuous."""
@@ -14,7 +15,10 @@ NO_HEAD = -1
 
 
 class Token(Struct, frozen=True, gc=False):
-    """A syntactic word or an empty node, in Universal Dependencies terms. What a file lacks is empty."""
+    """A syntactic word or an empty node, in Universal Dependencies terms. What a file lacks is empty.
+
+    `node_id` is CoNLL-U's ID. Only empty nodes have `deps`: each parent's `node_id`, and the relation to it.
+    """
 
     form: str
     lemma: str = ""
@@ -24,6 +28,8 @@ class Token(Struct, frozen=True, gc=False):
     head: int = NO_HEAD
     deprel: str = ""
     is_empty: bool = False
+    node_id: str = ""
+    deps: tuple[tuple[str, str], ...] = ()
 
 
 class Sentence(Struct, frozen=True):
@@ -43,10 +49,21 @@ class Mention(Struct, frozen=True, order=True):
 
 
 class Entity(Struct, frozen=True):
-    """The mentions that corefer, in text order."""
+    """The mentions that corefer, in text order, and for each the `attributes` that CoNLL-U gives it."""
 
     id: str
     mentions: tuple[Mention, ...]
+    attributes: tuple[Mapping[str, str], ...] = ()
+
+
+class Link(Struct, frozen=True):
+    """A `Bridge` or `SplitAnte` between two entities, noted on a token."""
+
+    kind: str
+    token: int
+    antecedent: str
+    anaphor: str
+    relation: str = ""
 
 
 class Label(Struct, frozen=True):
@@ -58,8 +75,21 @@ class Label(Struct, frozen=True):
     predicate: int = NO_HEAD
 
 
+class Source(Struct, frozen=True):
+    """Where a document was read. From `lines`, a writer of the same format keeps all that is not coreference."""
+
+    path: str
+    line: int
+    format: str
+    lines: tuple[str, ...]
+    is_named: bool = True
+
+    def __repr__(self) -> str:
+        return f"<{self.format} at {self.path}, line {self.line}>"
+
+
 class Document(Struct, frozen=True):
-    """A text with its syntax and, in `entities` alone, its coreference."""
+    """A text with its syntax, and its coreference in `entities`, `links` and `entity_fields`."""
 
     id: str
     tokens: tuple[Token, ...]
@@ -67,6 +97,12 @@ class Document(Struct, frozen=True):
     entities: tuple[Entity, ...] = ()
     named_entities: tuple[Label, ...] = ()
     roles: tuple[Label, ...] = ()
+    links: tuple[Link, ...] = ()
+    entity_fields: tuple[str, ...] = ()
+    source: Source | None = None
+
+    def __repr__(self) -> str:
+        return f"<Document {self.id!r}: {len(self.tokens)} tokens, {len(self.entities)} entities>"
 
     @property
     def has_syntax(self) -> bool:
@@ -77,3 +113,14 @@ class Document(Struct, frozen=True):
         return " ".join(
             token.form for first, last in mention.spans for token in self.tokens[first : last + 1]
         )
+
+    def with_entities(self, clusters: Iterable[Iterable[Mention]]) -> Document:
+        """Return the document with these clusters as its only coreference, numbered in text order."""
+        ordered = sorted(filter(None, (tuple(sorted(cluster)) for cluster in clusters)))
+        entities = tuple(Entity(f"e{number}", mentions) for number, mentions in enumerate(ordered, 1))
+        return replace(self, entities=entities, links=(), entity_fields=())
+
+
+def canonical_id(document_id: str) -> str:
+    """Return the id by which files are matched: part 0 of `name` is `name_0` in jsonlines, elsewhere `name`."""
+    return document_id.removesuffix("_0")

@@ -1,0 +1,1 @@
+"""CoNLL-U with coreference in the CorefUD notation."""
