@@ -30,7 +30,7 @@ SINGLETONS = ("keep", "drop")
 _NOTHING, _NO_LINKS = Counts(), BlancCounts()
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Scores:
     """Each metric, with its `recall`, `precision`, `f1` and `counts`.
 
@@ -79,6 +79,12 @@ class Scores:
     def from_dict(fields: Mapping[str, Any]) -> Scores:
         """Undo `to_dict`."""
         return Scores.from_counts(chain.from_iterable(fields[name]["counts"] for name in METRICS))
+
+    def __eq__(self, other: object) -> bool:
+        return self.counts == other.counts if isinstance(other, Scores) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self.counts)
 
     def __add__(self, other: Scores) -> Scores:
         return Scores.from_counts(a + b for a, b in zip(self.counts, other.counts, strict=True))

@@ -1,0 +1,1 @@
+"""Scoring one corpus against another: which documents, tokens and mentions are the same."""

@@ -1,0 +1,129 @@
+"""Scoring a response against a key."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from itertools import chain
+from os import PathLike
+from typing import Any, TypeAlias
+
+from coref_opt.corpus.document import Document
+from coref_opt.corpus.files import read_corpus
+from coref_opt.errors import InputError, warn
+from coref_opt.evaluation.matching import MATCHES, ZEROS, match_mentions
+from coref_opt.evaluation.pairing import check_words, pair_documents
+from coref_opt.evaluation.places import Site, entity_sites
+from coref_opt.metrics.scores import SINGLETONS, Scores, check_choice, score_clusters, smallest_entity
+from coref_opt.textfile import AnyPath
+
+Scorable: TypeAlias = AnyPath | Document | Iterable[AnyPath | Document] | Iterable[Iterable[Any]]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class CorpusScores(Scores):
+    """The sum of the scores in `documents`, which are by id."""
+
+    documents: Mapping[str, Scores] = field(default_factory=dict)
+
+
+def score(
+    key: Scorable,
+    response: Scorable,
+    *,
+    match: str = "exact",
+    singletons: str = "keep",
+    zeros: str = "dependent",
+) -> CorpusScores:
+    """Score `response` against `key`. Both are files, folders or documents, or both are lists of clusters.
+
+    `match` is "exact", "partial" or "head", `singletons` "keep" or "drop", `zeros` "dependent" or "linear".
+
+    >>> score([[0, 1, 2], [3, 4]], [[0, 1, 2, 3, 4]]).muc.precision
+    0.75
+    """
+    check_choice("match", match, MATCHES)
+    check_choice("singletons", singletons, SINGLETONS)
+    check_choice("zeros", zeros, ZEROS)
+    keys, responses = _members("key", key), _members("response", response)
+    kinds = {isinstance(member, str | PathLike | Document) for member in keys + responses}
+    if kinds == {True}:
+        key_documents, response_documents = _documents(keys, False), _documents(responses, True)
+        _warn_of_doubtful_modes(key_documents, response_documents, match)
+        documents = {
+            ours.id: _score_document(ours, theirs, match, singletons, zeros)
+            for ours, theirs in pair_documents(key_documents, response_documents)
+        }
+    elif True in kinds:
+        raise InputError("key and response must both be files or documents, or both be clusters")
+    elif match != "exact":
+        raise InputError(f"{match} match needs documents; clusters alone have no heads")
+    else:
+        documents = {"": score_clusters(_clusters(keys), _clusters(responses), singletons=singletons)}
+    return CorpusScores(**vars(sum(documents.values(), Scores())), documents=documents)
+
+
+def _score_document(
+    key: Document, response: Document | None, match: str, singletons: str, zeros: str
+) -> Scores:
+    if response is not None:
+        check_words(key, response)
+    # Singletons go before mentions are matched, so that they take no other mention's twin.
+    ours, theirs = _entities(key, singletons), _entities(response, singletons) if response else []
+    twins = match_mentions(chain.from_iterable(ours), chain.from_iterable(theirs), match, zeros)
+    number_of = {site: number for number, site in enumerate(chain.from_iterable(ours))}
+    return score_clusters(
+        [[number_of[site] for site in entity] for entity in ours],
+        [[number_of[twins[site]] if site in twins else site for site in entity] for entity in theirs],
+    )
+
+
+def _entities(document: Document, singletons: str) -> list[list[Site]]:
+    smallest = smallest_entity(singletons)
+    return [entity for entity in entity_sites(document) if len(entity) >= smallest]
+
+
+def _warn_of_doubtful_modes(key: list[Document], response: list[Document], match: str) -> None:
+    for side, documents in (("key", key), ("response", response)):
+        needs_heads = match == "head" or (match, side) == ("partial", "key")
+        if not any(document.entities for document in documents):
+            warn(f"the {side} has no mentions, so every score is 0")
+        elif needs_heads and not any(d.has_syntax or _names_heads(d) for d in documents):
+            warn(f"the {side} has neither heads nor syntax, so {match} match rests on guessed heads")
+    if match == "exact" and _has_empty_nodes(key) != _has_empty_nodes(response):
+        warn("only one of key and response has empty nodes; a mention that includes one has no exact match")
+
+
+def _names_heads(document: Document) -> bool:
+    return any(fields.get("head") for entity in document.entities for fields in entity.attributes)
+
+
+def _has_empty_nodes(documents: list[Document]) -> bool:
+    return any(token.is_empty for document in documents for token in document.tokens)
+
+
+def _members(side: str, source: Scorable) -> list[Any]:
+    if isinstance(source, str | PathLike | Document):
+        return [source]
+    if isinstance(source, Mapping) or not isinstance(source, Iterable):
+        raise InputError(f"the {side} must be a path, documents or clusters, not {type(source).__name__}")
+    return list(source)
+
+
+def _documents(members: list[AnyPath | Document], predicted: bool) -> list[Document]:
+    documents = [member for member in members if isinstance(member, Document)]
+    paths = [member for member in members if not isinstance(member, Document)]
+    return [*documents, *read_corpus(*paths, predicted=predicted)] if paths else documents
+
+
+def _clusters(members: list[Any]) -> list[list[Hashable]]:
+    for member in members:
+        if not isinstance(member, Iterable):
+            raise InputError(f"a cluster must be a list of mentions, not {member!r}")
+    return [[_hashable(mention) for mention in cluster] for cluster in members]
+
+
+def _hashable(mention: Any) -> Hashable:
+    """Return a span that came as a list or an array, and a number that came as a tensor, as plain values."""
+    plain = mention.tolist() if hasattr(mention, "tolist") else mention
+    return tuple(map(_hashable, plain)) if isinstance(plain, list | tuple) else plain
