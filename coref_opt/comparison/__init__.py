@@ -1,0 +1,1 @@
+"""Running solvers side by side, and keeping what they found."""

@@ -1,0 +1,51 @@
+"""Workers on a Dask cluster."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import PackageNotFoundError, version
+from typing import Any
+
+from coref_opt.comparison.dispatch import ASSUMED_WORKERS, Workers
+from coref_opt.errors import InputError, warn
+
+_CONNECT_SECONDS = 10
+
+
+@contextmanager
+def cluster_workers(address: str) -> Iterator[Workers]:
+    """Connect to the scheduler at `address`, and yield its workers."""
+    with _connect(address) as client:
+        threads = client.nthreads()
+        if not threads:
+            warn("the scheduler has no worker yet: waiting for one", address)
+        elif max(threads.values()) > 1:
+            warn("threads of one worker slow each other down: start workers with --nthreads 1", address)
+        _check_releases(client)
+        # More may join later, as the jobs of a batch system start.
+        yield Workers(sum(threads.values()) + ASSUMED_WORKERS, client.get_executor(pure=False))
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("--scheduler needs Dask: pip install 'coref-opt[cluster]'") from None
+    try:
+        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot reach a Dask scheduler: {error}", address) from None
+
+
+def _check_releases(client: Any) -> None:
+    # Nested, so that it is sent by value and runs on a worker that lacks this package.
+    def release() -> str:
+        try:
+            return version("coref-opt")
+        except PackageNotFoundError:
+            return "none"
+
+    for worker, found in client.run(release).items():
+        if found != release():
+            raise InputError(f"the worker needs coref-opt {release()}, but has {found}", worker)

@@ -1,0 +1,91 @@
+"""Handing tasks to whatever runs them, a few at a time."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import TypeAlias
+
+from coref_opt.comparison.pool import WorkerPool
+from coref_opt.comparison.rows import Row
+from coref_opt.comparison.tasks import Task
+from coref_opt.errors import InputError, warn
+
+_Submit: TypeAlias = Callable[[Task], Future[Row]]
+
+ASSUMED_WORKERS = 32
+"""An executor does not tell its size."""
+
+# On Windows a wait without a timeout is deaf to Ctrl-C.
+_POLL_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Who does the work: an executor, or else `jobs` processes of our own, or else this process."""
+
+    jobs: int | None = None
+    executor: Executor | None = None
+
+    def __post_init__(self) -> None:
+        if self.jobs is not None and (type(self.jobs) is not int or self.jobs < 1):
+            raise InputError(f"jobs must be a whole number from 1 upward, not {self.jobs!r}")
+
+    def run(self, tasks: Iterable[Task]) -> Generator[Row]:
+        """Yield the tasks' rows as they finish. Closing the generator stops the work."""
+        if self.executor is not None:
+            yield from _run_on(partial(self.executor.submit, Task.run), tasks, self.jobs or ASSUMED_WORKERS)
+        elif self.jobs is not None:
+            jobs = _within_cores(self.jobs)
+            with closing(WorkerPool(jobs)) as pool:
+                yield from _run_on(pool.submit, tasks, jobs)
+        else:
+            yield from map(Task.run, tasks)
+
+
+def _within_cores(jobs: int) -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if jobs > cores:
+        warn(f"running {cores} jobs, not {jobs}: more jobs than cores would distort the times")
+    return min(jobs, cores)
+
+
+def _run_on(submit: _Submit, tasks: Iterable[Task], workers: int) -> Iterator[Row]:
+    suspects = []
+    for task, future in _finished(submit, iter(tasks), 2 * workers):
+        if _lost_its_workers(future):
+            suspects.append(task)
+        else:
+            yield future.result()
+    # Dask blames every task that a dying worker held, so a suspect is judged by a run on its own.
+    for task, future in _finished(submit, iter(suspects), 1):
+        if _lost_its_workers(future):
+            yield task.failed("every worker that ran it died: it crashed or ran out of memory", 0.0)
+        else:
+            yield future.result()
+
+
+def _lost_its_workers(future: Future[Row]) -> bool:
+    # By name, since Dask may not be installed.
+    return type(future.exception()).__name__ == "KilledWorker"
+
+
+def _finished(submit: _Submit, tasks: Iterator[Task], window: int) -> Iterator[tuple[Task, Future[Row]]]:
+    """Yield tasks as they finish, with no more than `window` of them in memory."""
+    running: dict[Future[Row], Task] = {}
+    try:
+        while True:
+            for task in islice(tasks, window - len(running)):
+                running[submit(task)] = task
+            if not running:
+                return
+            for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
+                yield running.pop(future), future
+    finally:
+        for future in running:
+            future.cancel()

@@ -1,0 +1,180 @@
+"""The files of a result folder. A kill at any moment leaves it in a state that the next run goes on from."""
+
+from __future__ import annotations
+
+import csv
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from coref_opt.comparison.rows import COLUMNS, Row, cells
+from coref_opt.comparison.settings import FORMAT, FORMAT_VERSION, Settings
+from coref_opt.comparison.shelf import Shelf
+from coref_opt.errors import InputError
+from coref_opt.problem.files import read_problems, write_problems
+from coref_opt.problem.problem import Problem
+from coref_opt.textfile import read_lines, write_whole
+
+SETTINGS = "settings.json"
+PROBLEMS = "compared-problems.jsonl.gz"
+ROWS = "results.jsonl"
+TABLE = "results.csv"
+SUMMARY = "summary.json"
+LOCK = ".coref-opt.lock"
+
+DERIVED = (TABLE, SUMMARY, "report.html")
+"""What is made from the rows, and is out of date once they change."""
+
+OWN_FILES = (*DERIVED, ROWS, PROBLEMS, SETTINGS)
+
+
+@dataclass(frozen=True)
+class ResultFolder:
+    path: Path
+
+    def is_ours(self) -> bool:
+        """Tell whether `compare` has written here, even if what it wrote is damaged."""
+        settings = self.path / SETTINGS
+        return (self.path / PROBLEMS).is_file() or (
+            settings.is_file() and f'"{FORMAT}"'.encode() in settings.read_bytes()
+        )
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other runs out. The system frees the lock when this process ends, however it ends."""
+        from filelock import FileLock, Timeout
+
+        made = [folder for folder in (self.path, *self.path.parents) if not folder.exists()]
+        lock = FileLock(self.path / LOCK, blocking=False)
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            lock.acquire()
+        except Timeout:
+            raise InputError("another run is writing to this folder", self.path) from None
+        except (FileExistsError, NotADirectoryError):
+            raise InputError("cannot hold results: it is not a folder", self.path) from None
+        except PermissionError as error:
+            raise InputError(f"cannot be written: {error.strerror}", self.path) from None
+        try:
+            self._claim()
+            yield
+        finally:
+            lock.release()
+            if not self.is_ours():
+                self._leave_no_trace(made)
+
+    def read_settings(self) -> Settings | None:
+        if not self.is_ours():
+            return None
+        path = self.path / SETTINGS
+        try:
+            fields = msgspec.json.decode("".join(line for _, line in read_lines(path)), type=dict[str, Any])
+            if (found := fields.get("version")) != FORMAT_VERSION:
+                raise InputError(
+                    f"unknown version {found!r}: this release reads version {FORMAT_VERSION}", path
+                )
+            return msgspec.convert(fields, Settings)
+        except (msgspec.DecodeError, RecursionError) as error:
+            raise InputError(f"the settings are damaged: {error}", path) from None
+
+    def has_problems(self) -> bool:
+        return (self.path / PROBLEMS).is_file()
+
+    def read_problems(self, settings: Settings) -> Iterator[Problem]:
+        return read_problems(self.path / PROBLEMS, objective=settings.objective, threshold=settings.threshold)
+
+    def read_rows(self) -> Shelf[dict[str, Row]]:
+        """Return each document's rows by solver. Their gaps may be out of date."""
+        documents: Shelf[dict[str, Row]] = Shelf()
+        for document, rows in groupby(self._stored_rows(), lambda row: row.id):
+            documents[document] = documents.get(document, {}) | {row.solver: row for row in rows}
+        return documents
+
+    def remove(self, names: Iterable[str]) -> None:
+        for name in names:
+            (self.path / name).unlink(missing_ok=True)
+
+    def write_settings(self, settings: Settings) -> None:
+        self._write_json(SETTINGS, msgspec.to_builtins(settings))
+
+    def write_summary(self, summary: Mapping[str, Any]) -> None:
+        self._write_json(SUMMARY, summary)
+
+    def write_problems(self, problems: Iterable[Problem]) -> None:
+        write_problems(problems, self.path / PROBLEMS)
+
+    def write_rows(self, rows: Iterable[Row]) -> None:
+        with write_whole(self.path / ROWS) as file:
+            file.writelines(map(_line, rows))
+
+    def append_rows(self, rows: Iterable[Row]) -> None:
+        with (self.path / ROWS).open("a", encoding="utf-8", newline="") as file:
+            file.write("".join(map(_line, rows)))
+
+    def write_table(self, rows: Iterable[Row]) -> None:
+        with write_whole(self.path / TABLE) as file:
+            table = csv.writer(file)
+            table.writerow(COLUMNS)
+            table.writerows(map(_inert, cells(row)) for row in rows)
+
+    def _claim(self) -> None:
+        """Refuse a folder in which someone else's file has one of our names; sweep up after a kill."""
+        for name in () if self.is_ours() else OWN_FILES:
+            if (self.path / name).exists():
+                cause = "was not written by compare, and would be replaced: choose another folder"
+                raise InputError(cause, self.path / name)
+        for name in OWN_FILES:
+            path = self.path / name
+            for partial in path.parent.glob(f".{path.name}.*.partial"):
+                partial.unlink()
+
+    def _leave_no_trace(self, made: list[Path]) -> None:
+        with suppress(OSError):
+            self.remove([LOCK])
+            for folder in made:
+                folder.rmdir()
+
+    def _stored_rows(self) -> Iterator[Row]:
+        path = self.path / ROWS
+        damage = None
+        for number, line in read_lines(path) if path.exists() else ():
+            if not line.strip():
+                continue
+            # Only the last line can have been torn by a kill or a full disk.
+            if damage is not None:
+                raise damage
+            try:
+                yield Row.from_dict(json.loads(line))
+            except (ValueError, LookupError, TypeError, RecursionError, msgspec.ValidationError) as error:
+                damage = InputError(f"the row is damaged ({error}): delete the line to redo it", path, number)
+
+    def _write_json(self, name: str, content: Any) -> None:
+        with write_whole(self.path / name) as file:
+            file.write(json.dumps(content, indent=2) + "\n")
+
+
+def is_result_file(path: Path) -> bool:
+    """Tell whether `compare` wrote this file, which is then no input to look for in a folder."""
+    return any(
+        path.match(name) and ResultFolder(path.parents[name.count("/")]).is_ours() for name in OWN_FILES
+    )
+
+
+def _line(row: Row) -> str:
+    # In ASCII, a line cannot be torn within a character.
+    return json.dumps(row.to_dict(), ensure_ascii=True, separators=(",", ":")) + "\n"
+
+
+def _inert(cell: Any) -> Any:
+    """Keep a spreadsheet from running text as a formula."""
+    if isinstance(cell, str) and (
+        cell.lstrip().startswith(tuple("=+-@")) or cell.startswith(tuple("\t\r\n"))
+    ):
+        return f"'{cell}"
+    return cell

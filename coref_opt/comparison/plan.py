@@ -1,0 +1,113 @@
+"""What a run is asked to do, checked before anything is solved or written."""
+
+from __future__ import annotations
+
+import hashlib
+import inspect
+import math
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from numbers import Real
+from typing import Any, TypeAlias
+
+from coref_opt.comparison.settings import Settings
+from coref_opt.comparison.sources import Source
+from coref_opt.errors import InputError
+from coref_opt.inputs.answers import read_answers
+from coref_opt.inputs.digests import digest
+from coref_opt.metrics.scores import SINGLETONS, check_choice
+from coref_opt.problem.problem import Clusters, Problem
+from coref_opt.solvers.registry import parse_solver
+from coref_opt.textfile import AnyPath
+
+SolverSpec: TypeAlias = str | Callable[[Problem], Clusters]
+
+PROVER = "exact"
+
+
+class Plan:
+    """The solvers and outside answers by name, and the terms on which they compete."""
+
+    def __init__(
+        self,
+        solvers: Iterable[SolverSpec],
+        answers: Mapping[str, AnyPath],
+        time_limit: float,
+        singletons: str,
+    ) -> None:
+        if not isinstance(time_limit, Real) or not float(time_limit) > 0:
+            raise InputError(f"the time limit must be a number of seconds above 0, not {time_limit!r}")
+        check_choice("singletons", singletons, SINGLETONS)
+        self.time_limit, self.singletons = float(time_limit), singletons
+        specs = _by_name(solvers)
+        self.solvers = {name: parse_solver(spec) for name, spec in specs.items()}
+        for name in answers:
+            if not name or name in (*specs, PROVER):
+                raise InputError(f"answers cannot be called {name!r}: give them a name that no solver has")
+        self.answers = {name: read_answers(path) for name, path in answers.items()}
+        self._answer_digests = {name: digest(path) for name, path in answers.items()}
+        self._function_digests = {
+            name: _source_digest(spec) for name, spec in specs.items() if callable(spec)
+        }
+        self._adds_prover = not any(solver.proves for solver in self.solvers.values())
+        if self._adds_prover:
+            self.solvers[PROVER] = parse_solver(PROVER)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (*self.solvers, *self.answers)
+
+    def count_on(self, finished: Iterable[str]) -> None:
+        """Do without the added `exact` if another built-in solver that can prove has already been run."""
+        if self._adds_prover and any(parse_solver(name).proves for name in finished if name != PROVER):
+            del self.solvers[PROVER]
+
+    def settings(self, source: Source) -> Settings:
+        built_in = {
+            name: solver for name, solver in self.solvers.items() if name not in self._function_digests
+        }
+        return Settings(
+            objective=source.objective,
+            threshold=source.threshold,
+            time_limit=self.time_limit if math.isfinite(self.time_limit) else None,
+            singletons=self.singletons,
+            solvers=self.names,
+            other_objective=tuple(
+                name for name in built_in if not built_in[name].minimises(source.objective)
+            ),
+            answers=self._answer_digests,
+            functions=self._function_digests,
+            inputs=source.digests,
+            setup=source.setup,
+        )
+
+
+def _by_name(solvers: Iterable[SolverSpec]) -> dict[str, SolverSpec]:
+    """Name the solvers. Functions that share a name, as lambdas do, are numbered."""
+    if isinstance(solvers, str):
+        solvers = [name.strip() for name in solvers.split(",")]
+    specs: dict[str, SolverSpec] = {}
+    for spec in [solvers] if callable(solvers) else solvers:
+        name = plain = spec if isinstance(spec, str) else parse_solver(spec).name
+        if isinstance(spec, str) and name in specs:
+            raise InputError(f"the solver {name!r} is named twice")
+        number = 1
+        while name in specs or (name == PROVER and callable(spec)):
+            number += 1
+            name = f"{plain}-{number}"
+        specs[name] = spec
+    return specs
+
+
+def _source_digest(function: Any) -> str:
+    """Digest a function's own text and a partial's plain arguments; what it calls or reads is not seen."""
+    if isinstance(function, partial):
+        arguments = [*enumerate(function.args), *sorted(function.keywords.items())]
+        plain = [(name, value) for name, value in arguments if isinstance(value, str | int | float)]
+        source = f"{_source_digest(function.func)}{plain}"
+    else:
+        try:
+            source = inspect.getsource(function if inspect.isroutine(function) else type(function))
+        except (OSError, TypeError):
+            source = ""
+    return hashlib.sha256(source.encode()).hexdigest()

@@ -1,0 +1,135 @@
+"""One run from start to end: what an earlier run left, what remains to do, and what is saved when."""
+
+from __future__ import annotations
+
+import sys
+from collections import defaultdict
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from coref_opt.comparison.dispatch import Workers
+from coref_opt.comparison.folder import DERIVED, PROBLEMS, ROWS, ResultFolder
+from coref_opt.comparison.plan import Plan
+from coref_opt.comparison.progress import tracked
+from coref_opt.comparison.results import Comparison
+from coref_opt.comparison.resuming import Earlier, find_earlier
+from coref_opt.comparison.rows import Row, with_gaps
+from coref_opt.comparison.shelf import Shelf
+from coref_opt.comparison.sources import Source
+from coref_opt.comparison.tasks import Task
+from coref_opt.inputs.answers import Answer
+from coref_opt.problem.problem import Problem
+
+
+@contextmanager
+def finished_run(
+    plan: Plan, source: Source, workers: Workers, out: Path | None, *, overwrite: bool, progress: bool
+) -> Iterator[Comparison]:
+    """Do the run and yield its outcome, while no other run can write to `out`."""
+    if out is None:
+        yield _Run(plan, source, Earlier(), progress).finish(workers)
+        return
+    folder = ResultFolder(out)
+    with folder.locked():
+        earlier = Earlier() if overwrite else find_earlier(folder, plan, source)
+        yield _Run(plan, source, earlier, progress).finish_into(folder, workers)
+
+
+class _Run:
+    """Making one reads and checks all input, and writes nothing."""
+
+    def __init__(self, plan: Plan, source: Source, earlier: Earlier, progress: bool) -> None:
+        self._plan, self._rows, self._shows_progress = plan, earlier.rows, progress
+        self._is_resumed = earlier.problems is not None
+        problems = source if earlier.problems is None else earlier.problems
+        problems = tracked(problems, "Preparing") if progress else problems
+        self._problems: Shelf[Problem] = Shelf((problem.id, problem) for problem in problems)
+        self._answers = self._match_answers()
+        self._settings = replace(earlier.extended(plan, source), documents=len(self._problems))
+
+    def finish(self, workers: Workers) -> Comparison:
+        for _ in self._solve(workers):
+            pass
+        return self._comparison()
+
+    def finish_into(self, folder: ResultFolder, workers: Workers) -> Comparison:
+        # In this order, settings never describe another run's rows or problems.
+        folder.remove(DERIVED)
+        if not self._is_resumed:
+            folder.remove([ROWS, PROBLEMS])
+        folder.write_settings(self._settings)
+        if not self._is_resumed:
+            folder.write_problems(self._problems.values())
+        folder.write_rows(self._all_rows())
+        with closing(self._solve(workers)) as finished:
+            for rows in finished:
+                folder.append_rows(rows)
+        folder.write_rows(self._all_rows())
+        comparison = self._comparison()
+        folder.write_table(comparison)
+        folder.write_summary(comparison.to_dict())
+        return comparison
+
+    def _match_answers(self) -> Shelf[dict[str, Answer | None]]:
+        files = self._plan.answers
+        matched = Shelf(
+            (problem.id, {name: answers.for_problem(problem) for name, answers in files.items()})
+            for problem in (self._problems.values() if files else ())
+        )
+        for answers in files.values():
+            answers.warn_of_unused(self._problems)
+        return matched
+
+    def _solve(self, workers: Workers) -> Generator[list[Row]]:
+        """Yield the new rows of each document as its last solver finishes."""
+        missing = {document: names for document in self._problems if (names := self._missing(document))}
+        done = len(self._problems) - len(missing)
+        if done and self._shows_progress:
+            print(f"{done} of {len(self._problems)} documents were done by an earlier run", file=sys.stderr)
+        with closing(workers.run(self._tasks(missing))) as rows:
+            finished = self._by_document(rows, missing)
+            yield from (
+                tracked(finished, "Solving", len(self._problems), done) if self._shows_progress else finished
+            )
+
+    def _missing(self, document: str) -> list[str]:
+        done = self._rows.get(document, {})
+        return [name for name in self._plan.names if name not in done]
+
+    def _tasks(self, missing: dict[str, list[str]]) -> Iterator[Task]:
+        plan = self._plan
+        for document, names in missing.items():
+            packed, entrants = (
+                self._problems.packed(document),
+                {**plan.solvers, **self._answers.get(document, {})},
+            )
+            for name in names:
+                yield Task(name, entrants[name], packed, plan.time_limit, plan.singletons)
+
+    def _by_document(self, rows: Iterable[Row], missing: dict[str, list[str]]) -> Iterator[list[Row]]:
+        arrived: dict[str, dict[str, Row]] = defaultdict(dict)
+        for row in rows:
+            arrived[row.id][row.solver] = row
+            if len(arrived[row.id]) == len(missing[row.id]):
+                self._rows[row.id] = self._rows.get(row.id, {}) | arrived.pop(row.id)
+                measured = self._measured(row.id)
+                yield [measured[name] for name in missing[row.id]]
+
+    def _measured(self, document: str) -> dict[str, Row]:
+        """Return the document's rows of the solvers that are compared, in order and with their gaps."""
+        rows = self._rows.get(document, {})
+        return with_gaps(rows[name] for name in self._settings.solvers if name in rows)
+
+    def _all_rows(self) -> Iterator[Row]:
+        """Yield the rows in the order of the input, also those of a solver that was left unfinished."""
+        for document in self._problems:
+            measured = self._measured(document)
+            yield from measured.values()
+            yield from (row for name, row in self._rows.get(document, {}).items() if name not in measured)
+
+    def _comparison(self) -> Comparison:
+        documents = Shelf((document, self._measured(document)) for document in self._problems)
+        return Comparison(self._settings, documents, self._problems)

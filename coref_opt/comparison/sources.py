@@ -1,0 +1,70 @@
+"""Where a run's problems come from: files, or a library user's own objects."""
+
+from __future__ import annotations
+
+import copy
+import hashlib
+from collections.abc import Iterable, Iterator
+from typing import Any, Protocol
+
+from coref_opt.comparison.shelf import Shelf
+from coref_opt.errors import InputError
+from coref_opt.problem.files import problem_line
+from coref_opt.problem.problem import Problem
+
+
+class Source(Protocol):
+    """Problems with distinct ids, and a way to recognise them without making them again."""
+
+    objective: str
+    threshold: float
+    digests: dict[str, str]
+    setup: dict[str, Any]
+
+    def check(self) -> None:
+        """Raise `InputError` at a fault in the input, without the expense of making the problems."""
+
+    def __iter__(self) -> Iterator[Problem]: ...
+
+
+class GivenProblems:
+    """Problems that may come from a generator: they are taken at once, and shelved."""
+
+    def __init__(self, problems: Iterable[Problem], objective: str | None, threshold: float | None) -> None:
+        self._shelf: Shelf[Problem] = Shelf()
+        content = hashlib.sha256()
+        pricing_of: dict[bool, tuple[str, float]] = {}
+        for number, given in enumerate([problems] if isinstance(problems, Problem) else problems, 1):
+            problem = _named(given, number).with_objective(objective, threshold)
+            if problem.id in self._shelf:
+                raise InputError(f"duplicate id {problem.id!r}")
+            pricing = problem.objective, problem.threshold
+            if pricing_of.setdefault(problem.has_weights, pricing) != pricing and not problem.has_weights:
+                raise InputError(
+                    f"{problem.id!r} has another objective or threshold than the problems before it"
+                )
+            self._shelf[problem.id] = problem
+            content.update(problem_line(problem).encode())
+        if not self._shelf:
+            raise InputError("there is no problem to compare on")
+        # Weights cost the same under every objective, so probabilities decide.
+        self.objective, self.threshold = pricing_of.get(False) or pricing_of[True]
+        self.digests = {"the problems": content.hexdigest()}
+        self.setup: dict[str, Any] = {}
+
+    def check(self) -> None:
+        """They were checked as they were taken."""
+
+    def __iter__(self) -> Iterator[Problem]:
+        for problem in self._shelf.values():
+            yield problem.with_objective(self.objective, self.threshold) if problem.has_weights else problem
+
+
+def _named(problem: object, number: int) -> Problem:
+    if not isinstance(problem, Problem):
+        raise InputError(
+            f"expected problems, found {type(problem).__name__}: see read_problems, build_problems"
+        )
+    named = copy.copy(problem)
+    named.id = problem.id or f"problem-{number}"
+    return named

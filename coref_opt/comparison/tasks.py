@@ -1,0 +1,78 @@
+"""The unit of work: one solver on one document. A task carries all that it needs, so it can run anywhere."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from coref_opt.comparison.rows import Row
+from coref_opt.comparison.shelf import unpack
+from coref_opt.inputs.answers import Answer
+from coref_opt.metrics.scores import score_clusters
+from coref_opt.problem.problem import Problem
+from coref_opt.problem.result import Result, Status, judge
+from coref_opt.solvers.registry import Solver
+
+_MAX_MESSAGE = 1000
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    entrant: Solver | Answer | None  # None where an outside system gave no answer
+    packed_problem: bytes  # unpacked anew for each solver, so that none gains from what another cached
+    time_limit: float
+    singletons: str
+
+    def run(self) -> Row:
+        problem = unpack(self.packed_problem)
+        if self.entrant is None:
+            return self._row(problem, Result(Status.UNKNOWN, message="no answer for this document"), [])
+        if isinstance(self.entrant, Answer):
+            return self._row(problem, judge(problem, self.entrant.clusters), self.entrant.response)
+        result = _attempt(self.entrant, problem, self.time_limit)
+        return self._row(problem, result, result.clusters or [])
+
+    def failed(self, message: str, seconds: float) -> Row:
+        """Return the row of a task that took its process down with it."""
+        result = Result(Status.ERROR, seconds=seconds, message=message)
+        return self._row(unpack(self.packed_problem), result, [])
+
+    def _row(self, problem: Problem, result: Result, response: Iterable[Iterable[int]]) -> Row:
+        key = problem.gold
+        return Row(
+            id=problem.id,
+            solver=self.name,
+            objective=problem.objective,
+            threshold=problem.threshold,
+            status=result.status,
+            message=result.message,
+            clusters=result.clusters,
+            cost=result.cost,
+            bound=result.bound,
+            seconds=result.seconds,
+            scores=None if key is None else score_clusters(key, response, singletons=self.singletons),
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Let lambdas and a notebook's functions travel too, whatever pickler the executor uses."""
+        import cloudpickle
+
+        return _restore, (cloudpickle.dumps(vars(self)),)
+
+
+def _restore(pickled: bytes) -> Task:
+    import cloudpickle
+
+    return Task(**cloudpickle.loads(pickled))
+
+
+def _attempt(solver: Solver, problem: Problem, time_limit: float) -> Result:
+    start = time.perf_counter()
+    try:
+        return solver.run(problem, time_limit)
+    except (Exception, SystemExit) as error:
+        message = f"{type(error).__name__}: {error}".removesuffix(": ")[:_MAX_MESSAGE]
+        return Result(Status.ERROR, seconds=time.perf_counter() - start, message=message)

@@ -1,0 +1,21 @@
+"""Recognising an input by its content."""
+
+from __future__ import annotations
+
+import hashlib
+from pathlib import Path
+
+from coref_opt.errors import InputError
+from coref_opt.textfile import AnyPath
+
+
+def digest(path: AnyPath) -> str:
+    """Return the SHA-256 of a file, or of the digests of the files below a folder that are not hidden."""
+    if Path(path).is_dir():
+        parts = [digest(entry) for entry in sorted(Path(path).iterdir()) if not entry.name.startswith(".")]
+        return hashlib.sha256("".join(parts).encode()).hexdigest()
+    try:
+        with Path(path).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror or error}", path) from None

@@ -1,0 +1,102 @@
+"""Problems from any mixture of problem files, corpora and tables of scores."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from coref_opt.corpus.files import read_corpus
+from coref_opt.errors import InputError, warn
+from coref_opt.inputs.digests import digest
+from coref_opt.inputs.kinds import Kind, find_inputs
+from coref_opt.inputs.score_tables import table_problems
+from coref_opt.jsonlines import read_objects
+from coref_opt.problem.files import read_problems
+from coref_opt.problem.problem import Problem, check_pricing
+from coref_opt.scorers.setup import Setup
+from coref_opt.textfile import AnyPath
+
+if TYPE_CHECKING:
+    from coref_opt.scorers.model import Model
+
+_DIGEST_SHOWN = 12
+
+
+class InputFiles:
+    """Iterate over it for the problems. `digests` and `setup` identify them without their being made."""
+
+    def __init__(
+        self,
+        paths: Iterable[AnyPath],
+        objective: str,
+        threshold: float,
+        *,
+        is_no_input: Callable[[Path], bool],
+        setup: Setup | None = None,
+        model: tuple[Model, Path] | None = None,
+    ) -> None:
+        check_pricing(objective, threshold)
+        self.objective, self.threshold = objective, float(threshold)
+        kinds = find_inputs(paths, is_no_input)
+        self._files = {kind: [file for file in kinds if kinds[file] is kind] for kind in Kind}
+        self._setup = setup or Setup()
+        self._model, model_file = model or (None, None)
+        self.digests = {str(file): digest(file) for file in kinds}
+        self.setup: dict[str, Any] = {}
+        if self._files[Kind.CORPUS]:
+            if model and self._files[Kind.SCORES]:
+                raise InputError("the scores come from a table, so --model cannot give them too", model_file)
+            self.setup = asdict(self._setup)
+            for name, file in (("model", model_file), ("gender_counts", self._setup.gender_file)):
+                if file and Path(file).is_file():
+                    self.setup[name] = digest(file)[:_DIGEST_SHOWN]
+        elif setup is not None:
+            warn("no input is a corpus, so the options for scoring one have no effect")
+
+    def check(self) -> None:
+        """Read everything for its faults, short of training a scorer."""
+        if self._files[Kind.CORPUS] and not self._files[Kind.SCORES]:
+            deque(read_corpus(*self._files[Kind.CORPUS]), maxlen=0)
+            deque(self._read_problem_files({}), maxlen=0)
+        else:
+            deque(self, maxlen=0)
+
+    def __iter__(self) -> Iterator[Problem]:
+        file_of: dict[str, Path] = {}
+        yield from self._read_problem_files(file_of)
+        for problem in self._make_problems():
+            if problem.id in file_of:
+                cause = f"duplicate id {problem.id!r}: a corpus or a table among the inputs has it too"
+                raise InputError(cause, file_of[problem.id])
+            yield problem.with_objective(self.objective, self.threshold)
+
+    def _read_problem_files(self, file_of: dict[str, Path]) -> Iterator[Problem]:
+        for file in self._files[Kind.PROBLEMS]:
+            for index, problem in enumerate(
+                read_problems(file, objective=self.objective, threshold=self.threshold)
+            ):
+                if file_of.setdefault(problem.id, file) != file:
+                    cause = f"duplicate id {problem.id!r}, first used in {file_of[problem.id]}"
+                    raise InputError(cause, file, _line_of_problem(file, index))
+                yield problem
+
+    def _make_problems(self) -> Iterator[Problem]:
+        corpora, tables = self._files[Kind.CORPUS], self._files[Kind.SCORES]
+        if tables:
+            yield from table_problems(tables, read_corpus(*corpora) if corpora else None, self._setup)
+        elif corpora:
+            from coref_opt.scorers.building import build_problems
+
+            yield from build_problems(read_corpus(*corpora), self._setup, model=self._model)
+
+
+def _line_of_problem(file: Path, index: int) -> int | None:
+    try:
+        line, _ = next(islice(read_objects(file), index, None))
+    except InputError:  # a CP-Lib instance, whose id is the name of its file
+        return None
+    return line
