@@ -5,9 +5,8 @@ from __future__ import annotations
 import hashlib
 import inspect
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
-from numbers import Real
 from typing import Any, TypeAlias
 
 from coref_opt.comparison.settings import Settings
@@ -16,11 +15,10 @@ from coref_opt.errors import InputError
 from coref_opt.inputs.answers import read_answers
 from coref_opt.inputs.digests import digest
 from coref_opt.metrics.scores import SINGLETONS, check_choice
-from coref_opt.problem.problem import Clusters, Problem
-from coref_opt.solvers.registry import parse_solver
+from coref_opt.solvers.registry import Decoder, check_time_limit, parse_solver
 from coref_opt.textfile import AnyPath
 
-SolverSpec: TypeAlias = str | Callable[[Problem], Clusters]
+SolverSpec: TypeAlias = str | Decoder
 
 PROVER = "exact"
 
@@ -35,8 +33,7 @@ class Plan:
         time_limit: float,
         singletons: str,
     ) -> None:
-        if not isinstance(time_limit, Real) or not float(time_limit) > 0:
-            raise InputError(f"the time limit must be a number of seconds above 0, not {time_limit!r}")
+        check_time_limit(time_limit)
         check_choice("singletons", singletons, SINGLETONS)
         self.time_limit, self.singletons = float(time_limit), singletons
         specs = _by_name(solvers)
@@ -63,18 +60,12 @@ class Plan:
             del self.solvers[PROVER]
 
     def settings(self, source: Source) -> Settings:
-        built_in = {
-            name: solver for name, solver in self.solvers.items() if name not in self._function_digests
-        }
         return Settings(
             objective=source.objective,
             threshold=source.threshold,
             time_limit=self.time_limit if math.isfinite(self.time_limit) else None,
             singletons=self.singletons,
             solvers=self.names,
-            other_objective=tuple(
-                name for name in built_in if not built_in[name].minimises(source.objective)
-            ),
             answers=self._answer_digests,
             functions=self._function_digests,
             inputs=source.digests,

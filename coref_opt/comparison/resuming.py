@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -35,7 +35,6 @@ class Earlier:
         return replace(
             new,
             solvers=tuple(dict.fromkeys(old.solvers + new.solvers)),
-            other_objective=tuple(dict.fromkeys(old.other_objective + new.other_objective)),
             answers=old.answers | new.answers,
             functions=old.functions | new.functions,
         )
@@ -43,20 +42,41 @@ class Earlier:
 
 def find_earlier(folder: ResultFolder, plan: Plan, source: Source) -> Earlier:
     """Return what the folder holds of this run, or refuse if it holds another. Nothing is written."""
-    if not folder.has_problems() or (settings := folder.read_settings()) is None:
+    settings = folder.read_settings()
+    if settings is None:
         return Earlier()
-    _refuse_another_run(folder, settings, plan.settings(source), source)
     rows = folder.read_rows()
-    done = Counter(name for by_solver in rows.values() for name in by_solver)
-    finished = [name for name in done if done[name] == settings.documents]
-    plan.count_on(name for name in finished if name not in settings.answers | settings.functions)
+    plan.count_on(name for name in _finished(_documents_done(rows), settings) if settings.is_built_in(name))
+    rows = Shelf((document, _not_to_retry(by_solver, plan)) for document, by_solver in rows.items())
+    done = _documents_done(rows)
+    _refuse_another_run(folder, _only(done, settings), plan.settings(source), source)
 
-    kept = [name for name in dict.fromkeys([*settings.solvers, *done]) if name in (*finished, *plan.names)]
-    for name in [name for name in done if name not in kept]:
-        left = f"{name!r} has done {done[name]} of {settings.documents} documents and is left out"
-        warn(f"{left}: name it again to finish it", folder.path)
-    to_keep = Shelf((document, _not_to_retry(by_solver, plan)) for document, by_solver in rows.items())
-    return Earlier(replace(settings, solvers=tuple(kept)), folder.read_problems(settings), to_keep)
+    staying = {*_finished(done, settings), *plan.names}
+    for name in done:
+        if name not in staying:
+            left = f"{name!r} has done {done[name]} of {settings.documents} documents and is left out"
+            warn(f"{left}: name it again to finish it", folder.path)
+    solvers = tuple(name for name in dict.fromkeys([*settings.solvers, *done]) if name in staying)
+    problems = folder.read_problems(settings) if folder.has_problems() else None
+    return Earlier(replace(_only(done, settings), solvers=solvers), problems, rows)
+
+
+def _documents_done(rows: Shelf[dict[str, Row]]) -> Counter[str]:
+    return Counter(name for by_solver in rows.values() for name in by_solver)
+
+
+def _finished(done: Counter[str], settings: Settings) -> list[str]:
+    return [name for name in done if done[name] == settings.documents]
+
+
+def _only(names: Collection[str], settings: Settings) -> Settings:
+    """Forget the solvers without a row to keep: one that has only ever failed is free to change."""
+    return replace(
+        settings,
+        solvers=tuple(names),
+        answers={name: digest for name, digest in settings.answers.items() if name in names},
+        functions={name: digest for name, digest in settings.functions.items() if name in names},
+    )
 
 
 def _refuse_another_run(folder: ResultFolder, earlier: Settings, planned: Settings, source: Source) -> None:

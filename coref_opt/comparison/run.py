@@ -7,14 +7,15 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from pathlib import Path
 
+from coref_opt.comparison.defaults import DEFAULT_SOLVERS
 from coref_opt.comparison.dispatch import Workers
 from coref_opt.comparison.folder import is_result_file
 from coref_opt.comparison.plan import Plan, SolverSpec
 from coref_opt.comparison.results import Comparison
 from coref_opt.comparison.session import finished_run
-from coref_opt.comparison.settings import DEFAULT_SOLVERS
 from coref_opt.comparison.sources import GivenProblems, Source
 from coref_opt.problem.problem import Problem
+from coref_opt.solvers.registry import DEFAULT_TIME_LIMIT
 from coref_opt.textfile import AnyPath
 
 
@@ -24,7 +25,7 @@ def compare(
     *,
     objective: str | None = None,
     threshold: float | None = None,
-    time_limit: float = 60,
+    time_limit: float = DEFAULT_TIME_LIMIT,
     singletons: str = "drop",
     answers: Mapping[str, AnyPath] | None = None,
     jobs: int | None = None,

@@ -17,11 +17,13 @@ from coref_opt.comparison.progress import tracked
 from coref_opt.comparison.results import Comparison
 from coref_opt.comparison.resuming import Earlier, find_earlier
 from coref_opt.comparison.rows import Row, with_gaps
+from coref_opt.comparison.settings import Settings
 from coref_opt.comparison.shelf import Shelf
 from coref_opt.comparison.sources import Source
 from coref_opt.comparison.tasks import Task
 from coref_opt.inputs.answers import Answer
 from coref_opt.problem.problem import Problem
+from coref_opt.solvers.registry import parse_solver
 
 
 @contextmanager
@@ -42,13 +44,15 @@ class _Run:
     """Making one reads and checks all input, and writes nothing."""
 
     def __init__(self, plan: Plan, source: Source, earlier: Earlier, progress: bool) -> None:
-        self._plan, self._rows, self._shows_progress = plan, earlier.rows, progress
-        self._is_resumed = earlier.problems is not None
+        self._plan, self._earlier, self._rows, self._shows_progress = plan, earlier, earlier.rows, progress
+        self._problems: Shelf[Problem] = Shelf()
+        has_weights = set()
         problems = source if earlier.problems is None else earlier.problems
-        problems = tracked(problems, "Preparing") if progress else problems
-        self._problems: Shelf[Problem] = Shelf((problem.id, problem) for problem in problems)
+        for problem in tracked(problems, "Preparing") if progress else problems:
+            self._problems[problem.id] = problem
+            has_weights.add(problem.has_weights)
         self._answers = self._match_answers()
-        self._settings = replace(earlier.extended(plan, source), documents=len(self._problems))
+        self._settings = _described(earlier.extended(plan, source), len(self._problems), has_weights)
 
     def finish(self, workers: Workers) -> Comparison:
         for _ in self._solve(workers):
@@ -58,10 +62,10 @@ class _Run:
     def finish_into(self, folder: ResultFolder, workers: Workers) -> Comparison:
         # In this order, settings never describe another run's rows or problems.
         folder.remove(DERIVED)
-        if not self._is_resumed:
+        if self._earlier.settings is None:
             folder.remove([ROWS, PROBLEMS])
         folder.write_settings(self._settings)
-        if not self._is_resumed:
+        if self._earlier.problems is None:
             folder.write_problems(self._problems.values())
         folder.write_rows(self._all_rows())
         with closing(self._solve(workers)) as finished:
@@ -133,3 +137,16 @@ class _Run:
     def _comparison(self) -> Comparison:
         documents = Shelf((document, self._measured(document)) for document in self._problems)
         return Comparison(self._settings, documents, self._problems)
+
+
+def _described(settings: Settings, documents: int, has_weights: set[bool]) -> Settings:
+    """Add to the settings what only the problems can tell."""
+    # Like the objective `all`, weights price more pairs than the links.
+    objectives = {"all" if weighted else settings.objective for weighted in has_weights}
+    built_in = map(parse_solver, filter(settings.is_built_in, settings.solvers))
+    return replace(
+        settings,
+        documents=documents,
+        has_only_weights=has_weights == {True},
+        other_objective=tuple(s.name for s in built_in if not all(map(s.minimises, objectives))),
+    )

@@ -13,8 +13,6 @@ import msgspec
 FORMAT = "coref-opt results"
 FORMAT_VERSION = 1
 
-DEFAULT_SOLVERS = ("aggressive-merge", "best-first", "beam", "ilp", "balas")
-
 _NAMES_SHOWN = 3
 
 
@@ -29,12 +27,16 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     time_limit: float | None  # None for no limit
     singletons: str
     documents: int = 0
+    has_only_weights: bool = False  # then objective and threshold do not apply
     solvers: tuple[str, ...] = ()  # outside answers included
     other_objective: tuple[str, ...] = ()  # the built-in solvers that do not minimise `objective`
     answers: dict[str, str] = {}  # a digest by name
     functions: dict[str, str] = {}  # for each user's solver, a digest of its source
     inputs: dict[str, str] = {}  # a digest by file
     setup: dict[str, Any] = {}  # how a corpus was turned into problems
+
+    def is_built_in(self, solver: str) -> bool:
+        return self._digest_of(solver) is None
 
     def fingerprint(self) -> str:
         """Return a few characters that tell these settings from any others."""
@@ -49,8 +51,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
         for name in ("objective", "threshold", "time_limit", "singletons"):
             yield from _changed(name, getattr(earlier, name), getattr(self, name))
         for name in self.solvers:
-            is_known = name in earlier.solvers or earlier._digest_of(name)
-            if is_known and self._digest_of(name) != earlier._digest_of(name):
+            if name in earlier.solvers and self._digest_of(name) != earlier._digest_of(name):
                 yield f"{name!r} has changed"
 
     def _problem_differences(self, earlier: Settings) -> Iterator[str]:

@@ -1,0 +1,127 @@
+"""`coref-opt compare`."""
+
+from __future__ import annotations
+
+import re
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from coref_opt.cli.setup_options import ModelOption, SetupFlags, load_model, with_setup_options
+from coref_opt.comparison.defaults import DEFAULT_SOLVERS
+from coref_opt.errors import InputError
+from coref_opt.textfile import stem
+
+if TYPE_CHECKING:
+    from coref_opt.comparison.settings import Settings
+
+_INPUTS = "Problem or CP-Lib files, corpora, tables of scores, or folders. [default: the bundled sample]"
+_SOLVERS = "Options follow colons, as in beam:width=4. If none can prove an optimum, exact is added."
+_OUT = "The folder for the results. [default: one under results/, named after the inputs and options]"
+
+
+@with_setup_options
+def compare(
+    inputs: Annotated[list[Path] | None, typer.Argument(metavar="[INPUT]...", help=_INPUTS)] = None,
+    solvers: Annotated[str, typer.Option(metavar="A,B", help=_SOLVERS)] = ",".join(DEFAULT_SOLVERS),
+    objective: Annotated[
+        str, typer.Option(metavar="positive|all|log-odds", help="What a clustering costs.")
+    ] = "positive",
+    threshold: Annotated[
+        float, typer.Option(metavar="T", help="The probability at which a link starts.")
+    ] = 0.5,
+    time_limit: Annotated[float, typer.Option(metavar="S", help="Seconds per document and solver.")] = 60,
+    singletons: Annotated[str, typer.Option(metavar="drop|keep", help="In key and response.")] = "drop",
+    answers: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=FILE", help="An outside system's clusters, to compare too. Repeatable."),
+    ] = None,
+    jobs: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Worker processes on this machine. [default: 1]")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask cluster.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help=_OUT)] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace the folder's earlier results.")
+    ] = False,
+    model: ModelOption = None,
+    *,
+    flags: SetupFlags,
+) -> None:
+    """Compare solvers: cost, distance from the optimum, F-scores and time.
+
+    After an interruption, the same command goes on where it stopped.
+    """
+    from coref_opt.comparison.cluster import cluster_workers
+    from coref_opt.comparison.dispatch import Workers
+    from coref_opt.comparison.folder import is_result_file
+    from coref_opt.comparison.plan import Plan
+    from coref_opt.comparison.session import finished_run
+    from coref_opt.inputs.files import InputFiles
+    from coref_opt.inputs.sample import sample_folder
+
+    if scheduler is not None and jobs is not None:
+        raise InputError("give --jobs for this machine or --scheduler for a cluster, not both")
+    answer_files = _answer_files(answers or [])
+    plan = Plan(solvers, answer_files, time_limit, singletons)
+    paths, trained = inputs or [sample_folder()], load_model(model)
+    answer_places = {path.resolve() for path in answer_files.values()}
+    source = InputFiles(
+        paths,
+        objective,
+        threshold,
+        is_no_input=lambda file: is_result_file(file) or not answer_places.isdisjoint(_lineage(file)),
+        setup=flags.setup(trained) if flags.given or trained else None,
+        model=(trained, model) if trained and model else None,
+    )
+    folder = out or _default_folder(paths[0], plan.settings(source))
+    try:
+        with (
+            nullcontext(Workers(jobs or 1)) if scheduler is None else cluster_workers(scheduler) as workers,
+            finished_run(plan, source, workers, folder, overwrite=overwrite, progress=True) as comparison,
+        ):
+            from coref_opt.report.folder import write_report
+
+            _print(str(comparison))
+            write_report(comparison, folder)
+    except KeyboardInterrupt:
+        command = "the same command without --overwrite" if overwrite else "the same command"
+        print(f"Stopped. Finished documents are saved, and {command} goes on from there.", file=sys.stderr)
+        raise
+    _print(f"\nResults: {folder}\nReport:  {folder / 'report.html'}")
+    if failures := sum(totals.statuses["error"] for totals in comparison.totals.values()):
+        print(f"error: {failures} of {len(comparison)} rows are errors", file=sys.stderr)
+        raise typer.Exit(1)
+
+
+def _answer_files(options: list[str]) -> dict[str, Path]:
+    files = {}
+    for option in options:
+        name, _, file = option.partition("=")
+        if not name or not file:
+            raise InputError(f"--answers takes NAME=FILE, not {option!r}")
+        if name in files:
+            raise InputError(f"--answers names {name!r} twice")
+        # The shell leaves a ~ after = alone.
+        files[name] = Path(file).expanduser()
+    return files
+
+
+def _lineage(file: Path) -> list[Path]:
+    return [file.resolve(), *file.resolve().parents]
+
+
+def _default_folder(first_input: Path, settings: Settings) -> Path:
+    """Give each command a folder of its own, so that a repeated one goes on and no other is refused."""
+    name = re.sub(r"[^\w.-]+", "-", stem(first_input.resolve()))[:40].strip(".-") or "run"
+    return Path("results", f"{name}-{settings.fingerprint()}")
+
+
+def _print(text: str) -> None:
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "replace").decode(encoding), flush=True)

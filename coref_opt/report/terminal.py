@@ -1,0 +1,151 @@
+"""The summary that `compare` prints. It is plain text, so it reads the same in a log."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from rich.cells import cell_len
+
+from coref_opt.comparison.results import Comparison
+from coref_opt.comparison.rows import Row
+from coref_opt.comparison.totals import Totals
+from coref_opt.metrics.scores import LABELS
+from coref_opt.problem.result import Status
+
+_WIDTH = 80
+_LONGEST_NAME = 28
+_IDS_SHOWN = 3
+_NONE = "–"
+_METRICS = ("muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "conll")
+
+
+def summary_text(comparison: Comparison) -> str:
+    """Return a table of costs and gaps, a table of F-scores, and notes on how to read them."""
+    unproved, infeasible, first_errors = [], [], {}
+    for document, rows in comparison.documents.items():
+        statuses = {row.status for row in rows.values()}
+        if Status.OPTIMAL not in statuses:
+            (infeasible if Status.INFEASIBLE in statuses else unproved).append(document)
+        first_errors = {name: row for name, row in rows.items() if row.status == Status.ERROR} | first_errors
+    blocks = [
+        _paragraphs(_heading(comparison, unproved, infeasible)),
+        _cost_table(comparison, has_unproved=bool(unproved)),
+        _score_table(comparison),
+        _paragraphs(_notes(comparison, unproved, first_errors), indent="  "),
+    ]
+    return "\n\n".join(filter(None, blocks))
+
+
+def _heading(comparison: Comparison, unproved: list[str], infeasible: list[str]) -> Iterator[str]:
+    settings, documents = comparison.settings, len(comparison.documents)
+    pricing = f"objective {settings.objective}, threshold {settings.threshold:g}"
+    limit = "no time limit" if settings.time_limit is None else f"time limit {settings.time_limit:g} s"
+    costs = "costs from weights" if settings.has_only_weights else pricing
+    yield f"{_documents(documents)}; {costs}; {limit}."
+    proved = documents - len(unproved) - len(infeasible)
+    yield f"The optimum is proved for {proved:,} of {documents:,}."
+    if infeasible:
+        yield f"No consistent clustering exists for {_listed(infeasible)}."
+
+
+def _cost_table(comparison: Comparison, *, has_unproved: bool) -> str:
+    settings, mark = comparison.settings, "?" if has_unproved else ""
+    lines = [["solver", f"at optimum{mark}", "proved", "cost  ", f"gap{mark}", f"gap %{mark}", "seconds"]]
+    for name, totals in comparison.totals.items():
+        relative = totals.relative_gap
+        lines.append(
+            [
+                f"{name} *" if name in settings.other_objective else name,
+                f"{totals.at_optimum:,}",
+                f"{totals.proved:,}",
+                _amount(totals.cost) + (" !" if _faults(totals) else "  "),
+                _amount(totals.gap),
+                _amount(None if relative is None else 100 * relative),
+                _NONE if name in settings.answers else f"{totals.seconds:,.3f}",
+            ]
+        )
+    return _table(lines)
+
+
+def _score_table(comparison: Comparison) -> str:
+    lines = [
+        [name, *(f"{100 * totals.scores.f1(metric):.2f}" for metric in _METRICS)]
+        for name, totals in comparison.totals.items()
+        if totals.scores is not None
+    ]
+    if not lines:
+        return "There is no key, so there are no F-scores."
+    singletons = "kept" if comparison.settings.singletons == "keep" else "dropped"
+    return _table([[f"F1, singletons {singletons}", *(LABELS[metric] for metric in _METRICS)], *lines])
+
+
+def _notes(comparison: Comparison, unproved: list[str], first_errors: dict[str, Row]) -> Iterator[str]:
+    totals = comparison.totals
+    if comparison.settings.other_objective:
+        yield "* Priced by an objective that it does not minimise: its gap is not search error alone."
+    faulty = {name: _faults(totals[name]) for name in totals if _faults(totals[name])}
+    if faulty:
+        yield (
+            "! An inconsistent clustering breaks a constraint: it has a cost and scores, but no gap. "
+            "A missing one has no cost, and scores as empty."
+        )
+    for name, faults in faulty.items():
+        error = first_errors.get(name)
+        yield f"  {name}: {faults}." + (f" On {error.id}: {error.message}" if error else "")
+    if unproved:
+        yield (
+            f"? Leaves out {_listed(unproved)}, whose optimum is not proved. "
+            "With all documents counted, the gap lies between:"
+        )
+        for name in totals:
+            if totals[name].gap_lower is not None:
+                yield f"  {name}: {_amount(totals[name].gap_lower)} and {_amount(totals[name].gap_upper)}"
+
+
+def _faults(totals: Totals) -> str:
+    wording = {Status.INCONSISTENT: "inconsistent", Status.UNKNOWN: "no clustering", Status.ERROR: "FAILED"}
+    counts = {words: totals.statuses[status] for status, words in wording.items()}
+    return ", ".join(f"{words} on {_documents(count)}" for words, count in counts.items() if count)
+
+
+def _documents(count: int) -> str:
+    return f"{count:,} document{'' if count == 1 else 's'}"
+
+
+def _listed(ids: Sequence[str]) -> str:
+    more = ", ..." if len(ids) > _IDS_SHOWN else ""
+    return f"{_documents(len(ids))} ({', '.join(ids[:_IDS_SHOWN])}{more})"
+
+
+def _amount(value: float | None) -> str:
+    """Show two decimals, but never let something look like nothing."""
+    if value is None:
+        return _NONE
+    return "<0.01" if 0 < value < 0.005 else f"{value:,.2f}"
+
+
+def _table(lines: list[list[str]]) -> str:
+    """Set names flush left and figures flush right. A very long name gets a line of its own."""
+    names = [_printable(line[0]) for line in lines]
+    name_width = max(length for length in map(cell_len, names) if length <= _LONGEST_NAME)
+    widths = [max(map(len, column)) for column in zip(*(line[1:] for line in lines), strict=True)]
+    text = []
+    for name, (_, *figures) in zip(names, lines, strict=True):
+        padding = name_width - cell_len(name)
+        start = name + " " * padding if padding >= 0 else f"{name}\n{' ' * name_width}"
+        text.append("  ".join([start, *map(str.rjust, figures, widths)]))
+    text.insert(1, "-" * len(text[0]))
+    return "\n".join(text)
+
+
+def _paragraphs(paragraphs: Iterator[str], indent: str = "") -> str:
+    return "\n".join(
+        textwrap.fill(_printable(text), _WIDTH, subsequent_indent=indent, break_on_hyphens=False)
+        for text in paragraphs
+    )
+
+
+def _printable(text: str) -> str:
+    """Users' text must neither break a line nor steer the terminal."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
