@@ -22,14 +22,20 @@ class ById(dict[str, Item]):
         name = canonical_id(document_id)
         return next((spelling for spelling in (document_id, name, f"{name}_0") if spelling in self), None)
 
+    def take(self, ids: Iterable[str]) -> dict[str, Item]:
+        """Remove and return what belongs to these documents. An equal id goes before another format's."""
+        wanted = list(ids)
+        taken = {name: self.pop(name) for name in wanted if name in self}
+        for name in wanted:
+            if name not in taken and (spelling := self.resolve(name)) is not None:
+                taken[name] = self.pop(spelling)
+        return taken
+
 
 def pair_documents(key: list[Document], response: list[Document]) -> list[tuple[Document, Document | None]]:
     """Return each key document with its response, having warned of every document without a partner."""
     keys, responses = _by_id("key", key), _by_id("response", response)
-    partners = {name: responses.pop(name) for name in keys if name in responses}
-    for name in keys:
-        if name not in partners and (spelling := responses.resolve(name)) is not None:
-            partners[name] = responses.pop(spelling)
+    partners = responses.take(keys)
     if key and response and not partners:
         return _pair_in_order(key, response)
     if missing := [name for name in keys if name not in partners]:

@@ -81,7 +81,7 @@ def from_antecedents(scores: Any, antecedents: Any = None, *, dummy: str, **fiel
 def probabilities(logits: Floats) -> Floats:
     """Return the logistic function of `logits`."""
     with np.errstate(over="ignore"):
-        return np.reciprocal(1 + np.exp(-logits))
+        return np.asarray(1 / (1 + np.exp(-logits)))
 
 
 def _table(name: str, values: Any) -> np.ma.MaskedArray[Any, np.dtype[np.float64]]:

@@ -45,7 +45,7 @@ def by_the_rules_of_scorer_pl(theirs, blanc):
 def test_corefud_scorer(test_data):
     folder = test_data / "scorer-cases/corefud"
     cases = {case["response"]: case for case in cases_in(folder)}
-    # That scorer keeps a mention that is repeated in a second entity. Without it, these two responses are A-7.
+    # That scorer keeps a mention that is repeated in a second entity. Without it, these two are A-7.
     for repeating in ("exact-match/TC-A-8.response", "exact-match/TC-A-9.response"):
         cases[repeating]["runs"] = cases["exact-match/TC-A-7.response"]["runs"]
     runs = [(case, run) for case in cases.values() for run in case["runs"] if "scores" in run]

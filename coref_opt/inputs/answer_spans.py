@@ -1,0 +1,92 @@
+"""Which of a problem's mentions an answer's token spans are."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import accumulate, chain
+from typing import NamedTuple, TypeAlias
+
+from coref_opt.corpus.document import Document, Spans
+from coref_opt.errors import InputError
+from coref_opt.evaluation.pairing import first_difference, words
+from coref_opt.evaluation.places import Place, entity_sites, span_places, token_places, words_only
+from coref_opt.problem.problem import Problem
+
+Numbered: TypeAlias = Sequence[Sequence[int | None]]
+"""Clusters of mention numbers, with None for a mention that neither the problem nor its key has."""
+
+
+class Match(NamedTuple):
+    clusters: Numbered
+    difference: str | None  # the first word that is spelled otherwise
+    lacks_tokens: bool
+
+
+def match_spans(clusters: list[list[Spans]], problem: Problem) -> Numbered:
+    """Number spans that count tokens as the problem does."""
+    number_of = {spans: number for number, spans in enumerate(_known_spans(problem))}
+    if problem.sentences is not None:
+        tokens = sum(map(len, problem.sentences))
+        last = max((spans[-1][1] for spans in chain.from_iterable(clusters)), default=-1)
+        if last >= tokens:
+            raise InputError(f"a mention ends at token {last}, but the problem has {tokens} tokens")
+    return [[number_of.get(spans) for spans in cluster] for cluster in clusters]
+
+
+def match_document(document: Document, problem: Problem) -> Match:
+    """Number the mentions of a document that has the problem's words, though perhaps other empty nodes."""
+    if problem.sentences is None:
+        spans = [[mention.spans for mention in entity.mentions] for entity in document.entities]
+        return Match(match_spans(spans, problem), None, False)
+    known_spans = _known_spans(problem)
+    forms = list(chain.from_iterable(problem.sentences))
+    is_empty = _empty_nodes(forms, document)
+    places = token_places(is_empty, set(accumulate(map(len, problem.sentences), initial=0)))
+    answered = [[site.nodes for site in entity] for entity in entity_sites(document)]
+    number_of = _twins([span_places(spans, places) for spans in known_spans], list(chain(*answered)))
+    problem_words = [form for form, empty in zip(forms, is_empty, strict=True) if not empty]
+    return Match(
+        [[number_of.get(nodes) for nodes in entity] for entity in answered],
+        first_difference(problem_words, words(document), "problem"),
+        any(is_empty) and is_empty != [token.is_empty for token in document.tokens],
+    )
+
+
+def _known_spans(problem: Problem) -> tuple[Spans, ...]:
+    if problem.spans is None:
+        raise InputError(
+            'the problem has no spans: answer in mention numbers, as {"id": ..., "clusters": ...}'
+        )
+    return problem.spans + (problem.missed_spans or ())
+
+
+def _empty_nodes(forms: list[str], document: Document) -> list[bool]:
+    """Tell which of the problem's tokens are empty nodes: those that the answer has no word for."""
+    tokens, answered = document.tokens, words(document)
+    if len(answered) == len(forms):
+        return [False] * len(forms)
+    if len(tokens) == len(forms) and all(
+        t.is_empty or t.form == form for t, form in zip(tokens, forms, strict=True)
+    ):
+        return [token.is_empty for token in tokens]
+    is_empty, found = [], 0
+    for form in forms:
+        is_word = found < len(answered) and form == answered[found]
+        is_empty.append(not is_word)
+        found += is_word
+    if found < len(answered):
+        cause = f"it has {len(answered)} words, which are not those of the problem's {len(forms)} tokens"
+        difference = first_difference(forms, answered, "problem")
+        raise InputError(f"{cause}; {difference}" if difference else cause)
+    return is_empty
+
+
+def _twins(known: list[tuple[Place, ...]], answered: list[tuple[Place, ...]]) -> dict[tuple[Place, ...], int]:
+    """Match equal mentions first, and then those that differ in empty nodes alone."""
+    number_of = {nodes: number for number, nodes in enumerate(known)}
+    twins = {nodes: number_of.pop(nodes) for nodes in answered if nodes in number_of}
+    by_words = {overt: number for nodes, number in number_of.items() if (overt := words_only(nodes))}
+    for nodes in answered:
+        if nodes not in twins and words_only(nodes) in by_words:
+            twins[nodes] = by_words.pop(words_only(nodes))
+    return twins

@@ -1,0 +1,49 @@
+"""Problems from tables of pair scores, alone or laid over a corpus."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from coref_opt.corpus.document import Document
+from coref_opt.errors import InputError
+from coref_opt.evaluation.pairing import ById
+from coref_opt.inputs.score_header import is_score_table
+from coref_opt.inputs.score_rows import Table, read_tables
+from coref_opt.problem.problem import Problem
+from coref_opt.scorers.setup import Setup
+from coref_opt.textfile import AnyPath
+
+__all__ = ["is_score_table", "table_problems"]
+
+
+def table_problems(
+    paths: Sequence[AnyPath], documents: Iterable[Document] | None = None, setup: Setup | None = None
+) -> Iterator[Problem]:
+    """Yield a problem for each document of the tables or, with constraints and key, for each of `documents`.
+
+    Over a corpus, mention numbers are those that `setup` gives, while spans bring their own mentions.
+    """
+    tables = _read_all(paths)
+    if documents is None:
+        return map(_alone, tables.values())
+    from coref_opt.inputs.score_overlay import over_corpus
+
+    return over_corpus(tables, documents, setup or Setup())
+
+
+def _read_all(paths: Sequence[AnyPath]) -> ById[Table]:
+    tables: ById[Table] = ById()
+    for path in paths:
+        for table in read_tables(path):
+            if table.id in tables:
+                cause = f"duplicate id {table.id!r}, first used in {tables[table.id].path}"
+                raise InputError(cause, path, table.line)
+            tables[table.id] = table
+    return tables
+
+
+def _alone(table: Table) -> Problem:
+    if spans := table.spans:
+        return table.laid_over(Problem(len(spans), pairs=[], spans=spans, id=table.id))
+    mentions = max(name for name in table.line_of if isinstance(name, int)) + 1
+    return table.laid_over(Problem(mentions, pairs=[], id=table.id))
