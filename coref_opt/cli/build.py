@@ -1,0 +1,32 @@
+"""`coref-opt build`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from coref_opt.cli.setup_options import ModelOption, SetupFlags, load_model, with_setup_options
+from coref_opt.errors import InputError
+
+
+@with_setup_options
+def build(
+    corpus: Annotated[list[Path], typer.Argument(metavar="CORPUS...", help="Corpus files or folders.")],
+    out: Annotated[Path, typer.Option(metavar="PROBLEMS", help="The file to write; gzipped if named .gz.")],
+    model: ModelOption = None,
+    *,
+    flags: SetupFlags,
+) -> None:
+    """Turn a corpus into a problem file, by cross-validation or with a trained model."""
+    from coref_opt.comparison.progress import tracked
+    from coref_opt.corpus.files import corpus_format, read_corpus
+    from coref_opt.problem.files import write_problems
+    from coref_opt.scorers.building import build_problems
+
+    if out.is_file() and (corpus_format(out) or (model and model.exists() and out.samefile(model))):
+        raise InputError("this is a corpus or the model, which the problems would replace", out)
+    trained = load_model(model)
+    problems = build_problems(read_corpus(*corpus), flags.setup(trained), model=trained)
+    write_problems(tracked(problems, "Building"), out)

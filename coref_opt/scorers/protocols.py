@@ -1,0 +1,76 @@
+"""What a pair scorer and a mention detector have to provide."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, Protocol, Self, TypeVar
+
+import numpy as np
+
+from coref_opt.corpus.document import Document, Mention
+from coref_opt.linguistics.discourse import Discourse
+from coref_opt.problem.arrays import Flags, Floats, Ints
+from coref_opt.scorers.setup import Setup
+
+Instances = TypeVar("Instances")
+
+NO_ENTITY = -1
+
+
+class Example(NamedTuple):
+    """A training document. The answer is kept apart from all that features may read."""
+
+    discourse: Discourse
+    entity_of: Ints  # by mention; NO_ENTITY for one that corefers with nothing
+
+    def corefer(self, left: Ints, right: Ints) -> Flags:
+        entity = self.entity_of[left]
+        return np.logical_and(entity == self.entity_of[right], entity != NO_ENTITY)
+
+
+class ScoredPairs(NamedTuple):
+    """Mention `left[k]` stands before `right[k]`, and corefers with it with probability `p[k]`."""
+
+    left: Ints
+    right: Ints
+    p: Floats
+    must_link: Ints = np.empty((0, 2), np.int64)
+
+
+class Scorer(Protocol[Instances]):
+    """Learns from documents which pairs of mentions corefer."""
+
+    @classmethod
+    def instances(cls, example: Example, setup: Setup) -> Instances:
+        """Return what there is to learn from one document. The folds of a cross-validation share it."""
+
+    @classmethod
+    def fit(cls, instances: Sequence[Instances], setup: Setup) -> Self: ...
+
+    def score(self, discourse: Discourse) -> ScoredPairs: ...
+
+    def score_each(self, discourses: Iterable[Discourse]) -> Iterator[ScoredPairs]:
+        """Score one document after another. A scorer that is costly to start may read ahead."""
+        return map(self.score, discourses)
+
+    def to_data(self) -> dict[str, Any]:
+        """Return what was learnt as plain data that JSON can hold."""
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any], setup: Setup) -> Self: ...
+
+
+class MentionDetector(Protocol):
+    """Learns from documents which phrases are mentions."""
+
+    @classmethod
+    def fit(cls, documents: Sequence[Document], setup: Setup) -> Self: ...
+
+    def detect(self, document: Document) -> list[Mention]:
+        """Return the mentions of a document, which comes without its entities."""
+
+    def to_data(self) -> dict[str, Any]:
+        """Return what was learnt as plain data that JSON can hold."""
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any], setup: Setup) -> Self: ...
