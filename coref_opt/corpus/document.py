@@ -76,7 +76,7 @@ class Label(Struct, frozen=True):
 
 
 class Source(Struct, frozen=True):
-    """Where a document was read. From `lines`, a writer of the same format keeps all that is not coreference."""
+    """Where a document was read. A writer of the same format puts new coreference into its `lines`."""
 
     path: str
     line: int
@@ -122,5 +122,5 @@ class Document(Struct, frozen=True):
 
 
 def canonical_id(document_id: str) -> str:
-    """Return the id by which files are matched: part 0 of `name` is `name_0` in jsonlines, elsewhere `name`."""
+    """Return the id by which files are matched: part 0 of `name` is `name_0` in jsonlines only."""
     return document_id.removesuffix("_0")

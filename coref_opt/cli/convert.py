@@ -1,0 +1,34 @@
+"""`coref-opt convert`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from coref_opt.errors import InputError
+
+
+def convert(
+    source: Annotated[Path, typer.Argument(metavar="INPUT", help="A corpus file, or a folder of them.")],
+    target: Annotated[
+        Path, typer.Argument(metavar="OUTPUT", help="The file to write; gzipped if it ends in .gz.")
+    ],
+    format: Annotated[
+        str | None,
+        typer.Option(
+            metavar="conllu|conll|jsonlines", help="By default OUTPUT's extension tells, else INPUT's format."
+        ),
+    ] = None,
+    predicted: Annotated[
+        bool,
+        typer.Option("--predicted", help="From jsonlines, take predicted_clusters in place of clusters."),
+    ] = False,
+) -> None:
+    """Convert a corpus between CoNLL-U, CoNLL-2012 and jsonlines."""
+    from coref_opt.corpus.files import read_corpus, write_corpus
+
+    if target.exists() and target.resolve().is_relative_to(source.resolve()) and not target.is_dir():
+        raise InputError("OUTPUT would replace a file of INPUT; choose another name", target)
+    write_corpus(read_corpus(source, predicted=predicted), target, format=format)

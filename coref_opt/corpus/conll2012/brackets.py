@@ -1,0 +1,61 @@
+"""Reading the coreference column."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from coref_opt.corpus.entities import Listed
+from coref_opt.corpus.limits import MAX_NESTING
+from coref_opt.errors import InputError, warn
+from coref_opt.textfile import AnyPath
+
+BLANKS = ("-", "_", "")
+
+# scorer.pl takes a token's one-word mentions first, then its openings, then its closings.
+_TURNS = ("()", "(", "", ")")
+_ID = r"\w[\w.:-]*+"
+_BRACKET = re.compile(rf"(\(?)({_ID})(\)?)")
+_CELL = re.compile(rf"(?:\({_ID}\)?+|{_ID}\)|[0-9]++(?!\w)|\|)++")
+
+
+def is_coreference(cell: str) -> bool:
+    return cell in BLANKS or _CELL.fullmatch(cell) is not None
+
+
+def read_mentions(cells: Iterable[tuple[int, str]], path: AnyPath) -> list[Listed]:
+    """Return the mentions of a document from each token's line number and cell."""
+    mentions: list[Listed] = []
+    unclosed: list[Listed] = []
+    for token, (line, cell) in enumerate(cells):
+        if cell in BLANKS:
+            continue
+        for opens, entity, closes in sorted(_BRACKET.findall(cell), key=_turn):
+            if opens:
+                mentions.append(Listed(entity, ((token, token),), line))
+                if not closes:
+                    unclosed.append(mentions[-1])
+            elif closes:
+                mention = _pop_innermost(unclosed, entity, path, line)
+                mention.spans = ((mention.spans[0][0], token),)
+            elif all(mention.entity != entity for mention in unclosed):
+                warn(
+                    f"{entity} has no bracket and is in no mention of that entity; it is ignored", path, line
+                )
+            if len(unclosed) > MAX_NESTING:
+                raise InputError(f"more than {MAX_NESTING:,} mentions are open at once", path, line)
+    if unclosed:
+        raise InputError(f"a mention of entity {unclosed[0].entity} is never closed", path, unclosed[0].line)
+    return mentions
+
+
+def _turn(bracket: tuple[str, str, str]) -> int:
+    opens, _, closes = bracket
+    return _TURNS.index(opens + closes)
+
+
+def _pop_innermost(unclosed: list[Listed], entity: str, path: AnyPath, line: int) -> Listed:
+    for position in reversed(range(len(unclosed))):
+        if unclosed[position].entity == entity:
+            return unclosed.pop(position)
+    raise InputError(f"a mention of entity {entity} is closed but was never opened", path, line)

@@ -1,0 +1,108 @@
+"""Writing CoNLL-2012."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from coref_opt.corpus.conll2012.reader import FORMAT, header_id
+from coref_opt.corpus.document import Document, Entity
+from coref_opt.corpus.limits import is_number
+from coref_opt.corpus.losses import Losses, flatten
+
+_BLANK = re.compile(r"[\s\0]")
+_KEY_WITH_PART = re.compile(r"(.+)_(0|[1-9][0-9]{0,2})", re.DOTALL)
+
+
+def conll2012_lines(documents: Iterable[Document], losses: Losses) -> Iterator[str]:
+    for document in documents:
+        yield from _document_lines(flatten(document, losses), losses)
+
+
+def _document_lines(document: Document, losses: Losses) -> Iterator[str]:
+    source = document.source
+    header, *rows = source.lines if source and source.format == FORMAT else ("", *_new_rows(document, losses))
+    if header_id(header) != document.id:
+        name, part = _name_and_part(document)
+        losses.change("blanks in ids; they become _", _BLANK.search(document.id) is not None)
+        header = f"#begin document ({name}); part {part:03}"
+    yield header
+    cells = iter(_coreference_cells(document, losses))
+    yield from (f"{row}\t{next(cells)}" if row else "" for row in rows)
+    yield "#end document"
+
+
+def _name_and_part(document: Document) -> tuple[str, int]:
+    """Undo how e2e-coref makes `doc_key`, so that scorer.pl finds the document in the original key."""
+    name = _BLANK.sub("_", document.id)
+    match = _KEY_WITH_PART.fullmatch(name)
+    if match and document.source and document.source.format == "jsonlines":
+        return match[1], int(match[2])
+    return name, 0
+
+
+def _new_rows(document: Document, losses: Losses) -> Iterator[str]:
+    """Yield the eleven columns before the coreference, and an empty line after each sentence."""
+    losses.leave_out(
+        {
+            "dependency trees": document.has_syntax,
+            "lemmas, universal tags and features": any(t.lemma or t.upos or t.feats for t in document.tokens),
+            "semantic roles": document.roles,
+        }
+    )
+    name, part = _name_and_part(document)
+    # A row that starts with # would pass for a comment.
+    name = name.lstrip("#") or "-"
+    names = _name_cells(document)
+    for sentence in document.sentences:
+        speaker = _cell(sentence.speaker)
+        for position, index in enumerate(range(sentence.start, sentence.stop)):
+            token = document.tokens[index]
+            form = _BLANK.sub("_", token.form) or "_"
+            losses.change("blanks in words; they become _", form != token.form)
+            tag = _cell(token.xpos)
+            yield f"{name}\t{part}\t{position}\t{form}\t{tag}\t-\t-\t-\t-\t{speaker}\t{names[index]}"
+        yield ""
+
+
+def _cell(text: str) -> str:
+    return _BLANK.sub("_", text) or "-"
+
+
+def _name_cells(document: Document) -> list[str]:
+    cells = ["*"] * len(document.tokens)
+    for name in sorted(document.named_entities, key=lambda name: name.last - name.first):
+        cells[name.first] = f"({_cell(name.name)}{cells[name.first]}"
+        cells[name.last] += ")"
+    return cells
+
+
+def _coreference_cells(document: Document, losses: Losses) -> list[str]:
+    keeps_ids = all(is_number(entity.id) for entity in document.entities)
+    spans = [
+        (first, last, entity.id if keeps_ids else str(number))
+        for number, entity in enumerate(document.entities)
+        for first, last in _nested_spans(entity, losses)
+    ]
+    brackets: defaultdict[int, list[str]] = defaultdict(list)
+    spans.sort(key=lambda span: (span[0], -span[1]))
+    for first, last, entity in spans:
+        brackets[first].append(f"({entity})" if first == last else f"({entity}")
+    for first, last, entity in reversed(spans):
+        if first < last:
+            brackets[last].append(f"{entity})")
+    return ["|".join(brackets.get(token, "-")) for token in range(len(document.tokens))]
+
+
+def _nested_spans(entity: Entity, losses: Losses) -> Iterator[tuple[int, int]]:
+    """Yield the spans that brackets can tell apart: a closing bracket ends the entity's latest mention."""
+    ends: list[int] = []
+    for first, last in sorted((mention.spans[0] for mention in entity.mentions), key=lambda s: (s[0], -s[1])):
+        while ends and ends[-1] < first:
+            ends.pop()
+        if ends and ends[-1] < last:
+            losses.change("crossing mentions of one entity; the later is left out")
+        else:
+            ends.append(last)
+            yield first, last

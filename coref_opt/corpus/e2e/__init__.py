@@ -1,0 +1,1 @@
+"""The jsonlines format of e2e-coref and its successors."""

@@ -1,0 +1,1 @@
+"""From part-of-speech tags and phrase structure to Universal Dependencies terms."""
