@@ -41,7 +41,7 @@ def _referents(phrase: Phrase, people: frozenset[str]) -> tuple[str, ...] | None
     elif phrase.person == ("2",):
         referents = {"2", *(addressees or people - speaker)}
     else:
-        referents = {"3", *(people - speaker - addressees)}
+        referents = {"3", *(people - speaker)}
     return tuple(sorted(referents))
 
 

@@ -28,7 +28,14 @@ class Language(Struct, frozen=True, kw_only=True):
     """Pronouns so often expletive that they are never taken for noun phrases."""
     titles: frozenset[str] = frozenset()
     """Words that two names can share without matching."""
-    names_have_gender: bool = True
+    role_markers: frozenset[str] = frozenset()
+    """Prepositions that name a participant's role and not another participant: "she served as mayor"."""
+    either_number: frozenset[str] = frozenset()
+    """Lemmas of nouns whose singular a plural may take up: groups, and people of unstated sex."""
+    also_reflexive: frozenset[str] = frozenset()
+    """Pronouns that serve as their own reflexive."""
+    names_agree: bool = True
+    """Whether a name's number and gender can be relied on."""
     plurals_have_gender: bool = True
     nouns_are_capitalised: bool = False
     writes_compounds_solid: bool = False
@@ -84,6 +91,14 @@ ENGLISH = Language(
         },
     ),
     titles=_words("Mr Mr. Mrs Mrs. Ms Ms. Miss Dr Dr. Prof. Professor Sir Lady Lord St. Saint"),
+    role_markers=_words("as"),
+    either_number=_words(
+        "administration agency army audience band board class club committee community company congress "
+        "council country couple court crew crowd department family firm government group jury nation "
+        "organization party police population public school society staff state team tribe union "
+        "child client companion customer friend individual kid partner patient person player student user"
+    ),
+    names_agree=False,
 )
 
 GERMAN = Language(
@@ -99,7 +114,11 @@ GERMAN = Language(
             "er ihn": "Person=3|Number=Sing|Gender=Masc",
             "ihm": "Person=3|Number=Sing|Gender=Masc,Neut",
             "es": "Person=3|Number=Sing|Gender=Neut",
+            # She or they; taggers often mistake the one for the other.
+            "sie": "Person=3|Gender=Fem",
             "sich": "Reflex=Yes",
+            "dessen": "Number=Sing|Gender=Masc,Neut|Poss=Yes",
+            "deren": "Gender=Fem|Poss=Yes",
         },
     ),
     possessives=_lexicon(
@@ -116,7 +135,13 @@ GERMAN = Language(
     ),
     left_out=_words("es 's ’s"),
     titles=_words("Herr Herrn Frau Dr. Prof. Professor St."),
-    names_have_gender=False,
+    role_markers=_words("als"),
+    either_number=_words(
+        "Ausschuss Behörde Bevölkerung Familie Firma Fraktion Gemeinde Gruppe Mannschaft Paar Partei Polizei "
+        "Rat Regierung Team Unternehmen Verein Verwaltung Volk"
+    ),
+    also_reflexive=_words("mich mir dich dir uns euch"),
+    names_agree=False,
     plurals_have_gender=False,
     nouns_are_capitalised=True,
     writes_compounds_solid=True,

@@ -33,17 +33,16 @@ def referent_features(mention: Mention, kind: Kind, tree: Tree, language: Langua
     """Return UD features in which person, number and gender are those of the mention's referent."""
     token = tree.tokens[mention.head]
     features = dict(_pronoun_features(token, language) if kind is Kind.PRONOUN else token.feats)
-    if kind is Kind.OTHER:
-        features = _without(features, *_AGREEING)
     if _is_coordination(mention, tree):
-        # "Ann and Bo" is plural; "Ann or Bo" and "my friend and teacher" are not.
-        features = _without(features, *_AGREEING)
-    if kind is Kind.NAME and not language.names_have_gender:
-        features.pop("Gender", None)
+        # "Ann and Bo" are two, but "my friend and teacher" is one.
+        are_several = kind in (Kind.NAME, Kind.PRONOUN)
+        return _without(features, *_AGREEING) | ({"Number": "Plur"} if are_several else {})
+    if kind is Kind.OTHER or (kind is Kind.NAME and not language.names_agree) or _is_vague(mention, tree):
+        return _without(features, *_AGREEING)
     if features.get("Number") == "Plur" and not language.plurals_have_gender:
         features.pop("Gender", None)
-    if features.get("Number") in ("Ptan", "Coll"):
-        del features["Number"]
+    if features.get("Number") in ("Ptan", "Coll") or _may_be_a_group(token, language):
+        features.pop("Number", None)
     return features
 
 
@@ -60,6 +59,22 @@ def _possessor_features(feats: Features) -> Features:
     """In UD, a possessive's own number and gender may be those of what is possessed."""
     layered = {name: feats[f"{name}[psor]"] for name in _AGREEING if f"{name}[psor]" in feats}
     return {**_without(feats, "Number", "Gender"), **layered, "Poss": "Yes"}
+
+
+def _is_vague(mention: Mention, tree: Tree) -> bool:
+    """Tell a pronoun whose form says nothing of its referent: "someone", "dies", "it" in "it is me"."""
+    token = tree.tokens[mention.head]
+    kind, is_neuter = token.feats.get("PronType"), token.feats.get("Gender") == "Neut"
+    if token.upos != "PRON":
+        return False
+    if kind in ("Ind", "Tot", "Neg") or (kind == "Dem" and is_neuter):
+        return True
+    is_subject = tree.relation[mention.head] == "nsubj"
+    return (kind == "Dem" or is_neuter) and is_subject and tree.is_nominal_predicate(token.head)
+
+
+def _may_be_a_group(token: Token, language: Language) -> bool:
+    return token.feats.get("Number") == "Sing" and token.lemma.casefold() in language.either_number
 
 
 def _is_coordination(mention: Mention, tree: Tree) -> bool:

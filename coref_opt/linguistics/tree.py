@@ -41,6 +41,13 @@ class Tree:
         """Return the token's children that have one of these relations, subtypes aside."""
         return [child for child in self.children[token] if self.relation[child] in relations]
 
+    def is_nominal_predicate(self, token: int) -> bool:
+        """True of "doctor" in "she is a doctor", but not of "him" in "she is with him"."""
+        if token == NO_HEAD or self.tokens[token].upos not in (*NOMINAL_TAGS, "NUM"):
+            return False
+        has_preposition = any(child < token for child in self.dependents(token, "case"))
+        return bool(self.dependents(token, "cop")) and not has_preposition
+
     def subtree(self, token: int) -> Iterator[int]:
         """Yield the token and all below it, each after its head."""
         waiting = [token]
