@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -32,7 +32,7 @@ class _Listing(NamedTuple):
 
     id: str
     line: int
-    numbers: Numbered
+    numbers: Sequence[Sequence[int]]
     spans: list[list[Spans]]
 
 
@@ -91,10 +91,8 @@ class Answers:
         else:
             numbered = document.numbers
             known = {*range(problem.mentions), *chain.from_iterable(problem.gold or ())}
-            if extra := set(chain.from_iterable(numbered)) - known:
-                doubts.append(
-                    f"mention {min(extra, key=str)} is neither the problem's nor the key's, so not priced"
-                )
+            if extra := set(chain.from_iterable(document.numbers)) - known:
+                doubts.append(f"mention {min(extra)} is neither the problem's nor the key's, so not priced")
         if numbered and problem.mentions and not any(_priced(numbered, problem)):
             doubts.append(
                 "no mention is one of the problem's; numbers start at 0, and spans include their end"

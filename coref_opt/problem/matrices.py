@@ -127,13 +127,11 @@ def _triangle(earlier: Ints, later: Ints, scores: Floats, is_scored: Flags) -> _
 
 
 def _filled(lower: _Triangle, upper: _Triangle) -> _Triangle:
-    if lower.is_blank and upper.is_blank:
-        # Zeros can be scores; cells that are masked or NaN cannot.
-        return max(lower, upper, key=lambda side: np.count_nonzero(side.scores == 0))
-    if lower.is_blank:
-        return upper
-    if upper.is_blank or lower.mirrors(upper):
+    if lower.mirrors(upper):
         return lower
+    for side, other in ((lower, upper), (upper, lower)):
+        if not len(other.scores) or (other.is_blank and not side.is_blank):
+            return side
     raise InputError('matrix: its two triangles differ; say which counts, with triangle="lower" or "upper"')
 
 
