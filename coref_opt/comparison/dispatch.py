@@ -7,7 +7,6 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import closing
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 from typing import TypeAlias
 
@@ -39,7 +38,8 @@ class Workers:
     def run(self, tasks: Iterable[Task]) -> Generator[Row]:
         """Yield the tasks' rows as they finish. Closing the generator stops the work."""
         if self.executor is not None:
-            yield from _run_on(partial(self.executor.submit, Task.run), tasks, self.jobs or ASSUMED_WORKERS)
+            submit = self.executor.submit
+            yield from _run_on(lambda task: submit(Task.run, task), tasks, self.jobs or ASSUMED_WORKERS)
         elif self.jobs is not None:
             jobs = _within_cores(self.jobs)
             with closing(WorkerPool(jobs)) as pool:

@@ -66,7 +66,6 @@ class _Worker:
         environment = {
             **os.environ,
             **dict.fromkeys(_THREAD_LIMITS, "1"),
-            **dict.fromkeys(("TMPDIR", "TMP", "TEMP"), self._scratch),
             "PYTHONPATH": os.pathsep.join(map(str, sys.path)),
         }
         # In a session of its own, the worker can be killed with its children, and does not see Ctrl-C.

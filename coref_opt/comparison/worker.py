@@ -8,6 +8,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 from contextlib import suppress
 from queue import SimpleQueue
@@ -44,6 +45,7 @@ def _read(pipe: IO[bytes], size: int) -> bytes:
 
 
 def _serve(scratch: str) -> None:
+    tempfile.tempdir = scratch
     requests, replies = _take_pipes()
     waiting: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, waiting, scratch), daemon=True).start()

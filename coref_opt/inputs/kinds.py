@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gzip
 import os
 import re
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
 from pathlib import Path
@@ -45,6 +47,9 @@ def _search(folder: Path, is_no_input: Callable[[Path], bool]) -> list[tuple[Pat
         try:
             kind = _kind_of(file) if file.is_file() else None
         except InputError as error:
+            # Damaged gzip is most likely an input; anything else that is not text most likely is not.
+            if isinstance(error.__context__, EOFError | zlib.error | gzip.BadGzipFile):
+                raise
             warn(f"passed over: {error.cause}", file, error.line)
             continue
         if kind is None:

@@ -22,7 +22,9 @@ _METRICS = ("muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "conll")
 
 def summary_text(comparison: Comparison) -> str:
     """Return a table of costs and gaps, a table of F-scores, and notes on how to read them."""
-    unproved, infeasible, first_errors = [], [], {}
+    unproved: list[str] = []
+    infeasible: list[str] = []
+    first_errors: dict[str, Row] = {}
     for document, rows in comparison.documents.items():
         statuses = {row.status for row in rows.values()}
         if Status.OPTIMAL not in statuses:
@@ -83,7 +85,10 @@ def _score_table(comparison: Comparison) -> str:
 def _notes(comparison: Comparison, unproved: list[str], first_errors: dict[str, Row]) -> Iterator[str]:
     totals = comparison.totals
     if comparison.settings.other_objective:
-        yield "* Priced by an objective that it does not minimise: its gap is not search error alone."
+        yield (
+            "* Priced by an objective that it does not minimise: it looks at links alone, "
+            "so its gap is more than search error."
+        )
     faulty = {name: _faults(totals[name]) for name in totals if _faults(totals[name])}
     if faulty:
         yield (
