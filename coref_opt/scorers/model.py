@@ -8,7 +8,7 @@ from itertools import tee
 from typing import Any
 
 from coref_opt.corpus.document import Document
-from coref_opt.errors import InputError
+from coref_opt.errors import InputError, warn
 from coref_opt.linguistics.discourse import Discourse
 from coref_opt.problem.problem import Problem
 from coref_opt.scorers.assembly import Prepared, assemble, prepare
@@ -50,11 +50,13 @@ class Model:
 
     def _prepared(self, documents: Iterable[Document]) -> Iterator[Prepared]:
         # In an annotated corpus a document without entities has an empty key; in plain text, none.
-        is_annotated = self.setup.mentions == "true"
+        is_annotated = False
         for document in documents:
             is_annotated = is_annotated or bool(document.entities)
             prepared = prepare(document, self.setup, self.detector)
-            yield prepared if is_annotated else prepared._replace(gold=None)
+            yield prepared if is_annotated or not prepared.discourse.phrases else prepared._replace(gold=None)
+        if self.setup.mentions == "true" and not is_annotated:
+            warn("the text has no coreference to take true mentions from: use --mentions all or detected")
 
 
 def train(documents: Iterable[Document], setup: Setup | None = None) -> Model:

@@ -1,0 +1,48 @@
+import shutil
+
+import pytest
+
+import coref_opt as co
+from coref_opt.inputs.sample import sample_folder
+
+
+@pytest.mark.parametrize(
+    ("flags", "setup"),
+    [
+        (["--scorer", "ib1", "--constraints", "I", "--k", "2"], co.Setup(scorer="ib1", constraints="I", k=2)),
+        (
+            ["--preset", "klenner-ailloud", "--mentions", "all", "--force", "both", "--anaphoric-only"],
+            co.Setup.preset("klenner-ailloud", mentions="all", force="both", anaphoric_only=True),
+        ),
+    ],
+)
+def test_build_writes_what_the_library_builds(cli, tmp_path, flags, setup):
+    out = tmp_path / "problems.jsonl.gz"
+    assert cli("build", sample_folder(), "--out", out, *flags).status == 0
+    assert list(co.read_problems(out)) == list(co.build_problems(co.read_corpus(sample_folder()), setup))
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--scorer", "oracle"], "unknown scorer 'oracle': choose from ib1"),
+        (["--preset", "soon"], "unknown preset 'soon'"),
+        (["--constraints", "IV"], "unknown constraints 'IV'"),
+        (["--window", "0"], "--window"),
+        (["missing.conllu"], "missing.conllu"),
+    ],
+)
+def test_bad_usage_leaves_an_earlier_file_alone(cli, tmp_path, flags, cause):
+    out = tmp_path / "problems.jsonl"
+    out.write_text("earlier")
+    status, _, err = cli("build", sample_folder(), "--out", out, *flags)
+    assert (status, err.count("\n"), out.read_text()) == (2, 1, "earlier")
+    assert cause in err
+
+
+def test_a_corpus_is_never_overwritten(cli, tmp_path):
+    corpus = shutil.copytree(sample_folder(), tmp_path / "corpus")
+    victim = next(corpus.glob("*.conllu"))
+    before = victim.read_bytes()
+    assert cli("build", corpus, "--out", victim).status == 2
+    assert victim.read_bytes() == before
