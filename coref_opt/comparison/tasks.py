@@ -75,4 +75,5 @@ def _attempt(solver: Solver, problem: Problem, time_limit: float) -> Result:
         return solver.run(problem, time_limit)
     except (Exception, SystemExit) as error:
         message = f"{type(error).__name__}: {error}".removesuffix(": ")[:_MAX_MESSAGE]
-        return Result(Status.ERROR, seconds=time.perf_counter() - start, message=message)
+        writable = message.encode(errors="backslashreplace").decode()
+        return Result(Status.ERROR, seconds=time.perf_counter() - start, message=writable)

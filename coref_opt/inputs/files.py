@@ -45,7 +45,7 @@ class InputFiles:
         self._files = {kind: [file for file in kinds if kinds[file] is kind] for kind in Kind}
         self._setup = setup or Setup()
         self._model, model_file = model or (None, None)
-        self.digests = {str(file): digest(file) for file in kinds}
+        self.digests = {bytes(file).decode(errors="replace"): digest(file) for file in kinds}
         self.setup: dict[str, Any] = {}
         if self._files[Kind.CORPUS]:
             if model and self._files[Kind.SCORES]:

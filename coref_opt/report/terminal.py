@@ -53,15 +53,16 @@ def _heading(comparison: Comparison, unproved: list[str], infeasible: list[str])
 
 def _cost_table(comparison: Comparison, *, has_unproved: bool) -> str:
     settings, mark = comparison.settings, "?" if has_unproved else ""
-    lines = [["solver", f"at optimum{mark}", "proved", "cost  ", f"gap{mark}", f"gap %{mark}", "seconds"]]
+    lines = [["solver", f"at optimum{mark}", "proved", "cost", f"gap{mark}", f"gap %{mark}", "seconds"]]
     for name, totals in comparison.totals.items():
         relative = totals.relative_gap
+        marks = "!" * bool(_faults(totals)) + "*" * (name in settings.other_objective)
         lines.append(
             [
-                f"{name} *" if name in settings.other_objective else name,
+                f"{name} {marks}".rstrip(),
                 f"{totals.at_optimum:,}",
                 f"{totals.proved:,}",
-                _amount(totals.cost) + (" !" if _faults(totals) else "  "),
+                _amount(totals.cost),
                 _amount(totals.gap),
                 _amount(None if relative is None else 100 * relative),
                 _NONE if name in settings.answers else f"{totals.seconds:,.3f}",
@@ -97,7 +98,8 @@ def _notes(comparison: Comparison, unproved: list[str], first_errors: dict[str, 
         )
     for name, faults in faulty.items():
         error = first_errors.get(name)
-        yield f"  {name}: {faults}." + (f" On {error.id}: {error.message}" if error else "")
+        covered = f"; its gap covers only {totals[name].with_gap:,}" if totals[name].with_gap else ""
+        yield f"  {name}: {faults}{covered}." + (f" On {error.id}: {error.message}" if error else "")
     if unproved:
         yield (
             f"? Leaves out {_listed(unproved)}, whose optimum is not proved. "

@@ -38,7 +38,7 @@ def test_a_folder_of_version_1_opens_and_can_be_extended(tmp_path, recwarn):
     assert [(row.id, row.solver, row.status, row.cost, row.gap) for row in stored] == [
         ("trap", "beam:width=1", "feasible", 2.0, 0.6),
         ("trap", "balas", "optimal", 1.4, 0.0),
-        ("infeasible", "beam:width=1", "unknown", None, None),
+        ("infeasible", "beam:width=1", "infeasible", None, None),
         ("infeasible", "balas", "infeasible", None, None),
     ]
     assert stored.problems["trap"] == TRAP

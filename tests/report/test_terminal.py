@@ -23,7 +23,7 @@ def test_the_tables_show_costs_gaps_and_scores():
     assert costs[:-1] == ["0", "0", "2.00", "0.60", "42.86"]
     assert scores[0] == "50.00"
     assert figures(text, "balas")[0][:-1] == ["1", "1", "1.40", "0.00", "0.00"]
-    assert figures(text, "aggressive-merge")[0][:-1] == ["0", "0", "0.40", "!", "–", "–"]
+    assert figures(text, "aggressive-merge")[0][:-1] == ["!", "0", "0", "0.40", "–", "–"]
     assert "aggressive-merge: inconsistent on 1 document." in text
     assert "*" not in text
     assert "?" not in text
@@ -34,7 +34,7 @@ def test_a_solver_priced_by_another_objective_is_marked():
     weighted = co.Problem(2, weights=[(0, 1, 1)])
     for comparison in (co.compare([TRAP], SOLVERS, objective="all"), co.compare([weighted], SOLVERS)):
         text = str(comparison)
-        assert [figures(text, solver)[0][0] == "*" for solver in SOLVERS] == [True, True, False]
+        assert ["*" in figures(text, solver)[0][0] for solver in SOLVERS] == [True, True, False]
         assert "objective that it does not minimise" in prose(text)
     assert "costs from weights" in text
     assert "no F-scores" in text
