@@ -116,9 +116,7 @@ def _not_a_corpus(path: AnyPath) -> InputError:
 def _read_folder(folder: AnyPath, predicted: bool) -> Iterator[Document]:
     files = list(_files_below(Path(folder), frozenset()))
     # A file that is named like a corpus and is none is broken: to pass it over would change the scores.
-    others = [
-        file for file in files if not file.name.endswith(("conllu", "conll")) and not corpus_format(file)
-    ]
+    others = [file for file in files if not _is_named_like_a_corpus(file) and not corpus_format(file)]
     if len(others) == len(files):
         raise InputError("the folder holds no corpus file", folder)
     if others:
@@ -127,6 +125,10 @@ def _read_folder(folder: AnyPath, predicted: bool) -> Iterator[Document]:
         warn(f"passed over what is not a corpus file: {names}{rest}", folder)
     for file in sorted(set(files) - set(others)):
         yield from _read_file(file, predicted)
+
+
+def _is_named_like_a_corpus(file: Path) -> bool:
+    return file.name.lower().removesuffix(".gz").endswith(("conllu", "conll"))
 
 
 def _files_below(folder: Path, ancestors: frozenset[Path]) -> Iterator[Path]:

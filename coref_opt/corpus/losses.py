@@ -37,7 +37,7 @@ class Losses:
 
 def flatten(document: Document, losses: Losses) -> Document:
     """Return the document with words only and one span a mention, as the formats beside CoNLL-U need it."""
-    words_before = list(accumulate((not token.is_empty for token in document.tokens), initial=0))
+    words_before = list(accumulate([not token.is_empty for token in document.tokens], initial=0))
     losses.change("empty nodes; they are left out", len(document.tokens) - words_before[-1])
     losses.leave_out(_corefud_layers(document))
     sentences = (

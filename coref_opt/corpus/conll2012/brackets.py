@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from coref_opt.corpus.entities import Listed
 from coref_opt.corpus.limits import MAX_NESTING
@@ -14,23 +15,22 @@ BLANKS = ("-", "_", "")
 
 # scorer.pl takes a token's one-word mentions first, then its openings, then its closings.
 _TURNS = ("()", "(", "", ")")
-_ID = r"\w[\w.:-]*+"
+_ID = r"\w[\w.:-]*+(?<=[0-9])"
 _BRACKET = re.compile(rf"(\(?)({_ID})(\)?)")
 _CELL = re.compile(rf"(?:\({_ID}\)?+|{_ID}\)|[0-9]++(?!\w)|\|)++")
 
 
+@lru_cache(maxsize=2**12)
 def is_coreference(cell: str) -> bool:
     return cell in BLANKS or _CELL.fullmatch(cell) is not None
 
 
-def read_mentions(cells: Iterable[tuple[int, str]], path: AnyPath) -> list[Listed]:
-    """Return the mentions of a document from each token's line number and cell."""
+def read_mentions(cells: Iterable[tuple[int, int, str]], path: AnyPath) -> list[Listed]:
+    """Return the mentions of a document from the token, line and text of each cell that is not blank."""
     mentions: list[Listed] = []
     unclosed: list[Listed] = []
-    for token, (line, cell) in enumerate(cells):
-        if cell in BLANKS:
-            continue
-        for opens, entity, closes in sorted(_BRACKET.findall(cell), key=_turn):
+    for token, line, cell in cells:
+        for opens, entity, closes in _brackets(cell):
             if opens:
                 mentions.append(Listed(entity, ((token, token),), line))
                 if not closes:
@@ -49,9 +49,9 @@ def read_mentions(cells: Iterable[tuple[int, str]], path: AnyPath) -> list[Liste
     return mentions
 
 
-def _turn(bracket: tuple[str, str, str]) -> int:
-    opens, _, closes = bracket
-    return _TURNS.index(opens + closes)
+@lru_cache(maxsize=2**12)
+def _brackets(cell: str) -> list[tuple[str, str, str]]:
+    return sorted(_BRACKET.findall(cell), key=lambda bracket: _TURNS.index(bracket[0] + bracket[2]))
 
 
 def _pop_innermost(unclosed: list[Listed], entity: str, path: AnyPath, line: int) -> Listed:

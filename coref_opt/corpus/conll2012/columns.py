@@ -3,86 +3,79 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from typing import TypeAlias
+from collections.abc import Iterator, Sequence
+from itertools import repeat
 
+from coref_opt.corpus.conll2012.table import Table
 from coref_opt.corpus.document import NO_HEAD, Label, Token
 from coref_opt.corpus.limits import MAX_NESTING
 from coref_opt.corpus.trees.conversion import Phrase, grammar_for, to_dependencies
 from coref_opt.errors import InputError, warn
 from coref_opt.textfile import AnyPath
 
-Row: TypeAlias = tuple[int, list[str]]
-"""A line's number and its cells without the last, which holds the coreference."""
-
 WORD, TAG, PARSE, LEMMA, SPEAKER, NAMES, FIRST_ROLE = 3, 4, 5, 6, 9, 10, 11
 
-_BLANKS = ("-", "_", "*", "")
 _STAR_CELL = re.compile(r"((?:\([^()*]++)*+)\*?(\)*+)")
 
 
-def read_tokens(sentences: Sequence[list[Row]], path: AnyPath) -> list[Token]:
+def read_tokens(tables: Sequence[Table], path: AnyPath) -> list[Token]:
     """Return the words with what their tags and parse bits say, in Universal Dependencies terms."""
-    grammar = grammar_for([_cell(cells, TAG) for rows in sentences for _, cells in rows])
-    if grammar is None:
-        if any(_cell(cells, PARSE).startswith("(") for rows in sentences for _, cells in rows):
-            warn(
-                "the tags are neither Penn's nor CGN's, so the parse bits are not used",
-                path,
-                sentences[0][0][0],
-            )
-        return [_word(cells) for rows in sentences for _, cells in rows]
+    grammar = grammar_for([tag for table in tables for tag in table.filled(TAG)])
+    if grammar is None and any(cell.startswith("(") for table in tables for cell in table.filled(PARSE)):
+        warn(
+            "the tags are neither Penn's nor CGN's, so the parse bits are not used",
+            path,
+            tables[0].numbers[0],
+        )
     tokens: list[Token] = []
-    for rows in sentences:
-        words = [grammar.describe(_word(cells)) for _, cells in rows]
-        tokens += to_dependencies(words, _phrases(rows, PARSE, path), len(tokens), grammar)
+    for table in tables:
+        if grammar is None:
+            tokens += _words(table)
+        else:
+            words = list(map(grammar.describe, _words(table)))
+            tokens += to_dependencies(words, _phrases(table, PARSE, path), len(tokens), grammar)
     return tokens
 
 
-def read_speaker(rows: list[Row]) -> str:
-    cells = rows[0][1]
-    return _cell(cells, SPEAKER) if len(cells) > NAMES else ""
+def read_speaker(table: Table) -> str:
+    speakers = table.filled(SPEAKER)
+    return speakers[0] if speakers and len(table.columns) > NAMES else ""
 
 
-def read_names(rows: list[Row], start: int, path: AnyPath) -> list[Label]:
+def read_names(table: Table, start: int, path: AnyPath) -> list[Label]:
     """Return the named entities of a sentence whose first token has the number `start`."""
-    return [Label(start + first, start + last, name) for first, last, name in _phrases(rows, NAMES, path)]
+    return [Label(start + first, start + last, name) for first, last, name in _phrases(table, NAMES, path)]
 
 
-def read_roles(rows: list[Row], start: int, path: AnyPath) -> list[Label]:
-    """Return the semantic roles of a sentence, which has a column for each of its predicates."""
-    roles = []
-    for column in range(FIRST_ROLE, len(rows[0][1])):
-        phrases = _phrases(rows, column, path)
+def read_roles(table: Table, start: int, path: AnyPath) -> Iterator[Label]:
+    """Yield the semantic roles of a sentence, which has a column for each of its predicates."""
+    for column in range(FIRST_ROLE, len(table.columns)):
+        phrases = _phrases(table, column, path)
         verb = next((start + first for first, _, name in phrases if name == "V"), NO_HEAD)
-        roles += [
+        yield from (
             Label(start + first, start + last, name, verb) for first, last, name in phrases if name != "V"
-        ]
-    return roles
+        )
 
 
-def _cell(cells: list[str], column: int) -> str:
-    return cells[column] if column < len(cells) and cells[column] not in _BLANKS else ""
+def _words(table: Table) -> Iterator[Token]:
+    empty = repeat("")
+    return map(Token, table.columns[WORD], table.filled(LEMMA) or empty, empty, table.filled(TAG) or empty)
 
 
-def _word(cells: list[str]) -> Token:
-    return Token(cells[WORD], _cell(cells, LEMMA), "", _cell(cells, TAG))
-
-
-def _phrases(rows: list[Row], column: int, path: AnyPath) -> list[Phrase]:
+def _phrases(table: Table, column: int, path: AnyPath) -> list[Phrase]:
     """Read a column in the notation `(NP*`, `*)`. A broken one is no reason to refuse the coreference."""
     try:
-        return _match_brackets([(line, _cell(cells, column)) for line, cells in rows])
+        return _match_brackets(table.numbers, table.filled(column))
     except InputError as error:
         warn(f"column {column + 1} is not used in this sentence: {error.cause}", path, error.line)
         return []
 
 
-def _match_brackets(cells: list[tuple[int, str]]) -> list[Phrase]:
+def _match_brackets(numbers: list[int], cells: list[str]) -> list[Phrase]:
     """Return the phrases in the order in which they close."""
     phrases: list[Phrase] = []
     unclosed: list[tuple[int, str]] = []
-    for token, (line, cell) in enumerate(cells):
+    for token, (line, cell) in enumerate(zip(numbers, cells, strict=False)):
         if "(" not in cell and ")" not in cell:
             continue
         match = _STAR_CELL.fullmatch(cell)
@@ -97,5 +90,5 @@ def _match_brackets(cells: list[tuple[int, str]]) -> list[Phrase]:
             first, label = unclosed.pop()
             phrases.append(Phrase(first, token, label))
     if unclosed:
-        raise InputError(f"({unclosed[0][1]} is never closed", line=cells[unclosed[0][0]][0])
+        raise InputError(f"({unclosed[0][1]} is never closed", line=numbers[unclosed[0][0]])
     return phrases

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -36,6 +37,8 @@ def to_dependencies(words: list[Token], phrases: list[Phrase], start: int, gramm
     if not phrases:
         return words
     leaves = [Node.leaf(word, index) for index, word in enumerate(words)]
+    for left, right in pairwise(leaves):
+        right.word.previous = left.word
     finished: list[Node] = []
     reached = 0
     for phrase in [*phrases, Phrase(0, len(words) - 1, "TOP")]:

@@ -74,7 +74,8 @@ def _relation_to_predicate(child: Node) -> str:
 
 def _sequence(children: list[Node]) -> Node:
     """Join loose parts. The files lift all that follows a comma to the top, relative clauses too."""
-    head = first_of(children, _FINITE) or next(filter(_is_clause, children), None) or first_word(children)
+    clauses = (child for child in children if _is_clause(child) and child.label != "REL")
+    head = first_of(children, _FINITE) or next(clauses, None) or first_word(children)
     noun = None
     for child in children:
         if child.label == "REL" and noun and child is not head:

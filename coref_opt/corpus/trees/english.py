@@ -112,6 +112,9 @@ def _noun_phrase(children: list[Node]) -> Node:
     )
     if head.word.upos == "DET":
         head.word.upos = "PRON"
+    if all(child.label == "NNP" for child in children if child.label != "POS") and head.label == "NNP":
+        # A bare name has no head of its own, so UD takes its first word.
+        return attach_rest(children, children[0], lambda child: "flat" if child.label == "NNP" else "case")
     return attach_rest(children, head, lambda child: _relation_to_noun(child, head, children))
 
 
@@ -169,12 +172,23 @@ def _verb_phrase(children: list[Node]) -> Node:
         _attach_auxiliary(verb, main)
         return attach_rest(children, main, _relation_to_predicate)
     predicate = first_of(after, ("NP", "ADJP", "UCP"), ("PP",)) if verb.word.text in penn.BE else None
+    if predicate and predicate.label == "NP" and _is_existential(verb):
+        attach(predicate, verb, "nsubj")
+        return attach_rest(children, verb, _relation_to_predicate)
     if predicate:
         verb.word.upos = "AUX"
         attach(verb, predicate, "cop")
         return attach_rest(children, predicate, _relation_to_predicate)
     _attach_complements(verb, after)
     return attach_rest(children, verb, _relation_to_predicate)
+
+
+def _is_existential(verb: Node) -> bool:
+    """Tell whether only verbs and adverbs stand between "there" and this one."""
+    word = verb.word.previous
+    while word and word.tag in (*_VERBS, "RB"):
+        word = word.previous
+    return word is not None and word.tag == "EX"
 
 
 def _attach_auxiliary(verb: Node, main: Node) -> None:

@@ -18,6 +18,7 @@ class Word:
     tag: str
     upos: str
     feats: Mapping[str, str]
+    previous: Word | None = None
     head: Word | None = None
     deprel: str = "root"
     dependents: list[Word] = field(default_factory=list)

@@ -1,0 +1,153 @@
+import re
+import warnings
+
+import pytest
+
+from coref_opt.corpus.document import NO_HEAD, Link, Mention, Sentence
+from coref_opt.corpus.files import read_corpus, write_corpus
+from coref_opt.errors import InputError, InputWarning
+from tests.corpus.samples import CONLLU, conllu, read_one, save, spans, texts
+
+
+def test_tokens_are_words_and_empty_nodes(tmp_path):
+    document = read_one(tmp_path, CONLLU)
+    assert (
+        " ".join(token.form for token in document.tokens[:9]) == "Inés habló de el barco ayer que _ arregló"
+    )
+    assert [token.head for token in document.tokens] == [1, NO_HEAD, 4, 4, 1, 1, 8, 8, 4, 10, 12, 12, NO_HEAD]
+    assert document.tokens[0].feats == {"Gender": "Fem", "Number": "Sing"}
+    zero = document.tokens[7]
+    assert (zero.is_empty, zero.node_id, zero.deprel, zero.deps) == (True, "7.1", "nsubj", (("8", "nsubj"),))
+    assert document.sentences == (Sentence(0, 9, "Inés", "Olaf"), Sentence(9, 13))
+
+
+def test_zero_and_discontinuous_mentions_and_links(tmp_path):
+    document = read_one(tmp_path, CONLLU)
+    ines, boat, *_ = document.entities
+    assert ines.mentions == (Mention(((0, 0),), 0), Mention(((7, 7),), 7))
+    assert boat.mentions == (Mention(((3, 4), (6, 8)), 4),)
+    assert ines.attributes[0]["other"] == "gstype:spec"
+    assert document.links[0] == Link("Bridge", 9, "e2", "e3", "part")
+    assert [link.antecedent for link in document.links if link.kind == "SplitAnte"] == ["e1", "e2"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "opening", "closing", "head"),
+    [
+        ("eid-etype-head-other", "(e1-person-2", "e1)", 1),
+        ("head-eid", "(2-e1", "e1)", 1),
+        ("eid-etype-head-other", "(e1", "e1)", 0),
+        ("GRP", "(1", "1)", 0),
+        ("entity-GRP-identity", "(place-1-Stratford-upon-Avon", "place-1-Stratford-upon-Avon)", 0),
+    ],
+)
+def test_any_layout_gives_the_head_from_its_field_or_the_tree(tmp_path, fields, opening, closing, head):
+    document = read_one(tmp_path, conllu(f"Entity={opening}", f"Entity={closing}", fields=fields))
+    assert document.entities[0].mentions == (Mention(((0, 1),), head),)
+
+
+def test_parts_that_touch_are_one_span(tmp_path):
+    assert spans(read_one(tmp_path, conllu("Entity=(e1[1/2])", "Entity=(e1[2/2])"))) == [[((0, 1),)]]
+
+
+def test_a_span_in_two_entities_stays_in_the_one_listed_first(tmp_path):
+    with pytest.warns(InputWarning, match="line 4: document d: .* token 1 is in entities e2 and e1"):
+        document = read_one(tmp_path, conllu("Entity=(e2)", "Entity=(e1)(e2)"))
+    assert texts(document) == [["w1", "w2"]]
+
+
+def test_documents_keep_their_entities_apart_and_inherit_the_layout(tmp_path):
+    first = conllu("Entity=(x-1)", fields="etype-GRP")
+    second = "# newdoc\n1\tv\t_\t_\t_\t_\t0\t_\t_\tEntity=(y-1)\n"
+    documents = list(read_corpus(save(tmp_path, first.rstrip() + "\n" + second, "pair.conllu")))
+    assert [(d.id, d.entities[0].id, texts(d)) for d in documents] == [
+        ("d", "1", [["w1"]]),
+        ("pair_1", "1", [["v"]]),
+    ]
+
+
+def test_a_file_without_comments_is_one_document_named_after_it(tmp_path):
+    document = read_one(tmp_path, conllu("Entity=(e1--1)").split("\n", 2)[2])
+    assert (document.id, texts(document)) == ("input", [["w1"]])
+
+
+def test_empty_nodes_that_depend_on_each_other_leave_no_cycle(tmp_path):
+    zeros = "1.1\t_\t_\t_\t_\t_\t_\t_\t1.2:dep\t_\n1.2\t_\t_\t_\t_\t_\t_\t_\t1.1:dep\t_\n"
+    document = read_one(tmp_path, conllu("_").rstrip() + "\n" + zeros)
+    assert [token.head for token in document.tokens] == [NO_HEAD, NO_HEAD, 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (conllu("Entity=(e1", "_"), "line 3: a mention of entity e1 is never closed"),
+        (conllu("_", "Entity=e1)"), "line 4: a mention of entity e1 is closed but was never opened"),
+        (conllu("Entity=(e1[1/2])"), "line 3: a mention of entity e1 lacks part 2 of 2"),
+        (conllu("Entity=(e1[2/2])"), "line 3: part 2 of 2 of a mention of entity e1 follows no part 1"),
+        (conllu("Entity=(e1--2)"), "line 3: the head '2' of a mention of entity e1 is not one of its words"),
+        (conllu("Entity=e1"), "line 3: Entity=e1 is not a row of brackets"),
+        (conllu("Entity=(-person)"), "line 3: '' is not an entity id"),
+        (conllu("Bridge=e1"), "line 3: Bridge=e1 is not a list of links"),
+        (conllu("Entity=" + "(e1" * 1001), "line 3: more than 1,000 mentions are open at once"),
+        (conllu("_", fields="etype-head"), "global.Entity names neither eid nor GRP"),
+        (conllu("_", "_").replace("X\t_\t_\t1", "X\t_\t_\t9"), "line 4: HEAD '9' is no word"),
+        (conllu("_", "_").replace("X\t_\t_\t0", "X\t_\t_\t2"), "line 3: HEAD leads round in a cycle"),
+        (conllu("_", "_").replace("2\tw2", "1\tw2"), "line 4: expected ID 2, found '1'; an empty line must"),
+        (conllu("_", "_").replace("w2\t_", "w2"), "line 4: a CoNLL-U row has 10 columns between tabs"),
+        (conllu("_").replace("w1", "New York").replace("\t", " "), "line 3: a CoNLL-U row has 10 columns"),
+        (
+            CONLLU.replace("del" + "\t_" * 8, "del" + "\t_" * 7 + "\tEntity=(e9)"),
+            "line 9: Entity stands on a multi",
+        ),
+    ],
+)
+def test_broken_files_name_line_and_cause(tmp_path, text, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        read_one(tmp_path, text)
+
+
+def test_writing_gives_the_same_bytes(tmp_path):
+    write_corpus([read_one(tmp_path, CONLLU)], tmp_path / "out.conllu")
+    assert (tmp_path / "out.conllu").read_text("utf-8") == CONLLU
+
+
+def test_new_entities_change_nothing_else(tmp_path):
+    document = read_one(tmp_path, CONLLU).with_entities([[Mention(((11, 11),), 11), Mention(((3, 4),), 4)]])
+    write_corpus([document], tmp_path / "out.conllu")
+    written = (tmp_path / "out.conllu").read_text("utf-8")
+    coreference = re.compile(r"(Entity|Bridge|SplitAnte)=[^|\n]*\|?|_$", re.MULTILINE)
+    assert coreference.sub("", written) == coreference.sub("", CONLLU)
+    assert re.findall(r"(?:Entity|Bridge|SplitAnte)=[^|\n]*", written) == [
+        "Entity=(e1--2",
+        "Entity=e1)",
+        "Entity=(e1--1)",
+    ]
+
+
+def test_entity_ids_are_unique_in_a_file_and_links_follow_them(tmp_path):
+    documents = [read_one(tmp_path, CONLLU), read_one(tmp_path, CONLLU.replace("harbour", "port"))]
+    write_corpus(documents, tmp_path / "out.conllu")
+    _, second = read_corpus(tmp_path / "out.conllu")
+    assert [entity.id for entity in second.entities] == ["e5", "e6", "e7", "e8"]
+    assert second.links[0] == Link("Bridge", 9, "e6", "e7", "part")
+
+
+def test_attributes_of_another_layout_move_to_other(tmp_path):
+    second = read_one(tmp_path, conllu("Entity=(1-place-new)", fields="GRP-etype-infstat"))
+    with warnings.catch_warnings(action="error"):
+        write_corpus([read_one(tmp_path, CONLLU), second], tmp_path / "out.conllu")
+    assert "Entity=(e5-place-1-infstat:new)" in (tmp_path / "out.conllu").read_text("utf-8")
+
+
+def test_udapi_reads_new_entities_in_a_file_that_had_none(tmp_path):
+    udapi = pytest.importorskip("udapi")
+    plain = conllu("_", "SpaceAfter=No", "_").replace("# global.Entity = eid-etype-head-other\n", "")
+    clusters = [[Mention(((0, 1),), 1), Mention(((2, 2),), 2)]]
+    documents = [
+        read_one(tmp_path, plain.replace("= d", f"= {name}")).with_entities(clusters) for name in "ab"
+    ]
+    write_corpus(documents, tmp_path / "out.conllu")
+    entities = udapi.Document(str(tmp_path / "out.conllu")).coref_entities
+    assert [[(m.span, m.head.form) for m in e.mentions] for e in entities] == [
+        [("1-2", "w2"), ("3", "w3")]
+    ] * 2
