@@ -30,8 +30,9 @@ class Agreement(NamedTuple):
 
 
 class Needs(NamedTuple):
-    """Need k is met if one of the scored pairs edges[starts[k]:starts[k + 1]] shares a cluster."""
+    """The need of mentions[k] is met if a scored pair of edges[starts[k]:starts[k + 1]] shares a cluster."""
 
+    mentions: Ints
     starts: Ints
     edges: Ints
 
@@ -99,13 +100,14 @@ def need_list(needs: Any, mentions: int) -> tuple[Need, ...]:
 
 def encode_needs(needs: Sequence[Need], ends: Ints, mentions: int) -> Needs:
     starts, candidates = _flatten([candidates for _, candidates in needs])
-    needy = np.repeat(np.array([mention for mention, _ in needs], np.int64), np.diff(starts))
+    in_need = np.array([mention for mention, _ in needs], np.int64)
+    needy = np.repeat(in_need, np.diff(starts))
     wanted = np.minimum(needy, candidates) * mentions + np.maximum(needy, candidates)
     scored = np.append(ends[:, 0] * mentions + ends[:, 1], mentions * mentions)
     edges = np.searchsorted(scored, wanted)
     for k in np.flatnonzero(scored[edges] != wanted)[:1]:
         raise InputError(f"needs: the pair [{candidates[k]}, {needy[k]}] is not scored")
-    return Needs(starts, edges)
+    return Needs(in_need, starts, edges)
 
 
 def _possible_values(field: str, entry: Any) -> tuple[Value, ...] | None:

@@ -44,6 +44,11 @@ def clusters_of(labels: Ints) -> list[list[int]]:
     return list(members.values())
 
 
+def disagreements(agreement: Agreement, labels: Ints) -> list[tuple[int, int]]:
+    """Return pairs that disagree within a cluster: at least one, if there is any."""
+    return [pair for value_set in agreement.value_set for pair in _disagreements(agreement, value_set, labels)]
+
+
 def _violations(
     edges: Edges, constraints: Constraints, attributes: Sequence[str], labels: Ints
 ) -> Iterator[str]:

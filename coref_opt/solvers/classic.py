@@ -1,0 +1,39 @@
+"""The classic decoders, as Ng (2005) sums them up. They follow links and ignore constraints."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from coref_opt.problem.arrays import Flags, Floats, Ints
+from coref_opt.problem.problem import Problem
+from coref_opt.solvers.outcome import Outcome
+from coref_opt.solvers.primitives import components
+
+
+def aggressive_merge(problem: Problem, deadline: float) -> Outcome:
+    """Take every link."""
+    return _follow(problem, problem.edges.is_link)
+
+
+def best_first(problem: Problem, deadline: float) -> Outcome:
+    """Take each mention's strongest link to an earlier one, and of equals the closest."""
+    return _follow(problem, _one_antecedent(problem, problem.edges.strength))
+
+
+def closest_first(problem: Problem, deadline: float) -> Outcome:
+    """Take each mention's link to the closest earlier one."""
+    return _follow(problem, _one_antecedent(problem, problem.edges.left))
+
+
+def _one_antecedent(problem: Problem, merit: Floats | Ints) -> Flags:
+    edges = problem.edges
+    links = np.flatnonzero(edges.is_link)
+    ranked = links[np.lexsort((edges.left[links], merit[links], edges.right[links]))]
+    is_last_of_anaphor = np.diff(edges.right[ranked], append=-1) != 0
+    is_taken = np.zeros_like(edges.is_link)
+    is_taken[ranked[is_last_of_anaphor]] = True
+    return is_taken
+
+
+def _follow(problem: Problem, is_taken: Flags) -> Outcome:
+    return Outcome(components(problem.mentions, problem.edges.left, problem.edges.right, is_taken))

@@ -1,0 +1,54 @@
+"""Shortest paths, for the separation of cycles and wheels."""
+
+from __future__ import annotations
+
+import heapq
+from typing import NamedTuple
+
+from coref_opt.compiled import in_place, inner
+from coref_opt.problem.arrays import Ints
+from coref_opt.solvers.primitives import NONE, filled
+
+FAR = 2**60
+
+
+class Tree(NamedTuple):
+    """A tree of shortest paths. `forget` readies it for the next source in time linear in its size."""
+
+    distance: Ints
+    previous: Ints
+    arc: Ints  # from the previous node
+    reached: Ints
+    is_wanted: Ints
+
+
+@inner
+def empty_tree(size: int) -> Tree:
+    return Tree(filled(size, FAR), filled(size, NONE), filled(size, NONE), filled(size, NONE), filled(size, 0))
+
+
+@inner
+def grow(tree: Tree, starts: Ints, neighbours: Ints, lengths: Ints, source: int, wanted: int, radius: int) -> int:
+    """Run Dijkstra's algorithm within `radius`, until the wanted nodes are settled. Count the nodes reached."""
+    tree.distance[source], tree.reached[0], count = 0, source, 1
+    heap = [(tree.distance[source], source)]
+    while heap and wanted:
+        distance, node = heapq.heappop(heap)
+        if distance > tree.distance[node]:
+            continue
+        wanted -= tree.is_wanted[node]
+        for arc in range(starts[node], starts[node + 1]):
+            other, further = neighbours[arc], distance + lengths[arc]
+            if further < min(radius, tree.distance[other]):
+                if tree.distance[other] == FAR:
+                    tree.reached[count] = other
+                    count += 1
+                tree.distance[other], tree.previous[other], tree.arc[other] = further, node, arc
+                heapq.heappush(heap, (further, other))
+    return count
+
+
+@in_place
+def forget(tree: Tree, count: int) -> None:
+    for k in range(count):
+        tree.distance[tree.reached[k]] = FAR

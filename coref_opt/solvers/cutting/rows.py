@@ -1,0 +1,64 @@
+"""What the separation routines read, and the rows that they write.
+
+Each edge that is not forbidden has a variable, which is 1 if its ends share a cluster. Every row says
+Σ coefficient · variable ≤ limit.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from coref_opt.compiled import in_place
+from coref_opt.problem.arrays import Ints
+
+ONE = 10**9
+"""LP values are passed as whole multiples of 1 / ONE."""
+
+LEAST_VIOLATION = ONE // 10_000
+
+
+class Point(NamedTuple):
+    """An LP solution on a graph's arcs."""
+
+    starts: Ints
+    neighbours: Ints
+    variable: Ints  # NONE for a forbidden arc
+    joined: Ints  # from 0 to ONE
+
+
+class Rows(NamedTuple):
+    """Rows in compressed form. A variable may stand in a row more than once, and NONE stands for 0."""
+
+    count: Ints  # finished rows, and entries
+    starts: Ints
+    limits: Ints
+    variables: Ints
+    coefficients: Ints
+
+
+def empty_rows(capacity: int) -> Rows:
+    starts, entries = np.zeros(capacity + 1, np.int64), 16 * capacity + 100_000
+    return Rows(np.zeros(2, np.int64), starts, starts[1:].copy(), *(np.empty(entries, np.int64) for _ in range(2)))
+
+
+@in_place
+def is_full(rows: Rows) -> bool:
+    return bool(rows.count[0] == len(rows.limits) or rows.count[1] == len(rows.variables))
+
+
+@in_place
+def add_term(rows: Rows, variable: int, coefficient: int) -> None:
+    if not is_full(rows):
+        rows.variables[rows.count[1]], rows.coefficients[rows.count[1]] = variable, coefficient
+        rows.count[1] += 1
+
+
+@in_place
+def end_row(rows: Rows, limit: int) -> None:
+    """Finish the row, unless the buffer has filled up under it."""
+    if not is_full(rows):
+        rows.limits[rows.count[0]] = limit
+        rows.count[0] += 1
+        rows.starts[rows.count[0]] = rows.count[1]

@@ -1,0 +1,1 @@
+"""The problem as a weighted graph: reductions, bounds, local search, and the branch and bound."""

@@ -1,0 +1,53 @@
+"""Running a method for graphs on a problem."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+
+from coref_opt.problem.arrays import Ints
+from coref_opt.problem.pricing import disagreements
+from coref_opt.problem.problem import Problem
+from coref_opt.solvers.graphs.branching import Part
+from coref_opt.solvers.graphs.graph import FORBIDDEN, Graph
+from coref_opt.solvers.graphs.translation import connected_within, graph_of
+from coref_opt.solvers.greedy import balas_first, take_greedily
+from coref_opt.solvers.outcome import INFEASIBLE, OUT_OF_TIME, Outcome
+
+Method: TypeAlias = Callable[[Graph, Ints], tuple[int, list[Part]]]
+"""Like `branching.search`: writes a solution, and returns the settled gain and the unfinished parts."""
+
+
+def solve_on_graph(problem: Problem, deadline: float, method: Method, *, proves: bool = True) -> Outcome:
+    """Solve the problem's graph.
+
+    A very large component has only its near disagreements as edges. That is a relaxation, so its bounds hold;
+    those that its solution breaks are added, and it is solved again.
+    """
+    edges, constraints = problem.edges, problem.constraints
+    exclusive, bound = constraints.exclusive, 0
+    while True:
+        graph, merged_into, cost, is_complete = graph_of(problem.mentions, edges, constraints, exclusive)
+        gain, parts = (FORBIDDEN, []) if cost == FORBIDDEN else method(graph, merged_into)
+        if gain == FORBIDDEN or any(part.ceiling == FORBIDDEN for part in parts):
+            return INFEASIBLE
+        bound = max(bound, cost - gain - sum(part.ceiling for part in parts))
+        labels = connected_within(merged_into, edges, constraints)
+        broken = [] if is_complete else disagreements(constraints.agreement, labels)
+        if not broken or not proves or time.perf_counter() >= deadline:
+            break
+        exclusive = np.concatenate([exclusive, broken])
+    found = _repaired(problem, labels) if broken or any(part.gain == FORBIDDEN for part in parts) else Outcome(labels)
+    if not proves or found.is_infeasible:
+        return found
+    return Outcome(found.labels, bound, OUT_OF_TIME if time.perf_counter() >= deadline else None)
+
+
+def _repaired(problem: Problem, labels: Ints) -> Outcome:
+    """Keep as much of an inconsistent clustering as greed allows."""
+    edges = problem.edges
+    repaired = take_greedily(problem, edges.is_link & (labels[edges.left] == labels[edges.right]))
+    return balas_first(problem, 0) if repaired.labels is None else repaired

@@ -1,0 +1,231 @@
+"""A good clustering of a graph, fast: greedy contraction, then Kernighan–Lin moves (Keuper et al. 2015)."""
+
+from __future__ import annotations
+
+import heapq
+from typing import NamedTuple
+
+import numpy as np
+
+from coref_opt.compiled import in_place, inner, kernel
+from coref_opt.problem.arrays import Ints
+from coref_opt.solvers.clock import is_past
+from coref_opt.solvers.graphs.graph import END, FORBIDDEN, Graph, added, arc_between, gain_of, record, unmet_need
+from coref_opt.solvers.primitives import NONE, copied, filled, find, flatten, group_by, identity
+
+_PATIENCE = 12  # moves without a new best, after which a chain is given up
+_NEED_ROUNDS = 8
+_ARCS_WORTH_A_CLOCK_READ = 2000
+
+
+class _Chain(NamedTuple):
+    """Room to work for a chain of moves between two clusters."""
+
+    nodes: Ints  # the moved ones first
+    change: Ints  # by node: what moving it would gain
+
+
+@kernel
+def improve(graph: Graph, guide: Ints, merged_into: Ints, gain: int, ceiling: int, deadline: float) -> int:
+    """Replace the graph's clustering in `merged_into` if one is found that beats `gain`. Return the best gain."""
+    labels, found = good_clustering(graph, guide, ceiling, deadline)
+    if found > gain:
+        record(graph, labels, merged_into)
+    return max(found, gain)
+
+
+@inner
+def good_clustering(graph: Graph, guide: Ints, ceiling: int, deadline: float) -> tuple[Ints, int]:
+    """Return labels, each a node of its cluster, and their gain: FORBIDDEN if a need is left unmet.
+
+    The first contraction follows the weights in `guide`. The search ends early at `ceiling`.
+    Needs are courted, not enforced: each round makes one more edge of each unmet need irresistible.
+    """
+    names, starts, neighbours, weights, need_starts, candidates = graph
+    lured = Graph(names, starts, neighbours, copied(weights), need_starts, candidates)
+    attempts = filled(len(candidates), 0)
+    for attempt in range(_NEED_ROUNDS):
+        labels = _contract_greedily(graph, copied(lured.weights if attempt else guide))
+        gain = gain_of(graph, labels)
+        if gain == ceiling:
+            break
+        moved = _kernighan_lin(lured, copied(labels), deadline)
+        moved_gain = gain_of(graph, moved)
+        if moved_gain >= gain:
+            labels, gain = moved, moved_gain
+        if gain != FORBIDDEN:
+            break
+        _lure_needs(graph, lured, labels, attempts)
+    return labels, gain
+
+
+@in_place
+def _lure_needs(graph: Graph, lured: Graph, labels: Ints, attempts: Ints) -> None:
+    """For each unmet need, drop the lure of its last attempt and put one on its next heaviest edge."""
+    for node in range(len(labels)):
+        first = unmet_need(graph, labels, node, graph.need_starts[node])
+        while first != NONE:
+            stop = first
+            while graph.candidates[stop] != END:
+                stop += 1
+            for entry in range(first, stop):
+                arc = arc_between(graph, node, graph.candidates[entry])
+                rank = 0
+                for rival in range(first, stop):
+                    rival_arc = arc_between(graph, node, graph.candidates[rival])
+                    rank += (graph.weights[rival_arc], entry) > (graph.weights[arc], rival)
+                lure = _stake(graph, node) + 1 if rank == attempts[first] % (stop - first) else 0
+                lured.weights[arc] = graph.weights[arc] + 2 * lure
+                lured.weights[arc_between(graph, graph.candidates[entry], node)] = lured.weights[arc]
+            attempts[first] += 1
+            first = unmet_need(graph, labels, node, stop + 1)
+
+
+@in_place
+def _stake(graph: Graph, node: int) -> int:
+    stake = 0
+    for arc in range(graph.starts[node], graph.starts[node + 1]):
+        stake += abs(graph.weights[arc]) if graph.weights[arc] != FORBIDDEN else 0
+    return stake
+
+
+@inner
+def _contract_greedily(graph: Graph, weights: Ints) -> Ints:
+    """Merge the two clusters with the heaviest total between them, while that is positive."""
+    size = len(graph.names)
+    parent, arc_to = identity(size), filled(size, NONE)
+    first, last, following = filled(size, NONE), filled(size, NONE), filled(len(weights), NONE)
+    for node in range(size):
+        for arc in range(graph.starts[node + 1] - 1, graph.starts[node] - 1, -1):
+            following[arc], first[node] = first[node], arc
+    # The key of one of its ends is at least as good as any edge, so a cluster that lives up to the top key is next.
+    heap = [(FORBIDDEN + 0 * node, node) for node in range(size)]
+    while heap:
+        _, cluster = heapq.heappop(heap)
+        while parent[cluster] == cluster:
+            best, last[cluster] = _tidy_arcs(graph.neighbours, weights, following, first[cluster], parent, cluster, arc_to)
+            if best == NONE:
+                break
+            if heap and -weights[best] > heap[0][0]:
+                heapq.heappush(heap, (-weights[best], cluster))
+                break
+            other = find(parent, graph.neighbours[best])
+            parent[other], following[last[cluster]] = cluster, first[other]
+    return flatten(parent)
+
+
+@in_place
+def _tidy_arcs(neighbours: Ints, weights: Ints, following: Ints, first: int, parent: Ints, cluster: int, arc_to: Ints) -> tuple[int, int]:
+    """Sum up a cluster's list of arcs by neighbouring cluster. Return the heaviest positive arc, and the last."""
+    arc, last = first, first
+    while arc != NONE:
+        other = find(parent, neighbours[arc])
+        if other != cluster and arc_to[other] == NONE:
+            arc_to[other], last = arc, arc
+        else:
+            if other != cluster:
+                weights[arc_to[other]] = added(weights[arc_to[other]], weights[arc])
+            if arc != first:
+                following[last] = following[arc]
+        arc = following[arc]
+    arc, best = first, NONE
+    while arc != NONE:
+        other = find(parent, neighbours[arc])
+        arc_to[other] = NONE
+        if other != cluster and weights[arc] > (0 if best == NONE else weights[best]):
+            best = arc
+        arc = following[arc]
+    return best, last
+
+
+@inner
+def _kernighan_lin(graph: Graph, labels: Ints, deadline: float) -> Ints:
+    """Run chains of moves between neighbouring clusters, and from each to a new one, while that gains."""
+    size = len(labels)
+    soft, chain = _softened(graph), _Chain(filled(size, 0), filled(size, 0))
+    is_fresh, seen_by, is_improving = filled(size, 1), filled(size, NONE), True
+    while is_improving and not (len(graph.weights) > _ARCS_WORTH_A_CLOCK_READ and is_past(deadline)):
+        starts, members = group_by(labels, size)
+        was_fresh, is_fresh, seen_by = is_fresh, filled(size, 0), filled(size, NONE)
+        is_improving = _sweep(soft, labels, starts, members, was_fresh, is_fresh, seen_by, chain)
+    first_of = filled(size, NONE)
+    for node in range(size):
+        if first_of[labels[node]] == NONE:
+            first_of[labels[node]] = node
+        labels[node] = first_of[labels[node]]
+    return labels
+
+
+@inner
+def _softened(graph: Graph) -> Graph:
+    """Give each forbidden edge a weight that outweighs all positive edges at its lighter end.
+
+    Setting that end alone then always gains, so no local optimum has such an edge in a cluster.
+    """
+    names, starts, neighbours, weights, need_starts, candidates = graph
+    mass, soft = filled(len(names), 1), copied(weights)
+    for arc in range(len(weights)):
+        mass[neighbours[arc]] += max(weights[arc], 0)
+    for node in range(len(names)):
+        for arc in range(starts[node], starts[node + 1]):
+            if weights[arc] == FORBIDDEN:
+                soft[arc] = -min(mass[node], mass[neighbours[arc]])
+    return Graph(names, starts, neighbours, soft, need_starts, candidates)
+
+
+@in_place
+def _sweep(graph: Graph, labels: Ints, starts: Ints, members: Ints, was_fresh: Ints, is_fresh: Ints, seen_by: Ints, chain: _Chain) -> bool:
+    """Try each pair of clusters of which one has changed. One that changes now waits for the next sweep."""
+    unused, is_improving = 0, False
+    for cluster in range(len(labels)):
+        own = members[starts[cluster] : starts[cluster + 1]]
+        for node in own:
+            for arc in range(graph.starts[node], graph.starts[node + 1]):
+                other = labels[graph.neighbours[arc]]
+                if graph.weights[arc] <= 0 or other <= cluster or seen_by[other] == cluster:
+                    continue
+                seen_by[other] = cluster
+                is_due = (was_fresh[cluster] or was_fresh[other]) and not (is_fresh[cluster] or is_fresh[other])
+                if is_due and _run_chain(graph, labels, own, members[starts[other] : starts[other + 1]], other, chain):
+                    is_fresh[cluster] = is_fresh[other] = is_improving = True
+        while unused < len(labels) and (starts[unused] < starts[unused + 1] or is_fresh[unused]):
+            unused += 1
+        is_due = len(own) > 1 and was_fresh[cluster] and not is_fresh[cluster] and unused < len(labels)
+        if is_due and _run_chain(graph, labels, own, own[:0], unused, chain):
+            is_fresh[cluster] = is_fresh[unused] = is_improving = True
+    return is_improving
+
+
+@in_place
+def _run_chain(graph: Graph, labels: Ints, own: Ints, others: Ints, other: int, chain: _Chain) -> bool:
+    """Move the best unmoved node across, again and again; keep the best prefix, or merge the two clusters."""
+    nodes, change = chain
+    cluster, count, twice_between = labels[own[0]], len(own) + len(others), 0
+    for k in range(count):
+        node = nodes[k] = own[k] if k < len(own) else others[k - len(own)]
+        change[node] = 0
+        for arc in range(graph.starts[node], graph.starts[node + 1]):
+            label = labels[graph.neighbours[arc]]
+            if label == labels[node]:
+                change[node] -= graph.weights[arc]
+            elif label == cluster + other - labels[node]:
+                change[node] += graph.weights[arc]
+                twice_between += graph.weights[arc]
+    moves = best_moves = gain = best_gain = 0
+    while moves < min(count - 1, best_moves + _PATIENCE):
+        for k in range(moves + 1, count):
+            if change[nodes[k]] > change[nodes[moves]]:
+                nodes[k], nodes[moves] = nodes[moves], nodes[k]
+        node = nodes[moves]
+        moves, gain, labels[node] = moves + 1, gain + change[node], cluster + other - labels[node]
+        for arc in range(graph.starts[node], graph.starts[node + 1]):
+            neighbour = graph.neighbours[arc]
+            change[neighbour] += -2 * graph.weights[arc] if labels[neighbour] == labels[node] else 2 * graph.weights[arc]
+        if gain > best_gain:
+            best_moves, best_gain = moves, gain
+    for k in range(best_moves, moves):
+        labels[nodes[k]] = cluster + other - labels[nodes[k]]
+    if twice_between > 2 * best_gain:
+        for k in range(count):
+            labels[nodes[k]] = cluster
+    return best_gain > 0 or twice_between > 0

@@ -1,0 +1,20 @@
+"""The orders in which pairs are decided."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from coref_opt.problem.arrays import Flags, Ints
+from coref_opt.problem.objectives import Edges
+
+
+def ordered(edges: Edges, is_queued: Flags, order: str = "balas") -> Ints:
+    """Return the queued pairs.
+
+    `balas` is by falling strength, with ties by earlier mention, then later; `reversed` is its mirror
+    image; `text` is by later mention, then earlier.
+    """
+    pairs = np.flatnonzero(is_queued)
+    key = edges.right[pairs] if order == "text" else -edges.strength[pairs]
+    pairs = pairs[np.argsort(key, kind="stable")]
+    return pairs[::-1].copy() if order == "reversed" else pairs

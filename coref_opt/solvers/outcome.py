@@ -1,0 +1,19 @@
+"""What a solver hands back, before it is priced and verified."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from coref_opt.problem.arrays import Ints
+
+OUT_OF_TIME = "the time limit was reached"
+
+
+class Outcome(NamedTuple):
+    labels: Ints | None = None  # mentions with equal labels share a cluster
+    bound: int | None = None  # a lower bound on the cost, in millionths
+    message: str | None = None
+    is_infeasible: bool = False
+
+
+INFEASIBLE = Outcome(message="no clustering keeps all constraints", is_infeasible=True)

@@ -1,0 +1,188 @@
+"""Partitions that grow by consistent merges, and can take merges back. A beam keeps one in each slot."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from coref_opt.compiled import in_place, inner
+from coref_opt.problem.arrays import Ints
+from coref_opt.problem.constraints import Agreement, Constraints, Needs
+from coref_opt.problem.objectives import Edges
+from coref_opt.solvers.primitives import disagree, filled, group_by
+
+
+class Incidence(NamedTuple):
+    """The pairs at each mention. Entry k stands for pair `entries[k] // 2`, whose other end is `others[k]`."""
+
+    starts: Ints
+    entries: Ints
+    others: Ints
+
+
+class Rules(NamedTuple):
+    """What no cluster may hold."""
+
+    exclusive_with: Incidence
+    agreement: Agreement
+
+
+class Partitions(NamedTuple):
+    """Arrays by slot, then by mention or by step of the slot's trail of merges."""
+
+    parent: Ints  # a union–find forest without path compression, so that a merge can be undone
+    size: Ints
+    next_member: Ints  # a ring through each cluster
+    next_witness: Ints  # a ring through enough members to show all of the cluster's agreement values
+    absorbed: Ints  # by step: the root that was hung under another
+    stamp: Ints  # by step: equal stamps mean equal trails up to that step
+    steps: Ints
+
+
+@inner
+def incidence(mentions: int, left: Ints, right: Ints) -> Incidence:
+    ends = filled(2 * len(left), 0)
+    for pair in range(len(left)):
+        ends[2 * pair], ends[2 * pair + 1] = left[pair], right[pair]
+    starts, entries = group_by(ends, mentions)
+    others = filled(len(ends), 0)
+    for k in range(len(ends)):
+        others[k] = ends[entries[k] ^ 1]
+    return Incidence(starts, entries, others)
+
+
+@inner
+def rules_of(mentions: int, constraints: Constraints) -> Rules:
+    exclusive = constraints.exclusive
+    return Rules(incidence(mentions, exclusive[:, 0], exclusive[:, 1]), constraints.agreement)
+
+
+def singletons(slots: int, mentions: int) -> Partitions:
+    parent, next_member, next_witness = (np.tile(np.arange(mentions), (slots, 1)) for _ in range(3))
+    absorbed, stamp = np.empty_like(parent), np.empty_like(parent)
+    return Partitions(parent, np.ones_like(parent), next_member, next_witness, absorbed, stamp, np.zeros(slots, np.int64))
+
+
+@in_place
+def root_of(parent: Ints, slot: int, mention: int) -> int:
+    while parent[slot, mention] != mention:
+        mention = parent[slot, mention]
+    return mention
+
+
+@in_place
+def roots_by_size(partitions: Partitions, slot: int, first: int, second: int) -> tuple[int, int]:
+    """Return the roots of two mentions, that of the smaller cluster first."""
+    first, second = root_of(partitions.parent, slot, first), root_of(partitions.parent, slot, second)
+    return (first, second) if partitions.size[slot, first] < partitions.size[slot, second] else (second, first)
+
+
+@in_place
+def may_merge(partitions: Partitions, rules: Rules, slot: int, small: int, large: int) -> bool:
+    """Tell whether every pair in the product of two clusters, given by their roots, is valid."""
+    starts, _, others = rules.exclusive_with
+    member = small
+    for _ in range(partitions.size[slot, small]):
+        for k in range(starts[member], starts[member + 1]):
+            if root_of(partitions.parent, slot, others[k]) == large:
+                return False
+        member = partitions.next_member[slot, member]
+    one, other = small, large
+    while not disagree(rules.agreement, one, other):
+        other = partitions.next_witness[slot, other]
+        if other == large:
+            one = partitions.next_witness[slot, one]
+            if one == small:
+                return True
+    return False
+
+
+@in_place
+def merge(partitions: Partitions, value_set: Ints, slot: int, small: int, large: int, serial: int) -> None:
+    """Merge two clusters. No other merge may have the same `serial`, unless it is a replay of this one."""
+    adds_witnesses = _shows_new_values(partitions.next_witness, value_set, slot, small, large)
+    _attach(partitions, slot, small, large, 2 * serial + adds_witnesses)
+
+
+@in_place
+def make_equal(partitions: Partitions, slot: int, source: int) -> None:
+    """Give `slot` the partition of `source`, in time linear in the steps since their trails parted."""
+    steps, stamp, absorbed = partitions.steps, partitions.stamp, partitions.absorbed
+    while steps[slot] > steps[source] or (steps[slot] and stamp[slot, steps[slot] - 1] != stamp[source, steps[slot] - 1]):
+        steps[slot] -= 1
+        small = absorbed[slot, steps[slot]]
+        large = partitions.parent[slot, small]
+        partitions.parent[slot, small] = small
+        partitions.size[slot, large] -= partitions.size[slot, small]
+        _toggle_rings(partitions, slot, small, large, stamp[slot, steps[slot]])
+    for step in range(steps[slot], steps[source]):
+        small = absorbed[source, step]
+        _attach(partitions, slot, small, partitions.parent[source, small], stamp[source, step])
+
+
+@in_place
+def merge_must_links(partitions: Partitions, rules: Rules, must_link: Ints) -> bool:
+    """Merge the must-links in slot 0, with serials below 0. False if they break a constraint."""
+    slot = np.int64(0)
+    for pair in range(len(must_link)):
+        small, large = roots_by_size(partitions, slot, must_link[pair, 0], must_link[pair, 1])
+        if small != large:
+            if not may_merge(partitions, rules, slot, small, large):
+                return False
+            merge(partitions, rules.agreement.value_set, slot, small, large, -1 - pair)
+    return True
+
+
+@in_place
+def is_met(parent: Ints, slot: int, edges: Edges, needs: Needs, need: int) -> bool:
+    for k in range(needs.starts[need], needs.starts[need + 1]):
+        pair = needs.edges[k]
+        if root_of(parent, slot, edges.left[pair]) == root_of(parent, slot, edges.right[pair]):
+            return True
+    return False
+
+
+def labels_in(partitions: Partitions, slot: int) -> Ints:
+    labels: Ints = partitions.parent[slot]
+    while not np.array_equal(labels, above := labels[labels]):
+        labels = above
+    return labels
+
+
+@in_place
+def _attach(partitions: Partitions, slot: int, small: int, large: int, stamp: int) -> None:
+    partitions.parent[slot, small] = large
+    partitions.size[slot, large] += partitions.size[slot, small]
+    _toggle_rings(partitions, slot, small, large, stamp)
+    step = partitions.steps[slot]
+    partitions.absorbed[slot, step], partitions.stamp[slot, step] = small, stamp
+    partitions.steps[slot] = step + 1
+
+
+@in_place
+def _toggle_rings(partitions: Partitions, slot: int, small: int, large: int, stamp: int) -> None:
+    """Swapping two successors joins two rings, and swapping them again parts them."""
+    ring = partitions.next_member
+    ring[slot, small], ring[slot, large] = ring[slot, large], ring[slot, small]
+    if stamp & 1:
+        ring = partitions.next_witness
+        ring[slot, small], ring[slot, large] = ring[slot, large], ring[slot, small]
+
+
+@in_place
+def _shows_new_values(next_witness: Ints, value_set: Ints, slot: int, small: int, large: int) -> bool:
+    """Tell whether some witness of `small` has no equal among the witnesses of `large`."""
+    one, other = small, large
+    while True:
+        are_equal = True
+        for attribute in range(len(value_set)):
+            are_equal &= value_set[attribute, one] == value_set[attribute, other]
+        if are_equal:
+            one, other = next_witness[slot, one], large
+            if one == small:
+                return False
+        else:
+            other = next_witness[slot, other]
+            if other == large:
+                return True

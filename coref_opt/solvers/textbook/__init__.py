@@ -1,0 +1,1 @@
+"""The textbook ILP, with every triangle written out: its model, its backends and its export."""
