@@ -16,10 +16,8 @@ from coref_opt.linguistics.mentions import noun_phrases
 from coref_opt.problem.problem import Problem
 from coref_opt.scorers.forcing import needs_of
 from coref_opt.scorers.key import Key, align, key_of
-from coref_opt.scorers.protocols import NO_ENTITY, Example, MentionDetector, ScoredPairs
+from coref_opt.scorers.protocols import NO_ENTITY, NO_PAIRS, Example, MentionDetector, ScoredPairs
 from coref_opt.scorers.setup import Setup
-
-_NO_PAIRS = ScoredPairs(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
 
 
 class Prepared(NamedTuple):
@@ -75,9 +73,9 @@ def assemble(prepared: Prepared, pairs: ScoredPairs, setup: Setup) -> Problem:
 def unscored_problem(document: Document, setup: Setup, spans: Iterable[Spans] | None = None) -> Problem:
     """Return the problem without any pair, for scores from elsewhere. `spans` replace `setup.mentions`."""
     if spans is None:
-        return assemble(prepare(document, setup), _NO_PAIRS, setup)
+        return assemble(prepare(document, setup), NO_PAIRS, setup)
     discourse = describe(document, (Mention(ranges, ranges[0][0]) for ranges in spans), setup.language)
-    return assemble(_numbered(discourse, key_of(document, setup), setup), _NO_PAIRS, setup)
+    return assemble(_numbered(discourse, key_of(document, setup), setup), NO_PAIRS, setup)
 
 
 def _mentions(document: Document, key: Key, setup: Setup, detector: MentionDetector | None) -> list[Mention]:

@@ -53,6 +53,12 @@ def align(key: Key, discourse: Discourse, match: str) -> dict[Spans, int]:
     return aligned
 
 
+def coreferent(key: Key, discourse: Discourse, match: str) -> list[bool]:
+    """Tell for each of the system's mentions whether the key has it in an entity of two or more."""
+    found = set(align([entity for entity in key if len(entity) > 1], discourse, match).values())
+    return [number in found for number in range(len(discourse.phrases))]
+
+
 def _most_alike(spans: Spans, rivals: list[Spans]) -> Spans:
     return min(rivals, key=lambda rival: len(set(tokens_of(spans)) ^ set(tokens_of(rival))))
 

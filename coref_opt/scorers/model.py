@@ -14,7 +14,9 @@ from coref_opt.problem.problem import Problem
 from coref_opt.scorers.assembly import Prepared, assemble, prepare
 from coref_opt.scorers.checks import checked, require_coreference
 from coref_opt.scorers.protocols import MentionDetector, Scorer
-from coref_opt.scorers.setup import DETECTOR, FIXED_BY_TRAINING, SCORERS, Setup, load_class
+from coref_opt.scorers.setup import FIXED_BY_TRAINING, SCORERS, Setup, load_class
+from coref_opt.solvers.registry import DEFAULT_TIME_LIMIT, Decoder
+from coref_opt.textfile import AnyPath
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,42 @@ class Model:
     setup: Setup
     scorer: Scorer[Any] = field(repr=False)
     detector: MentionDetector | None = field(default=None, repr=False)
+    # A scorer that has seen only true mentions expects every mention to corefer, so plain text needs another.
+    for_detected: Model | None = field(default=None, repr=False)
+
+    @staticmethod
+    def load(path: AnyPath) -> Model:
+        """Read a model that `save` or `coref-opt train` wrote."""
+        from coref_opt.scorers.model_file import read_model
+
+        return read_model(path)
+
+    def save(self, path: AnyPath) -> None:
+        """Write the model as JSON, gzipped if `path` ends in `.gz`."""
+        from coref_opt.scorers.model_file import write_model
+
+        write_model(self, path)
+
+    def resolve(
+        self,
+        document: Document,
+        solver: str | Decoder | None = None,
+        *,
+        objective: str | None = None,
+        threshold: float | None = None,
+        time_limit: float = DEFAULT_TIME_LIMIT,
+        singletons: str = "drop",
+    ) -> Document:
+        """Return the document with the solver's clusters in place of any coreference that it had.
+
+        Solver, objective and threshold default to those that suit the scorer. Where the model takes true
+        mentions and the document has none, they are detected.
+        """
+        from coref_opt.scorers.resolving import Resolver
+
+        resolver = Resolver.of(self, solver, objective, threshold, time_limit, singletons)
+        [resolved] = resolver.resolve([document])
+        return resolved
 
     def problem(self, document: Document) -> Problem:
         """Return the document's problem."""
@@ -44,6 +82,8 @@ class Model:
             trained, asked = getattr(self.setup, name), getattr(setup, name)
             if trained != asked:
                 raise InputError(f"the model was trained with {name} {trained!r}; it cannot use {asked!r}")
+        if setup.mentions == "detected" and self.for_detected:
+            return self.for_detected.with_setup(setup)
         if setup.mentions == "detected" and self.detector is None:
             raise InputError("the model cannot detect mentions: train it with --mentions detected")
         return replace(self, setup=setup)
@@ -60,14 +100,22 @@ class Model:
 
 
 def train(documents: Iterable[Document], setup: Setup | None = None) -> Model:
-    """Train on annotated documents. Their order makes no difference."""
+    """Train on annotated documents. Their order makes no difference.
+
+    A model of true mentions also learns to detect mentions, if the documents have syntax.
+    """
     corpus = sorted(checked(documents), key=lambda document: document.id)
     require_coreference(corpus)
-    return fit_model(corpus, setup or Setup())
+    model = fit_model(corpus, setup or Setup())
+    parsed = [document for document in corpus if document.has_syntax]
+    if model.setup.mentions != "true" or not any(document.entities for document in parsed):
+        return model
+    detected = replace(model.setup, mentions="detected", anaphoric_only=False)
+    return replace(model, for_detected=fit_model(parsed, detected))
 
 
 def fit_model(documents: Sequence[Document], setup: Setup) -> Model:
-    detector = load_class(DETECTOR).fit(documents, setup) if setup.mentions == "detected" else None
+    detector = detector_class(setup).fit(documents, setup) if setup.mentions == "detected" else None
     scorer = scorer_class(setup)
     instances = [scorer.instances(prepare(d, setup, detector).example(), setup) for d in documents]
     return Model(setup, scorer.fit(instances, setup), detector)
@@ -76,6 +124,11 @@ def fit_model(documents: Sequence[Document], setup: Setup) -> Model:
 def scorer_class(setup: Setup) -> type[Scorer[Any]]:
     scorer: type[Scorer[Any]] = load_class(SCORERS[setup.scorer].home)
     return scorer
+
+
+def detector_class(setup: Setup) -> type[MentionDetector]:
+    detector: type[MentionDetector] = load_class(SCORERS[setup.scorer].detector)
+    return detector
 
 
 def problems_of(model: Model, documents: Iterable[Prepared]) -> Iterator[Problem]:

@@ -37,6 +37,9 @@ class ScoredPairs(NamedTuple):
     must_link: Ints = np.empty((0, 2), np.int64)
 
 
+NO_PAIRS = ScoredPairs(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
+
+
 class Scorer(Protocol[Instances]):
     """Learns from documents which pairs of mentions corefer."""
 

@@ -15,15 +15,25 @@ class Entry(NamedTuple):
     home: str
     constraints: str
     window: int
+    detector: str = "scorers.song.detector:MaxentDetector"
+    solver: str = "exact"  # this and the rest are `resolve`'s
+    objective: str = "positive"
+    threshold: float = 0.5
 
 
 SCORERS = {
     "ib1": Entry("scorers.memory_based:Ib1", constraints="III", window=3),
     "timbl": Entry("scorers.timbl:Timbl", constraints="III", window=3),
-    "link-type": Entry("scorers.link_type:LinkType", constraints="none", window=3),
-    "boosted": Entry("scorers.boosted:Boosted", constraints="I", window=3),
+    "link-type": Entry(
+        "scorers.song.link_type:LinkType", constraints="none", window=3, solver="closest-first"
+    ),
+    "boosted": Entry(
+        "scorers.boosted.scorer:Boosted",
+        constraints="I",
+        window=3,
+        detector="scorers.boosted.detector:BoostedDetector",
+    ),
 }
-DETECTOR = "scorers.detection:Detector"
 
 CHOICES = {
     "scorer": tuple(SCORERS),

@@ -129,12 +129,15 @@ def test_plain_text_has_no_true_mentions(sample, model):
         assert model.problem(sample[0].with_entities([])).mentions == 0
 
 
-@pytest.mark.parametrize(
-    ("change", "cause"), [({"k": 9}, "trained with k"), ({"mentions": "detected"}, "cannot detect")]
-)
-def test_a_model_refuses_what_training_fixed(model, change, cause):
-    with pytest.raises(co.InputError, match=cause):
-        model.with_setup(changed(IB1, **change))
+def test_a_model_refuses_what_training_fixed(model):
+    with pytest.raises(co.InputError, match="trained with k"):
+        model.with_setup(changed(IB1, k=9))
+
+
+def test_a_model_of_all_mentions_cannot_detect(sample):
+    model = co.train(sample[:2], changed(IB1, mentions="all"))
+    with pytest.raises(co.InputError, match="cannot detect"):
+        model.with_setup(changed(IB1, mentions="detected"))
 
 
 def test_ib1_survives_json(sample, model):

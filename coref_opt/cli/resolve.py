@@ -1,0 +1,55 @@
+"""`coref-opt resolve`."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from coref_opt.cli.setup_options import SetupFlags, with_setup_options
+from coref_opt.errors import InputError
+
+_OUT = "The corpus file to write; its extension chooses the format."
+_SOLVER = "Options follow colons, as in beam:width=4. [default: exact; for link-type, closest-first]"
+_OBJECTIVE = "What a clustering costs. [default: by scorer]"
+_THRESHOLD = "The probability at which a link starts. [default: by scorer]"
+
+
+@with_setup_options
+def resolve(
+    corpus: Annotated[list[Path], typer.Argument(metavar="CORPUS...", help="Parsed files or folders.")],
+    model: Annotated[Path, typer.Option("--model", metavar="MODEL", help="A model written by `train`.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help=_OUT)],
+    solver: Annotated[str | None, typer.Option(metavar="S", help=_SOLVER)] = None,
+    objective: Annotated[str | None, typer.Option(metavar="positive|all|log-odds", help=_OBJECTIVE)] = None,
+    threshold: Annotated[float | None, typer.Option(metavar="T", help=_THRESHOLD)] = None,
+    time_limit: Annotated[float, typer.Option(metavar="S", help="Seconds per document.")] = 60,
+    singletons: Annotated[str, typer.Option(metavar="drop|keep", help="Mentions that stay alone.")] = "drop",
+    *,
+    flags: SetupFlags,
+) -> None:
+    """Write a corpus again with a model's coreference.
+
+    Mentions are detected in text without coreference. In annotated text, a model of true mentions takes
+    them from the key, unless it is given --mentions detected.
+    """
+    from coref_opt.comparison.progress import tracked
+    from coref_opt.corpus.files import read_corpus, write_corpus
+    from coref_opt.scorers.model import Model
+    from coref_opt.scorers.resolving import Resolver
+
+    _protect_inputs(out, [*corpus, model])
+    trained = Model.load(model)
+    trained = trained.with_setup(flags.setup(trained))
+    if flags.given.get("mentions") == "true":
+        trained = replace(trained, for_detected=None)
+    resolver = Resolver.of(trained, solver, objective, threshold, time_limit, singletons)
+    write_corpus(tracked(resolver.resolve(read_corpus(*corpus)), "Resolving"), out)
+
+
+def _protect_inputs(out: Path, inputs: list[Path]) -> None:
+    for path in inputs:
+        if out.is_file() and out.resolve().is_relative_to(path.resolve()):
+            raise InputError("this is part of the input, which resolve would replace: write elsewhere", out)

@@ -1,0 +1,31 @@
+"""`coref-opt train`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from coref_opt.cli.setup_options import SetupFlags, with_setup_options
+
+
+@with_setup_options
+def train(
+    corpus: Annotated[list[Path], typer.Argument(metavar="CORPUS...", help="Annotated files or folders.")],
+    out: Annotated[Path, typer.Option(metavar="MODEL", help="The file to write; gzipped if named .gz.")],
+    *,
+    flags: SetupFlags,
+) -> None:
+    """Train a model for resolve, compare and build. It remembers the options given here."""
+    from coref_opt.corpus.files import read_corpus
+    from coref_opt.scorers.model import train as train_model
+    from coref_opt.scorers.model_file import check_destination
+
+    setup = flags.setup()
+    check_destination(out)
+    documents = list(read_corpus(*corpus))
+    model = train_model(documents, setup)
+    model.save(out)
+    mentions = "true and detected" if model.for_detected else setup.mentions
+    print(f"{out}: {setup.scorer}, for {mentions} mentions, trained on {len(documents):,} document(s)")

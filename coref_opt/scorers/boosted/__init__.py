@@ -1,0 +1,1 @@
+"""Gradient boosting: the scorer and the mention detector that resolve best."""

@@ -1,0 +1,143 @@
+"""The boosted scorer: rank each mention's antecedents, then judge each pair in the light of that ranking."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy.special import expit
+
+from coref_opt.errors import InputError
+from coref_opt.linguistics.discourse import Discourse
+from coref_opt.problem.arrays import Flags, Floats, Ints
+from coref_opt.scorers.boosted.candidates import candidate_pairs
+from coref_opt.scorers.boosted.forest import forest_features
+from coref_opt.scorers.boosted.lexicon import Keys, Lexicon, keys_of
+from coref_opt.scorers.boosted.profiles import profile
+from coref_opt.scorers.boosted.ranking import choice_probabilities, ranking_loss
+from coref_opt.scorers.boosted.relations import relate
+from coref_opt.scorers.boosted.trees import Growth, Trees
+from coref_opt.scorers.columns import Columns, take
+from coref_opt.scorers.protocols import NO_PAIRS, Example, ScoredPairs, Scorer
+from coref_opt.scorers.setup import Setup
+
+_RANKER_GROWTH = Growth(trees=100, leaves=31, learning_rate=0.2)
+_JUDGE_GROWTH = Growth(trees=100, leaves=31, learning_rate=0.1)
+_LEAST_TOGETHERNESS = 0.02
+_FEWEST_JUDGED = 3  # of a mention's candidates
+
+
+class Candidates(NamedTuple):
+    """A document's candidate pairs, with all that can be said of them before training."""
+
+    left: Ints
+    right: Ints
+    mentions: Columns
+    relations: Columns
+    keys: Keys
+
+
+class Lesson(NamedTuple):
+    """What one training document teaches."""
+
+    candidates: Candidates
+    is_positive: Flags
+    lexicon: Lexicon
+
+
+@dataclass(frozen=True)
+class Boosted(Scorer[Lesson | None]):
+    """Two rankers learn from half the documents each, and a judge from what each makes of the other half.
+
+    The judge so learns how far to trust a ranking of unseen text, which makes its probabilities calibrated.
+    """
+
+    lexicon: Lexicon
+    rankers: Sequence[Trees]
+    judge: Trees
+    window: int
+
+    @classmethod
+    def instances(cls, example: Example, setup: Setup) -> Lesson | None:
+        if len(example.discourse.phrases) < 2:
+            return None
+        candidates = _candidates(example.discourse, setup.window)
+        lexicon = Lexicon.of_document(example, candidates.mentions, candidates.keys)
+        return Lesson(candidates, example.corefer(candidates.left, candidates.right), lexicon)
+
+    @classmethod
+    def fit(cls, instances: Sequence[Lesson | None], setup: Setup) -> Self:
+        lessons = [lesson for lesson in instances if lesson and lesson.is_positive.any()]
+        if not lessons:
+            raise InputError("the training documents have no two mentions that corefer")
+        lexicon = Lexicon.merged([lesson.lexicon for lesson in lessons])
+        halves = [lessons[::2], lessons[1::2] or lessons]
+        rankers = [_fit_ranker(half, lexicon) for half in halves]
+        tables, labels = [], []
+        for number, (candidates, is_positive, own) in enumerate(lessons):
+            is_judged, table = _judges_table(candidates, [rankers[1 - number % 2]], lexicon, own)
+            tables.append(table)
+            labels.append(is_positive[is_judged])
+        return cls(lexicon, rankers, Trees.fit(tables, np.concatenate(labels), _JUDGE_GROWTH), setup.window)
+
+    def score(self, discourse: Discourse) -> ScoredPairs:
+        if len(discourse.phrases) < 2:
+            return NO_PAIRS
+        candidates = _candidates(discourse, self.window)
+        is_judged, table = _judges_table(candidates, self.rankers, self.lexicon, None)
+        return ScoredPairs(
+            candidates.left[is_judged], candidates.right[is_judged], expit(self.judge.margins(table))
+        )
+
+    def to_data(self) -> dict[str, Any]:
+        return {
+            "lexicon": self.lexicon.to_data(),
+            "rankers": [ranker.to_data() for ranker in self.rankers],
+            "judge": self.judge.to_data(),
+        }
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any], setup: Setup) -> Self:
+        rankers = [Trees.from_data(ranker) for ranker in data["rankers"]]
+        return cls(Lexicon.from_data(data["lexicon"]), rankers, Trees.from_data(data["judge"]), setup.window)
+
+
+def _candidates(discourse: Discourse, window: int) -> Candidates:
+    profiles = profile(discourse)
+    left, right = candidate_pairs(discourse, profiles.words, window)
+    relations = relate(discourse, profiles, left, right)
+    return Candidates(left, right, profiles.features, relations, keys_of(discourse, profiles.features))
+
+
+def _rankers_table(candidates: Candidates, lexicon: Lexicon, without: Lexicon | None) -> Columns:
+    left, right, mentions, relations, keys = candidates
+    mentions = mentions | lexicon.describe(keys, without)
+    synonymy = lexicon.synonymy(keys.lemma[left], keys.lemma[right], without)
+    return {
+        **take(mentions, left, "antecedent_"),
+        **take(mentions, right, "anaphor_"),
+        **relations,
+        "synonymy": synonymy,
+    }
+
+
+def _fit_ranker(lessons: Sequence[Lesson], lexicon: Lexicon) -> Trees:
+    tables = [_rankers_table(lesson.candidates, lexicon, lesson.lexicon) for lesson in lessons]
+    offsets = np.cumsum([0, *(len(lesson.candidates.keys.lemma) for lesson in lessons[:-1])])
+    right = np.concatenate([lesson.candidates.right + n for lesson, n in zip(lessons, offsets, strict=True)])
+    is_positive = np.concatenate([lesson.is_positive for lesson in lessons])
+    return Trees.fit(tables, ranking_loss(right, is_positive), _RANKER_GROWTH)
+
+
+def _judges_table(
+    candidates: Candidates, rankers: Sequence[Trees], lexicon: Lexicon, without: Lexicon | None
+) -> tuple[Flags, Columns]:
+    """Return which pairs the ranking leaves a chance, and their features."""
+    table = _rankers_table(candidates, lexicon, without)
+    margins: Floats = np.mean([ranker.margins(table) for ranker in rankers], axis=0)
+    choice = choice_probabilities(margins, candidates.right)
+    table |= forest_features(candidates.mentions, table, candidates.left, candidates.right, choice)
+    is_judged = (table["togetherness"] >= _LEAST_TOGETHERNESS) | (table["choice_rank"] < _FEWEST_JUDGED)
+    return is_judged, take(table, is_judged)

@@ -1,0 +1,110 @@
+"""A model as one JSON object: plain data, so that opening a stranger's model runs no code."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from coref_opt.errors import InputError
+from coref_opt.scorers.model import Model, detector_class, scorer_class
+from coref_opt.scorers.setup import Setup
+from coref_opt.textfile import AnyPath, read_lines, write_whole
+
+FORMAT = "coref-opt model"
+# Raise this when the layout or the meaning of a feature changes, and keep reading the earlier versions.
+FORMAT_VERSION = 1
+
+_OPENING = 200  # characters within which a model names its format
+
+
+def write_model(model: Model, path: AnyPath) -> None:
+    content = _to_data(model)
+    with write_whole(path) as file:
+        fields = {"format": FORMAT, "version": FORMAT_VERSION, "sha256": _checksum(content), **content}
+        file.write(json.dumps(fields, separators=(",", ":")) + "\n")
+
+
+def read_model(path: AnyPath) -> Model:
+    fields = _parse(path)
+    version = fields.get("version")
+    if type(version) is int and version > FORMAT_VERSION:
+        raise InputError(
+            f"the model has format version {version}, and this release reads up to {FORMAT_VERSION}: "
+            "upgrade coref-opt, or train the model again",
+            path,
+        )
+    if type(version) is not int or version < 1:
+        raise _damaged(f"its format version is {version!r}", path)
+    content = {name: value for name, value in fields.items() if name not in ("format", "version", "sha256")}
+    # LightGBM can end the process on a damaged tree, so nothing unchecked may reach it.
+    if fields.get("sha256") != _checksum(content):
+        raise _damaged("its content does not match its checksum", path)
+    try:
+        return _from_data(content)
+    except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:
+        raise _damaged(f"{type(error).__name__}: {error}", path) from None
+
+
+def check_destination(path: Path) -> None:
+    """Refuse now, and not after minutes of training, a place where a model must not or cannot go."""
+    if path.is_dir():
+        raise InputError("cannot be written: it is a folder", path)
+    if path.is_file() and path.stat().st_size and not _is_model(path):
+        raise InputError("this file is not a model, so it is not replaced: write elsewhere", path)
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise InputError(f"cannot be written: {folder} is not a folder open to writing", path)
+
+
+def _is_model(path: AnyPath) -> bool:
+    """Tell whether the file begins as a model does, be the rest damaged or not."""
+    opening = ""
+    for _, line in read_lines(path):
+        opening += line[:_OPENING]
+        if len(opening) >= _OPENING:
+            break
+    return opening.lstrip().startswith("{") and f'"{FORMAT}"' in opening
+
+
+def _parse(path: AnyPath) -> dict[str, Any]:
+    if not _is_model(path):
+        raise InputError("not a model: `coref-opt train` writes one", path)
+    try:
+        fields: dict[str, Any] = json.loads("\n".join(line for _, line in read_lines(path)))
+    except InputError:
+        raise
+    except (ValueError, RecursionError):
+        raise _damaged("it is cut short or no longer JSON", path) from None
+    return fields
+
+
+def _to_data(model: Model) -> dict[str, Any]:
+    return {
+        "setup": asdict(model.setup),
+        "scorer": model.scorer.to_data(),
+        "detector": model.detector and model.detector.to_data(),
+        "for_detected": model.for_detected and _to_data(model.for_detected),
+    }
+
+
+def _from_data(data: dict[str, Any]) -> Model:
+    setup = Setup(**data["setup"])
+    return Model(
+        setup,
+        scorer_class(setup).from_data(data["scorer"], setup),
+        data["detector"] and detector_class(setup).from_data(data["detector"], setup),
+        data["for_detected"] and _from_data(data["for_detected"]),
+    )
+
+
+def _checksum(content: dict[str, Any]) -> str:
+    """Of the content, not the bytes: indenting the file or changing its line ends does no harm."""
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+
+
+def _damaged(cause: str, path: AnyPath) -> InputError:
+    return InputError(f"the model is damaged ({cause}): copy it afresh, or train it again", path)
