@@ -62,21 +62,19 @@ def main():
         co.write_corpus(response, folder / "response.conll")
         write_for_scorch(key, folder / "key")
         write_for_scorch(response, folder / "response")
-        ours = [
+        our_command = [
             Path(sys.executable).with_name("coref-opt"),
             "score",
             arguments.corpus,
             folder / "response.conll",
         ]
-        theirs = [arguments.scorch, folder / "key", folder / "response"]
-        runs = [(seconds(ours), seconds(theirs)) for _ in range(arguments.repeats)]
+        their_command = [arguments.scorch, folder / "key", folder / "response"]
+        runs = [(seconds(our_command), seconds(their_command)) for _ in range(arguments.repeats)]
 
     print(f"{len(key)} documents, CoNLL {100 * co.score(key, response).conll:.2f}, best of {len(runs)} runs")
     for index, clock in enumerate(("wall", "CPU")):
-        our_best, their_best = (min(run[side][index] for run in runs) for side in (0, 1))
-        print(
-            f"{clock}: coref-opt {our_best:.2f} s, scorch {their_best:.2f} s, ratio {their_best / our_best:.1f}"
-        )
+        ours, theirs = (min(run[side][index] for run in runs) for side in (0, 1))
+        print(f"{clock}: coref-opt {ours:.2f} s, scorch {theirs:.2f} s, ratio {theirs / ours:.1f}")
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
+from unicodedata import normalize
 
 from coref_opt.corpus.document import Document, canonical_id
 from coref_opt.corpus.naming import is_name
@@ -20,7 +21,9 @@ class ById(dict[str, Item]):
     def resolve(self, document_id: str) -> str | None:
         """Return the id under which the document is held, which may be that of another format."""
         name = canonical_id(document_id)
-        return next((spelling for spelling in (document_id, name, f"{name}_0") if spelling in self), None)
+        # An id that was a file's name on macOS has its accents decomposed.
+        spellings = [normalize(form, name + part) for form in ("NFC", "NFD") for part in ("", "_0")]
+        return next((spelling for spelling in (document_id, *spellings) if spelling in self), None)
 
     def take(self, ids: Iterable[str]) -> dict[str, Item]:
         """Remove and return what belongs to these documents. An equal id goes before another format's."""
@@ -48,6 +51,8 @@ def pair_documents(key: list[Document], response: list[Document]) -> list[tuple[
 def check_words(key: Document, response: Document) -> None:
     """Refuse a response whose spans cannot be compared with the key's, and warn of one spelled otherwise."""
     ours, theirs = words(key), words(response)
+    if ours == theirs:
+        return
     difference = first_difference(ours, theirs, "key")
     if len(ours) != len(theirs):
         cause = f"document {key.id} has {len(theirs)} words, but {len(ours)} in the key"

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from collections.abc import Container, Iterable, Sequence
-from itertools import chain
 from typing import NamedTuple, TypeAlias
 
 from coref_opt.corpus.document import Document, Mention, Spans
 
-Place: TypeAlias = tuple[int, int, int]
-"""The number of words before a token, its kind, and its rank among the empty nodes of that kind there."""
+Place: TypeAlias = int
+"""A step for each word before the token, and an offset for its kind. Empty nodes count up from theirs."""
 
-_EMPTY_AFTER_WORD, _EMPTY_OPENING_SENTENCE, _WORD = range(3)
+_STEP = 2**32
+_EMPTY_AFTER_WORD, _EMPTY_OPENING_SENTENCE, _WORD = 0, _STEP // 2, _STEP - 1
 
 
 class Site(NamedTuple):
@@ -22,39 +23,52 @@ class Site(NamedTuple):
     dependencies: frozenset[tuple[int, str, str]]
 
 
-def token_places(is_empty: Iterable[bool], sentence_starts: Container[int]) -> list[Place]:
+def token_places(is_empty: Sequence[bool], sentence_starts: Container[int]) -> Sequence[Place]:
     """Return the place of each token. Places sort in text order."""
+    if not any(is_empty):
+        return range(_WORD, len(is_empty) * _STEP, _STEP)
     places = []
-    words, kind, rank = 0, _EMPTY_OPENING_SENTENCE, 0
+    words, offset = 0, _EMPTY_AFTER_WORD
     for token, empty in enumerate(is_empty):
-        if not empty:
-            places.append((words, _WORD, 0))
-            words, kind, rank = words + 1, _EMPTY_AFTER_WORD, 0
-            continue
-        if token in sentence_starts and kind == _EMPTY_AFTER_WORD:
-            kind, rank = _EMPTY_OPENING_SENTENCE, 0
-        places.append((words, kind, rank))
-        rank += 1
+        if token in sentence_starts:
+            offset = max(offset, _EMPTY_OPENING_SENTENCE)
+        places.append(words * _STEP + (offset if empty else _WORD))
+        words, offset = (words, offset + 1) if empty else (words + 1, _EMPTY_AFTER_WORD)
     return places
 
 
 def span_places(spans: Spans, places: Sequence[Place]) -> tuple[Place, ...]:
-    return tuple(chain.from_iterable(places[first : last + 1] for first, last in spans))
+    nodes: list[Place] = []
+    for first, last in spans:
+        nodes += places[first : last + 1]
+    return tuple(nodes)
 
 
 def words_only(nodes: Iterable[Place]) -> tuple[Place, ...]:
-    return tuple(place for place in nodes if place[1] == _WORD)
+    return tuple(place for place in nodes if place % _STEP == _WORD)
 
 
 def entity_sites(document: Document) -> list[list[Site]]:
     """Return the document's mentions, by entity."""
-    tokens = document.tokens
-    places = token_places((token.is_empty for token in tokens), {s.start for s in document.sentences})
-    sentence_of = [number for number, s in enumerate(document.sentences) for _ in range(s.start, s.stop)]
+    tokens, starts = document.tokens, [sentence.start for sentence in document.sentences]
+    places = token_places([token.is_empty for token in tokens], set(starts))
 
     def site(mention: Mention) -> Site:
         head = mention.head
-        dependencies = frozenset((sentence_of[head], *dependency) for dependency in tokens[head].deps)
+        dependencies = frozenset([(bisect(starts, head), *dependency) for dependency in tokens[head].deps])
         return Site(span_places(mention.spans, places), places[head], dependencies)
 
     return [[site(mention) for mention in entity.mentions] for entity in document.entities]
+
+
+def without_empty_nodes(entities: list[list[Site]]) -> list[list[Site]]:
+    """Cut each mention down to its words, unless that leaves nothing, or another mention."""
+    taken = {(), *(site.nodes for entity in entities for site in entity)}
+
+    def cut(site: Site) -> Site:
+        if (words := words_only(site.nodes)) in taken:
+            return site
+        taken.add(words)
+        return site._replace(nodes=words)
+
+    return [[cut(site) for site in entity] for entity in entities]

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping
+import gc
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
 from os import PathLike
@@ -13,7 +15,7 @@ from coref_opt.corpus.files import read_corpus
 from coref_opt.errors import InputError, warn
 from coref_opt.evaluation.matching import MATCHES, ZEROS, match_mentions
 from coref_opt.evaluation.pairing import check_words, pair_documents
-from coref_opt.evaluation.places import Site, entity_sites
+from coref_opt.evaluation.places import Site, entity_sites, without_empty_nodes
 from coref_opt.metrics.scores import SINGLETONS, Scores, check_choice, score_clusters, smallest_entity
 from coref_opt.textfile import AnyPath
 
@@ -48,12 +50,14 @@ def score(
     keys, responses = _members("key", key), _members("response", response)
     kinds = {isinstance(member, str | PathLike | Document) for member in keys + responses}
     if kinds == {True}:
-        key_documents, response_documents = _documents(keys, False), _documents(responses, True)
-        _warn_of_doubtful_modes(key_documents, response_documents, match)
-        documents = {
-            ours.id: _score_document(ours, theirs, match, singletons, zeros)
-            for ours, theirs in pair_documents(key_documents, response_documents)
-        }
+        with _collector_paused():
+            documents = _score_corpus(
+                _documents(keys, predicted=False),
+                _documents(responses, predicted=True),
+                match,
+                singletons,
+                zeros,
+            )
     elif True in kinds:
         raise InputError("key and response must both be files or documents, or both be clusters")
     elif match != "exact":
@@ -63,6 +67,26 @@ def score(
     return CorpusScores(**vars(sum(documents.values(), Scores())), documents=documents)
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Documents hold no cycles, and searching two whole corpora for some doubles the time to read them."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _score_corpus(
+    key: list[Document], response: list[Document], match: str, singletons: str, zeros: str
+) -> dict[str, Scores]:
+    pairs = pair_documents(key, response)
+    _warn_of_doubtful_modes(key, response, match)
+    return {ours.id: _score_document(ours, theirs, match, singletons, zeros) for ours, theirs in pairs}
+
+
 def _score_document(
     key: Document, response: Document | None, match: str, singletons: str, zeros: str
 ) -> Scores:
@@ -70,12 +94,19 @@ def _score_document(
         check_words(key, response)
     # Singletons go before mentions are matched, so that they take no other mention's twin.
     ours, theirs = _entities(key, singletons), _entities(response, singletons) if response else []
+    if response and _is_conllu(key) != _is_conllu(response):
+        # The other formats have no empty nodes, so no mention is wrong for lacking one.
+        ours, theirs = without_empty_nodes(ours), without_empty_nodes(theirs)
     twins = match_mentions(chain.from_iterable(ours), chain.from_iterable(theirs), match, zeros)
     number_of = {site: number for number, site in enumerate(chain.from_iterable(ours))}
     return score_clusters(
         [[number_of[site] for site in entity] for entity in ours],
         [[number_of[twins[site]] if site in twins else site for site in entity] for entity in theirs],
     )
+
+
+def _is_conllu(document: Document) -> bool:
+    return document.source is None or document.source.format == "conllu"
 
 
 def _entities(document: Document, singletons: str) -> list[list[Site]]:
@@ -90,8 +121,8 @@ def _warn_of_doubtful_modes(key: list[Document], response: list[Document], match
             warn(f"the {side} has no mentions, so every score is 0")
         elif needs_heads and not any(d.has_syntax or _names_heads(d) for d in documents):
             warn(f"the {side} has neither heads nor syntax, so {match} match rests on guessed heads")
-    if match == "exact" and _has_empty_nodes(key) != _has_empty_nodes(response):
-        warn("only one of key and response has empty nodes; a mention that includes one has no exact match")
+    if _has_empty_nodes(key) != _has_empty_nodes(response):
+        warn("only one of key and response has empty nodes; mentions on them may find no match")
 
 
 def _names_heads(document: Document) -> bool:
@@ -110,7 +141,7 @@ def _members(side: str, source: Scorable) -> list[Any]:
     return list(source)
 
 
-def _documents(members: list[AnyPath | Document], predicted: bool) -> list[Document]:
+def _documents(members: list[AnyPath | Document], *, predicted: bool) -> list[Document]:
     documents = [member for member in members if isinstance(member, Document)]
     paths = [member for member in members if not isinstance(member, Document)]
     return [*documents, *read_corpus(*paths, predicted=predicted)] if paths else documents

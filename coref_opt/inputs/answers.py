@@ -122,10 +122,11 @@ def _lists_clusters(path: AnyPath) -> bool:
     """Tell JSON without a text from a corpus."""
     if Path(path).is_dir():
         return False
-    first_line = next((line for _, line in read_lines(path) if line.strip()), "")
-    return first_line.lstrip().startswith("{") and not {"sentences", "tokens"} & set(
-        next(read_objects(path))[1]
-    )
+    first_line = next((line.lstrip() for _, line in read_lines(path) if line.strip()), "")
+    if not first_line.startswith(("{", "[")):
+        return False
+    _, fields = next(read_objects(path))
+    return "sentences" not in fields
 
 
 def _read_listings(path: AnyPath) -> Iterator[_Listing]:

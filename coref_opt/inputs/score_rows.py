@@ -5,15 +5,16 @@ from __future__ import annotations
 import csv
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice, pairwise
 from typing import NamedTuple, TypeAlias
+from unicodedata import normalize
 
 import numpy as np
 
 from coref_opt.corpus.document import Spans
-from coref_opt.errors import InputError
+from coref_opt.errors import InputError, warn
 from coref_opt.inputs.score_header import Layout, read_layout
 from coref_opt.linguistics.discourse import text_order
 from coref_opt.problem.matrices import probabilities
@@ -76,7 +77,16 @@ def read_tables(path: AnyPath) -> list[Table]:
             raise InputError(error.cause, path, line) from None
     if not reader.tables:
         raise InputError("the table has a header but no rows", path)
+    _warn_of_like_names(reader.tables.values())
     return list(reader.tables.values())
+
+
+def _warn_of_like_names(tables: Iterable[Table]) -> None:
+    first_like: dict[str, str] = {}
+    for table in tables:
+        like = first_like.setdefault(normalize("NFKC", table.id).casefold().rstrip("."), table.id)
+        if like != table.id:
+            warn(f"{table.id!r} and {like!r} are read as two documents", table.path, table.line)
 
 
 class _Reader:

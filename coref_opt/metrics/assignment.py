@@ -1,7 +1,7 @@
 """The heaviest one-to-one matching of a sparse bipartite graph.
 
-SciPy's assignment wants a dense matrix, which a book's entities overflow, and takes longer to import
-than a corpus takes to score.
+SciPy's dense solver cannot hold a book's entities, its sparse one can take exponential time on chain-like
+graphs (scipy/scipy#26147), and either takes longer to import than most corpora take to score.
 """
 
 from __future__ import annotations

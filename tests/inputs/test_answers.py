@@ -140,3 +140,8 @@ def test_spans_need_a_problem_with_spans(path):
 def test_bad_json_names_line_and_cause(path, fields, cause):
     with pytest.raises(co.InputError, match=f"answers, line 2: .*{cause}"):
         listed(path, {"id": "a", "clusters": []}, fields).for_problem(PROBLEM)
+
+
+def test_an_id_matches_however_its_accents_are_encoded(path):
+    answers = listed(path, {"id": "cafe\u0301", "clusters": [[0, 1]]})
+    assert answers.for_problem(co.Problem(2, pairs=[], id="caf\u00e9")).clusters == [[0, 1]]

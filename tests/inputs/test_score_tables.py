@@ -182,3 +182,8 @@ def test_a_mangled_table_is_read_or_refused_by_name(tmp_path_factory, start, len
     except co.InputError as error:
         outcome = error.path
     assert outcome == path or min(outcome) >= 2
+
+
+def test_names_that_are_nearly_the_same_are_doubted(read):
+    with pytest.warns(co.InputWarning, match="line 4: 'D' and 'd' are read as two documents"):
+        read(CLEAN + "D,0,2,1")
