@@ -12,7 +12,7 @@ import typer
 
 from coref_opt.cli.setup_options import ModelOption, SetupFlags, load_model, with_setup_options
 from coref_opt.comparison.defaults import DEFAULT_SOLVERS
-from coref_opt.errors import InputError
+from coref_opt.errors import InputError, warn
 from coref_opt.textfile import stem
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ def compare(
     from coref_opt.inputs.sample import sample_folder
 
     if scheduler is not None and jobs is not None:
-        raise InputError("give --jobs for this machine or --scheduler for a cluster, not both")
+        warn("--jobs has no effect with --scheduler: all the cluster's workers are used")
     answer_files = _answer_files(answers or [])
     plan = Plan(solvers, answer_files, time_limit, singletons)
     paths, trained = inputs or [sample_folder()], load_model(model)

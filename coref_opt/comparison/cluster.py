@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
@@ -23,8 +24,15 @@ def cluster_workers(address: str) -> Iterator[Workers]:
         elif max(threads.values()) > 1:
             warn("threads of one worker slow each other down: start workers with --nthreads 1", address)
         _check_releases(client)
-        # More may join later, as the jobs of a batch system start.
-        yield Workers(sum(threads.values()) + ASSUMED_WORKERS, client.get_executor(pure=False))
+        try:
+            # More may join later, as the jobs of a batch system start.
+            yield Workers(sum(threads.values()) + ASSUMED_WORKERS, client.get_executor(pure=False))
+        except Exception as error:
+            if client.status == "running" and not isinstance(error, CancelledError):
+                raise
+            raise ConnectionError(
+                f"{address}: lost the scheduler; the same command goes on from here"
+            ) from None
 
 
 def _connect(address: str) -> Any:

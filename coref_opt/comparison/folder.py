@@ -64,6 +64,10 @@ class ResultFolder:
         try:
             self._claim()
             yield
+        except OSError as error:
+            if error.errno and not error.filename:  # A failed write does not say where it went.
+                error.filename = str(self.path)
+            raise
         finally:
             lock.release()
             if not self.is_ours():

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import hashlib
-import inspect
 import math
 from collections.abc import Iterable, Mapping
 from functools import partial
+from inspect import isroutine
+from types import CodeType, FunctionType, MethodType
 from typing import Any, TypeAlias
 
 from coref_opt.comparison.settings import Settings
@@ -43,9 +44,7 @@ class Plan:
                 raise InputError(f"answers cannot be called {name!r}: give them a name that no solver has")
         self.answers = {name: read_answers(path) for name, path in answers.items()}
         self._answer_digests = {name: digest(path) for name, path in answers.items()}
-        self._function_digests = {
-            name: _source_digest(spec) for name, spec in specs.items() if callable(spec)
-        }
+        self._function_digests = {name: _code_digest(spec) for name, spec in specs.items() if callable(spec)}
         self._adds_prover = not any(solver.proves for solver in self.solvers.values())
         if self._adds_prover:
             self.solvers[PROVER] = parse_solver(PROVER)
@@ -90,15 +89,26 @@ def _by_name(solvers: Iterable[SolverSpec]) -> dict[str, SolverSpec]:
     return specs
 
 
-def _source_digest(function: Any) -> str:
-    """Digest a function's own text and a partial's plain arguments; what it calls or reads is not seen."""
-    if isinstance(function, partial):
-        arguments = [*enumerate(function.args), *sorted(function.keywords.items())]
-        plain = [(name, value) for name, value in arguments if isinstance(value, str | int | float)]
-        source = f"{_source_digest(function.func)}{plain}"
-    else:
-        try:
-            source = inspect.getsource(function if inspect.isroutine(function) else type(function))
-        except (OSError, TypeError):
-            source = ""
-    return hashlib.sha256(source.encode()).hexdigest()
+def _code_digest(function: Decoder) -> str:
+    """Digest a function's own code and plain arguments. What it calls or reads is not seen."""
+    return hashlib.sha256(repr(_substance(function)).encode()).hexdigest()
+
+
+def _substance(part: Any) -> Any:
+    """Reduce a callable to what is the same in every process, and wherever in a file it stands."""
+    match part:
+        case partial():
+            return _substance((part.func, part.args, tuple(sorted(part.keywords.items()))))
+        case MethodType():
+            return _substance(part.__func__)
+        case FunctionType():
+            return _substance((part.__code__, part.__defaults__, *(part.__kwdefaults__ or {}).items()))
+        case CodeType():
+            return _substance((part.co_code, part.co_names, part.co_consts))
+        case tuple():
+            return [_substance(item) for item in part]
+        case frozenset():
+            return sorted(map(repr, part))
+        case str() | bytes() | int() | float():
+            return part
+    return _substance(vars(type(part)).get("__call__")) if callable(part) and not isroutine(part) else None

@@ -31,7 +31,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     solvers: tuple[str, ...] = ()  # outside answers included
     other_objective: tuple[str, ...] = ()  # the built-in solvers that do not minimise `objective`
     answers: dict[str, str] = {}  # a digest by name
-    functions: dict[str, str] = {}  # for each user's solver, a digest of its source
+    functions: dict[str, str] = {}  # for each user's solver, a digest of its code
     inputs: dict[str, str] = {}  # a digest by file
     setup: dict[str, Any] = {}  # how a corpus was turned into problems
 

@@ -8,7 +8,8 @@ import threading
 import weakref
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, TypeVar
+from contextlib import suppress
+from typing import IO, Any, TypeVar
 
 Value = TypeVar("Value")
 
@@ -23,7 +24,7 @@ class Shelf(Mapping[str, Value]):
 
     def __init__(self, items: Iterable[tuple[str, Value]] = ()) -> None:
         self._file = tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
+        weakref.finalize(self, _discard, self._file)
         self._places: dict[str, tuple[int, int]] = {}
         self._end = 0
         self._seeking = threading.Lock()
@@ -33,8 +34,12 @@ class Shelf(Mapping[str, Value]):
     def __setitem__(self, key: str, value: Value) -> None:
         packed = zlib.compress(pickle.dumps(value, pickle.HIGHEST_PROTOCOL), 1)
         with self._seeking:
-            self._file.seek(self._end)
-            self._file.write(packed)
+            try:
+                self._file.seek(self._end)
+                self._file.write(packed)
+                self._file.flush()
+            except OSError as error:
+                raise OSError(error.errno, error.strerror, tempfile.gettempdir()) from None
             self._places[key] = self._end, len(packed)
             self._end += len(packed)
 
@@ -63,6 +68,12 @@ class Shelf(Mapping[str, Value]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Shelf, ((),), None, None, iter(self.items())
+
+
+def _discard(file: IO[bytes]) -> None:
+    # After a full disk, closing tries the failed write again.
+    with suppress(OSError):
+        file.close()
 
 
 def unpack(packed: bytes) -> Any:

@@ -87,7 +87,6 @@ def test_bad_input_gets_one_line_and_leaves_earlier_results_alone(cli, line, cau
         ("trap.jsonl --threshold 1", "threshold"),
         ("trap.jsonl --time-limit -1", "time limit"),
         ("trap.jsonl --jobs 0", "--jobs"),
-        ("trap.jsonl --jobs 2 --scheduler tcp://127.0.0.1:1", "not both"),
         ("trap.jsonl --answers mine", "NAME=FILE"),
         ("trap.jsonl --answers mine=missing.jsonl", "missing.jsonl"),
         ("trap.jsonl --answers a=x --answers a=y", "twice"),

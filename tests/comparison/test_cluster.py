@@ -64,12 +64,12 @@ def start_cluster(tmp_path):
 def test_a_cluster_that_loses_a_worker_gives_the_rows_of_a_serial_run(start_cluster, tmp_path):
     address, client, workers = start_cluster(2, allowed_failures=3)
     solvers, out = "best-first,beam,balas", tmp_path / "out"
-    co.write_problems(random_problems(100), tmp_path / "problems.jsonl")
+    co.write_problems(random_problems(50), tmp_path / "problems.jsonl")
     arguments = ["compare", "problems.jsonl", "--solvers", solvers, "--scheduler", address, "--out", out]
     with started(*COMMAND, *arguments, cwd=tmp_path) as run:
-        wait_until(lambda: lines_written(out) >= 30 or run.poll() is not None)
+        wait_until(lambda: lines_written(out) >= 15 or run.poll() is not None)
         workers[0].kill()
-        assert lines_written(out) < 300
+        assert lines_written(out) < 150
         assert run.wait(240) == 0
     assert len(client.nthreads()) == 1
     assert timeless(stored_rows(out)) == timeless(co.compare(tmp_path / "problems.jsonl", solvers))

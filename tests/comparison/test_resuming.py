@@ -1,5 +1,6 @@
 import errno
 import json
+from functools import partial
 
 import pytest
 
@@ -143,3 +144,13 @@ def test_a_function_that_has_only_failed_may_be_mended(tmp_path):
     co.compare([TRAP], [lambda problem: 1 / 0, "balas"], out=tmp_path)
     mended = co.compare([TRAP], [lambda problem: [], "balas"], out=tmp_path)
     assert [row.status for row in mended] == ["feasible", "optimal"]
+
+
+def test_a_function_is_known_by_its_code_and_arguments_not_by_its_place(tmp_path):
+    def join(problem, first):
+        return [[first, 3]]
+
+    co.compare([TRAP], [lambda problem: [], partial(join, first=1), "balas"], out=tmp_path)
+    assert len(co.compare([TRAP], ["beam", partial(join, first=1), lambda problem: []], out=tmp_path)) == 4
+    with pytest.raises(co.InputError, match="'partial' has changed"):
+        co.compare([TRAP], [partial(join, first=2)], out=tmp_path)
