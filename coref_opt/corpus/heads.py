@@ -17,12 +17,12 @@ def find_head(tokens: Sequence[Token], spans: Spans) -> int:
     """Return the mention's highest word in the tree or, without a tree, a guess from its words."""
     if spans[0][0] == spans[-1][1]:
         return spans[0][0]
+    if not tokens[spans[0][0]].deprel and not tokens[spans[-1][1]].deprel:
+        return _last_before_modifier(tokens, *spans[0])
     inside = {index for first, last in spans for index in range(first, last + 1)}
     tops = [index for index in inside if tokens[index].head not in inside]
     if len(tops) == 1:
         return tops[0]
-    if not any(tokens[index].deprel for index in tops):
-        return _last_before_modifier(tokens, *spans[0])
     return min(
         tops, key=lambda top: (tokens[top].upos == "PUNCT", tokens[top].is_empty, _depth(tokens, top), top)
     )

@@ -31,6 +31,10 @@ def test_span_ends_are_inclusive(tmp_path):
     assert document.named_entities == (Label(0, 0, "PERSON"),)
 
 
+def test_whole_numbers_may_have_a_point(tmp_path):
+    assert texts(read_one(tmp_path, changed(clusters=[[[2.0, 3.0]]]))) == [["her mill"]]
+
+
 def test_subtokens_are_joined_into_words_and_sentences(tmp_path):
     document = read_one(tmp_path, json.dumps(SUBTOKENS))
     assert [token.form for token in document.tokens] == ["Otto", "rowed", "He", "capsized", "Oh"]
@@ -62,6 +66,7 @@ def test_a_response_has_its_predicted_clusters_and_a_key_its_clusters(tmp_path):
         ({"clusters": [[[4, 6]]]}, "clusters: [4, 6] is not [first, last], inclusive, among 6 tokens"),
         ({"clusters": [[[3, 2]]]}, "clusters: [3, 2] is not"),
         ({"clusters": [[[-1, 2]]]}, "clusters: [-1, 2] is not"),
+        ({"clusters": [[[0, 1.5]]]}, "clusters: [0, 1.5] is not"),
         ({"clusters": [[0, 1]]}, "clusters must be a list of lists of [first, last]"),
         ({"clusters": [[[True, True]]]}, "clusters must be a list of lists of [first, last]"),
         ({"sentences": ["a b"]}, "sentences must be a list of lists of words"),

@@ -29,6 +29,8 @@ SAVED_OTHERWISE = {
     "spaces": lambda text: text.replace("\t", "   "),
     "padded cells": lambda text: text.replace("\t", " \t"),
     "trailing blanks": lambda text: text.replace("\n", " \t\n"),
+    "trailing tabs": lambda text: text.replace("\n", "\t\n"),
+    "indented": lambda text: text.replace("\n", "\n\t"),
     "no final newline": str.rstrip,
     "more empty lines": lambda text: "\n" + text.replace("\n\n", "\n\n\n"),
 }

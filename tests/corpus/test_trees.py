@@ -41,7 +41,9 @@ ENGLISH = {
     "(NP (NP the/DT dog/NN) (SBAR (WHNP that/WDT) (S (VP bit/VBD (NP him/PRP)))))": (
         "acl:relcl(dog,bit) nsubj(bit,that) obj(bit,him)"
     ),
-    "(NP (NP the/DT dog/NN) (SBAR (WHNP which/WDT) (S (NP he/PRP) (VP fed/VBD))))": "obj(fed,which) nsubj(fed,he)",
+    "(NP (NP the/DT dog/NN) (SBAR (WHNP which/WDT) (S (NP he/PRP) (VP fed/VBD))))": (
+        "obj(fed,which) nsubj(fed,he)"
+    ),
     "(S (NP (NP Ada/NNP) and/CC (NP Bo/NNP)) (VP (VP came/VBD) but/CC (VP left/VBD)))": (
         "nsubj(came,Ada) conj(Ada,Bo) cc(Bo,and) conj(came,left) cc(left,but)"
     ),
@@ -52,7 +54,9 @@ ENGLISH = {
     "(SQ Did/VBD (NP you/PRP) (VP call/VB (SBAR because/IN (S (NP it/PRP) (VP broke/VBD)))))": (
         "root(,call) aux(call,Did) nsubj(call,you) advcl(call,broke)"
     ),
-    "(SINV (S (NP It/PRP) (VP works/VBZ)) ,/, (VP said/VBD) (NP Ada/NNP))": "nsubj(said,Ada) ccomp(said,works)",
+    "(SINV (S (NP It/PRP) (VP works/VBZ)) ,/, (VP said/VBD) (NP Ada/NNP))": (
+        "nsubj(said,Ada) ccomp(said,works)"
+    ),
     "(S (NP There/EX) (VP is/VBZ (NP a/DT leak/NN)))": "root(,is) expl(is,There) nsubj(is,leak)",
     "(NP Ada/NNP Berg/NNP)": "root(,Ada) flat(Ada,Berg)",
 }
@@ -63,10 +67,12 @@ DUTCH = {
     "(SMAIN (NP Haar/VNW[bez,det,3,prenom] broer/N[soort]) is/WW[pv] (NP een/LID[onbep] bakker/N[soort]))": (
         "nsubj(bakker,broer) nmod:poss(broer,Haar) cop(bakker,is) det(bakker,een)"
     ),
-    "(NP de/LID[bep] kat/N[soort]) ,/LET[] (REL die/VNW[betr] (SSUB (PP op/VZ[init] hem/VNW[pers]) lag/WW[pv]))": (
+    "kat/N[soort] ,/LET[] (REL die/VNW[betr] (SSUB (PP op/VZ[init] hem/VNW[pers]) lag/WW[pv]))": (
         "acl:relcl(kat,lag) nsubj(lag,die) obl(lag,hem) case(hem,op)"
     ),
-    "(CONJ (NP oom/N[soort] Piet/N[eigen]) en/VG[neven] Els/N[eigen])": "appos(oom,Piet) conj(oom,Els) cc(Els,en)",
+    "(CONJ (NP oom/N[soort] Piet/N[eigen]) en/VG[neven] Els/N[eigen])": (
+        "appos(oom,Piet) conj(oom,Els) cc(Els,en)"
+    ),
 }
 
 

@@ -71,7 +71,7 @@ def _phrases(table: Table, column: int, path: AnyPath) -> list[Phrase]:
         return []
 
 
-def _match_brackets(numbers: list[int], cells: list[str]) -> list[Phrase]:
+def _match_brackets(numbers: Sequence[int], cells: list[str]) -> list[Phrase]:
     """Return the phrases in the order in which they close."""
     phrases: list[Phrase] = []
     unclosed: list[tuple[int, str]] = []

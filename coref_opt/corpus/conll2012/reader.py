@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, compress, count
 
 from coref_opt.corpus.conll2012 import columns
 from coref_opt.corpus.conll2012.brackets import BLANKS, is_coreference, read_mentions
@@ -46,45 +46,49 @@ def read_conll2012(path: AnyPath) -> Iterator[Document]:
 
 def _parts(path: AnyPath) -> Iterator[tuple[int, str, list[Lines]]]:
     """Yield each document's first line number, that line, and its sentences."""
-    first_line, header, latest_row = 0, "", ""
+    first_line, header = 0, ""
     sentences: list[Lines] = []
-    sentence = None
-    for number, raw in read_lines(path):
-        line = raw.strip(" \t")
-        if not line:
-            sentence = None
-        elif line[0] != "#" or _is_row(line, latest_row):
-            if not header:
-                raise InputError("this row is in no document: #begin document must come first", path, number)
+    sentence: Lines = []
+    for entry in read_lines(path):
+        number, line = entry
+        if line[:1] not in "# \t" or _is_row(line, sentences):
+            if not sentence:
+                if not header:
+                    raise InputError(
+                        "this row is in no document: #begin document must come first", path, number
+                    )
+                sentences.append(sentence)
             if number - first_line > MAX_DOCUMENT_LINES:
                 raise InputError(f"the document has more than {MAX_DOCUMENT_LINES:,} lines", path, first_line)
-            if sentence is None:
-                sentences.append(sentence := Lines([], []))
-            sentence.numbers.append(number)
-            sentence.texts.append(latest_row := line)
+            sentence.append(entry)
+        elif not (line := line.strip(" \t")):
+            sentence = []
         elif (begins := BEGIN.match(line)) or _END.match(line):
             if header:
                 if begins:
                     warn("the document before this one lacks #end document", path, number)
                 yield first_line, header, sentences
-            first_line, header, latest_row = number, line if begins else "", ""
-            sentences, sentence = [], None
+            first_line, header = number, line if begins else ""
+            sentences, sentence = [], []
     if header:
         warn("the document lacks #end document; the file may be cut short", path, first_line)
         yield first_line, header, sentences
 
 
-def _is_row(line: str, latest_row: str) -> bool:
-    """Tell a row whose first cell starts with `#` from a comment."""
+def _is_row(line: str, earlier: list[Lines]) -> bool:
+    """Tell a row from an empty line and from a comment, even if its first cell starts with `#`."""
+    line = line.strip(" \t")
+    if not line.startswith("#"):
+        return bool(line)
     cells = split_row(line)
-    if latest_row and len(split_row(latest_row)) <= 2 and cells[0] == "#" and len(cells) <= 2:
+    if earlier and cells[0] == "#" and len(cells) <= 2 and len(split_row(earlier[-1][-1][1])) <= 2:
         return len(cells) == 1 or is_coreference(cells[1])
     return "\t" in line and not line.startswith("# ") and is_coreference(cells[-1])
 
 
 def _document(path: AnyPath, position: int, line: int, header: str, sentences: list[Lines]) -> Document:
     word, tables = read_tables(sentences, path)
-    starts = list(accumulate((len(table.rows) for table in tables), initial=0))
+    starts = list(accumulate((len(table.numbers) for table in tables), initial=0))
     placed = list(zip(tables, starts, strict=False))
     is_full = word == columns.WORD
     tokens = columns.read_tokens(tables, path) if is_full else _bare_tokens(tables, word)
@@ -102,25 +106,24 @@ def _document(path: AnyPath, position: int, line: int, header: str, sentences: l
         tuple(
             label for table, start in placed if is_full for label in columns.read_roles(table, start, path)
         ),
-        source=Source(str(path), line, FORMAT, _kept_lines(header, tables), bool(name)),
+        source=Source(str(path), line, FORMAT, _kept_lines(header, sentences), bool(name)),
     )
 
 
 def _bare_tokens(tables: list[Table], word: int) -> list[Token]:
-    return [Token(cells[word] if cells else "_") for table in tables for cells in table.rows]
+    return [Token(form) for table in tables for form in table.columns[word]]
 
 
 def _coreference(placed: list[tuple[Table, int]]) -> Iterator[tuple[int, int, str]]:
     for table, start in placed:
-        for position, cell in enumerate(table.coreference):
-            if cell not in BLANKS:
-                yield start + position, table.numbers[position], cell
+        cells = zip(count(start), table.numbers, table.coreference)
+        yield from compress(cells, [cell not in BLANKS for cell in table.coreference])
 
 
-def _kept_lines(header: str, tables: list[Table]) -> tuple[str, ...]:
-    """Return the header, the rows without their coreference, and an empty line after each sentence."""
-    lines = [header]
-    for table in tables:
-        lines += [row or "_" for row in map("\t".join, table.rows)]
-        lines.append("")
-    return tuple(lines)
+def _kept_lines(header: str, sentences: list[Lines]) -> tuple[str, ...]:
+    """Return the header and the rows, with an empty line after each sentence."""
+    kept = [header]
+    for lines in sentences:
+        kept += [line for _, line in lines]
+        kept.append("")
+    return tuple(kept)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, islice, zip_longest
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from coref_opt.corpus.conll2012.brackets import BLANKS, is_coreference
 from coref_opt.errors import InputError
@@ -15,19 +15,16 @@ _ROWS_THAT_DECIDE_THE_LAYOUT = 25
 _NOTHING = frozenset({*BLANKS, "*"})
 
 
-class Lines(NamedTuple):
-    """The lines of a sentence, and their numbers in the file."""
-
-    numbers: list[int]
-    texts: list[str]
+Lines: TypeAlias = list[tuple[int, str]]
+"""The lines of a sentence, each with its number in the file."""
 
 
-class Table:
-    """A sentence's cells. The coreference is kept apart from the `rows`."""
+class Table(NamedTuple):
+    """A sentence's line numbers and cells. The coreference is kept apart from the other `columns`."""
 
-    def __init__(self, numbers: list[int], rows: list[list[str]], coreference: list[str]) -> None:
-        self.numbers, self.rows, self.coreference = numbers, rows, coreference
-        self.columns: list[Sequence[str]] = list(zip_longest(*rows, fillvalue=""))
+    numbers: Sequence[int]
+    columns: Sequence[Sequence[str]]
+    coreference: Sequence[str]
 
     def filled(self, column: int) -> list[str]:
         """Return a column with empty text for its placeholders, or an empty list if it has nothing else."""
@@ -38,6 +35,7 @@ class Table:
 
 def split_row(line: str) -> list[str]:
     """Split at tabs, so that words may hold blanks, unless the row shows that blanks divide it too."""
+    line = line.strip(" \t")
     cells = line.split("\t")
     if " " not in line:
         return cells
@@ -49,19 +47,44 @@ def split_row(line: str) -> list[str]:
 
 def read_tables(sentences: list[Lines], path: AnyPath) -> tuple[int, list[Table]]:
     """Return the column that holds the words, and the document's sentences."""
-    split = [list(map(split_row, lines.texts)) for lines in sentences]
-    votes = Counter(map(_word_column, islice(chain.from_iterable(split), _ROWS_THAT_DECIDE_THE_LAYOUT)))
+    sample = islice(chain.from_iterable(sentences), _ROWS_THAT_DECIDE_THE_LAYOUT)
+    votes = Counter(_word_column(split_row(line)) for _, line in sample)
     word = max(votes, key=votes.__getitem__, default=0)
-    widths = [set(map(len, rows)) for rows in split]
-    # Some corpora leave the last cell empty outside mentions, so that those rows are one short.
-    short_widths = {min(found) for found in widths if len(found) > 1}
     tables = []
-    for lines, rows, found in zip(sentences, split, widths, strict=True):
-        _check_widths(lines.numbers, rows, found, word, path)
-        is_all_short = found <= short_widths and all(cells[-1] in BLANKS for cells in rows)
-        coreference = _pop_coreference(lines.numbers, rows, max(found) + is_all_short, word, path)
-        tables.append(Table(lines.numbers, rows, coreference))
+    for lines in sentences:
+        numbers, texts = zip(*lines, strict=True)
+        tables.append(_regular_table(numbers, texts, word) or _irregular_table(numbers, texts, word, path))
     return word, tables
+
+
+def _regular_table(numbers: Sequence[int], texts: Sequence[str], word: int) -> Table | None:
+    """Split a whole sentence at once, if tabs alone divide all its rows evenly. This halves the time."""
+    text = "\t\n\t".join(texts)
+    cells = text.split("\t")
+    width = texts[0].count("\t") + 1
+    step = width + 1
+    is_even = len(cells) == step * len(texts) - 1 and cells[width::step].count("\n") == len(texts) - 1
+    if " " in text or not is_even or width <= word + 1:
+        return None
+    *columns, coreference = (cells[column::step] for column in range(width))
+    # Tabs at the ends of all rows may be strays that hide the coreference.
+    has_strays = "" in columns[0] or not (any(coreference) or set(columns[-1]) <= {"-", "_"})
+    if has_strays or not all(map(is_coreference, set(coreference))):
+        return None
+    return Table(numbers, columns, coreference)
+
+
+def _irregular_table(numbers: Sequence[int], texts: Sequence[str], word: int, path: AnyPath) -> Table:
+    rows = list(map(split_row, texts))
+    # Where a corpus leaves the last cell empty, the row is one short.
+    width = max(map(len, rows))
+    coreference = []
+    for number, cells in zip(numbers, rows, strict=True):
+        try:
+            coreference.append(_pop_coreference(cells, width, word))
+        except InputError as error:
+            raise InputError(error.cause, path, number) from None
+    return Table(numbers, list(zip_longest(*rows, fillvalue="_")) or [["_"] * len(rows)], coreference)
 
 
 def _word_column(cells: list[str]) -> int:
@@ -78,35 +101,17 @@ def _word_column(cells: list[str]) -> int:
     return word - 1 if len(cells) == word + 1 and is_coreference(cells[word]) else word
 
 
-def _check_widths(
-    numbers: list[int], rows: list[list[str]], widths: set[int], word: int, path: AnyPath
-) -> None:
-    if min(widths) > max(word, max(widths) - 2):
-        return
-    number, cells = min(zip(numbers, rows, strict=True), key=lambda row: len(row[1]))
+def _pop_coreference(cells: list[str], width: int, word: int) -> str:
+    """Take the last cell off a row, if that is its coreference."""
+    last = cells[-1]
     if len(cells) <= word:
-        raise InputError(f"the row ends before column {word + 1}, which holds the words", path, number)
-    raise InputError(
-        f"the row has {len(cells)} columns, others in its sentence have {max(widths)}", path, number
-    )
-
-
-def _pop_coreference(
-    numbers: list[int], rows: list[list[str]], width: int, word: int, path: AnyPath
-) -> list[str]:
-    """Take the last cell off each row that has its coreference there."""
-    popped = []
-    for number, cells in zip(numbers, rows, strict=True):
-        last, size = cells[-1], len(cells)
-        if size == word + 1 and not (width == 1 and is_coreference(last)):
-            popped.append("")
-        elif last in BLANKS:
-            popped.append(cells.pop() if size == width else "")
-        elif is_coreference(last):
-            popped.append(cells.pop())
-        elif size < width:
-            popped.append("")
-        else:
-            cause = f"the last column must hold coreference, such as (1, 1) or -; found {last[:40]!r}"
-            raise InputError(cause, path, number)
-    return popped
+        raise InputError(f"the row ends before column {word + 1}, which holds the words")
+    if len(cells) < width - 1:
+        raise InputError(f"the row has {len(cells)} columns, others in its sentence have {width}")
+    if len(cells) == word + 1 and not (width == 1 and is_coreference(last)):
+        return ""
+    if len(cells) < width and (last in BLANKS or not is_coreference(last)):
+        return ""
+    if not is_coreference(last):
+        raise InputError(f"the last column must hold coreference, such as (1, 1) or -; found {last[:40]!r}")
+    return cells.pop()

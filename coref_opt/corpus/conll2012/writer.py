@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from coref_opt.corpus.conll2012.reader import FORMAT, header_id
-from coref_opt.corpus.document import Document, Entity
+from coref_opt.corpus.conll2012.table import read_tables
+from coref_opt.corpus.document import Document, Entity, Source
 from coref_opt.corpus.limits import is_number
 from coref_opt.corpus.losses import Losses, flatten
 
@@ -22,7 +24,10 @@ def conll2012_lines(documents: Iterable[Document], losses: Losses) -> Iterator[s
 
 def _document_lines(document: Document, losses: Losses) -> Iterator[str]:
     source = document.source
-    header, *rows = source.lines if source and source.format == FORMAT else ("", *_new_rows(document, losses))
+    if source and source.format == FORMAT:
+        header, rows = source.lines[0], _old_rows(source)
+    else:
+        header, rows = "", _new_rows(document, losses)
     if header_id(header) != document.id:
         name, part = _name_and_part(document)
         losses.change("blanks in ids; they become _", _BLANK.search(document.id) is not None)
@@ -40,6 +45,15 @@ def _name_and_part(document: Document) -> tuple[str, int]:
     if match and document.source and document.source.format == "jsonlines":
         return match[1], int(match[2])
     return name, 0
+
+
+def _old_rows(source: Source) -> Iterator[str]:
+    """Yield the rows without their coreference, and an empty line after each sentence."""
+    groups = groupby(enumerate(source.lines[1:]), lambda entry: bool(entry[1]))
+    _, tables = read_tables([list(lines) for is_sentence, lines in groups if is_sentence], source.path)
+    for table in tables:
+        yield from map("\t".join, zip(*table.columns, strict=True))
+        yield ""
 
 
 def _new_rows(document: Document, losses: Losses) -> Iterator[str]:

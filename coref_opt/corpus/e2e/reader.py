@@ -55,9 +55,9 @@ def _document(fields: dict[str, Any], predicted: bool, path: AnyPath, line: int,
     )
 
 
-def _is_table_of(value: object, kind: type) -> bool:
+def _is_table_of(value: object, *kinds: type) -> bool:
     return isinstance(value, list) and all(
-        isinstance(row, list) and all(type(item) is kind for item in row) for row in value
+        isinstance(row, list) and all(type(item) in kinds for item in row) for row in value
     )
 
 
@@ -116,20 +116,20 @@ def _speakers(fields: dict[str, Any], items: int) -> list[str]:
 
 def _mentions(fields: dict[str, Any], field: str, subtokens: Subtokens, line: int) -> Iterator[Listed]:
     clusters = [] if fields.get(field) is None else fields[field]
-    if not isinstance(clusters, list) or not all(_is_table_of(cluster, int) for cluster in clusters):
+    if not isinstance(clusters, list) or not all(_is_table_of(cluster, int, float) for cluster in clusters):
         raise InputError(f"{field} must be a list of lists of [first, last] in whole numbers")
     for entity, cluster in enumerate(clusters):
         for span in cluster:
             yield Listed(str(entity), (_word_span(span, field, subtokens),), line)
 
 
-def _word_span(span: list[int], field: str, subtokens: Subtokens) -> tuple[int, int]:
+def _word_span(span: list[float], field: str, subtokens: Subtokens) -> tuple[int, int]:
     items = len(subtokens.texts)
-    if len(span) != 2 or not 0 <= span[0] <= span[1] < items:
+    if len(span) != 2 or not 0 <= span[0] <= span[1] < items or span[0] % 1 or span[1] % 1:
         raise InputError(
             f"{field}: {span!s:.40} is not [first, last], inclusive, among {items} tokens counted from 0"
         )
-    return subtokens.word_of[span[0]], subtokens.word_of[span[1]]
+    return subtokens.word_of[int(span[0])], subtokens.word_of[int(span[1])]
 
 
 def _named_entities(fields: dict[str, Any], subtokens: Subtokens) -> tuple[Label, ...]:
