@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
+from collections.abc import Iterable
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -70,12 +71,14 @@ def compare(
     answer_files = _answer_files(answers or [])
     plan = Plan(solvers, answer_files, time_limit, singletons)
     paths, trained = inputs or [sample_folder()], load_model(model)
-    answer_places = {path.resolve() for path in answer_files.values()}
+    answers_within = _answers_within(paths, answer_files.values())
     source = InputFiles(
         paths,
         objective,
         threshold,
-        is_no_input=lambda file: is_result_file(file) or not answer_places.isdisjoint(_lineage(file)),
+        is_no_input=lambda file: (
+            is_result_file(file) or any(map(file.resolve().is_relative_to, answers_within))
+        ),
         setup=flags.setup(trained) if flags.given or trained else None,
         model=(trained, model) if trained and model else None,
     )
@@ -112,8 +115,16 @@ def _answer_files(options: list[str]) -> dict[str, Path]:
     return files
 
 
-def _lineage(file: Path) -> list[Path]:
-    return [file.resolve(), *file.resolve().parents]
+def _answers_within(inputs: list[Path], answers: Iterable[Path]) -> list[Path]:
+    """Return the answers that lie below an input folder. One that holds an input is the key itself."""
+    places = [path.resolve() for path in inputs]
+    within = []
+    for answer in answers:
+        is_below = any(place in answer.resolve().parents for place in places)
+        if is_below and not any(place.is_relative_to(answer.resolve()) for place in places):
+            warn("taken as answers, and passed over as input", answer)
+            within.append(answer.resolve())
+    return within
 
 
 def _default_folder(first_input: Path, settings: Settings) -> Path:

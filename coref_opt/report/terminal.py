@@ -88,7 +88,7 @@ def _notes(comparison: Comparison, unproved: list[str], first_errors: dict[str, 
     if comparison.settings.other_objective:
         yield (
             "* Priced by an objective that it does not minimise: it looks at links alone, "
-            "so its gap is more than search error."
+            "so its gap is not search error alone."
         )
     faulty = {name: _faults(totals[name]) for name in totals if _faults(totals[name])}
     if faulty:

@@ -158,6 +158,11 @@ def test_results_and_answers_inside_an_input_folder_are_no_input(cli, corpus):
     assert co.read_results(corpus).totals["key"].scores.conll == 1
 
 
+def test_the_input_may_be_its_own_answer(cli, corpus):
+    assert cli("compare", corpus, *QUICK, "--scorer", "ib1", "--answers", f"key={corpus}").status == 0
+    assert co.read_results("out").totals["key"].scores.conll == 1
+
+
 def test_a_resumed_run_builds_no_problem_again_and_notices_another_setup(cli, corpus, monkeypatch):
     assert cli("compare", corpus, *QUICK, "--constraints", "I").status == 0
     monkeypatch.delattr("coref_opt.scorers.building.build_problems")
