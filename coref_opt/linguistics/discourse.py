@@ -74,7 +74,7 @@ def _phrase(
         person=values("Person"),
         number=values("Number"),
         gender=values("Gender"),
-        is_personal=is_zero or "Prs" in types or (is_pronoun and not types),
+        is_personal=is_zero or "Prs" in types or (is_pronoun and not types and "Person" in features),
         is_possessive=is_pronoun and "Poss" in features,
         is_reflexive=is_pronoun and ("Reflex" in features or "Rcp" in types),
         is_relative="Rel" in types,

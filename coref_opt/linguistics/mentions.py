@@ -32,7 +32,7 @@ def noun_phrases(document: Document, language: Language) -> list[Mention]:
 def is_expletive(token: Token, language: Language) -> bool:
     """Tell whether the tree marks the token as an expletive, or its language nearly always uses it so."""
     is_pronoun = token.upos in ("", "PRON")
-    return token.deprel == "expl" or (is_pronoun and token.form.casefold() in language.left_out)
+    return token.deprel.startswith("expl") or (is_pronoun and token.form.casefold() in language.left_out)
 
 
 def _heads_a_phrase(token: Token, relation: str) -> bool:

@@ -28,10 +28,7 @@ class Tree:
             for _ in range(sentence.start, sentence.stop)
         ]
         self.is_quoted = _quoted_tokens(document)
-        self._clause = list(range(len(tokens)))
-        for root, token in enumerate(tokens):
-            if token.head == NO_HEAD:
-                self._index_below(root)
+        self._clause = self._clauses()
 
     def clause_of(self, token: int) -> int:
         """Return the predicate of the smallest clause that holds the token."""
@@ -56,17 +53,20 @@ class Tree:
             yield number
             waiting.extend(self.children[number])
 
-    def _index_below(self, root: int) -> None:
-        for number in self.subtree(root):
-            if number != root and not self._opens_clause(number):
-                self._clause[number] = self._clause[self.tokens[number].head]
-
-    def _opens_clause(self, token: int) -> bool:
-        if self.relation[token] in _CLAUSAL_RELATIONS:
-            return True
-        if self.relation[token] == "conj" and self.tokens[token].upos == "VERB":
-            return True
-        return bool(self.dependents(token, *_MARKS_OF_A_PREDICATE))
+    def _clauses(self) -> list[int]:
+        tokens, relation = self.tokens, self.relation
+        predicates = {
+            token.head for token, name in zip(tokens, relation, strict=True) if name in _MARKS_OF_A_PREDICATE
+        }
+        clause = list(range(len(tokens)))
+        top_down = [number for number, token in enumerate(tokens) if token.head == NO_HEAD]
+        for head in top_down:
+            top_down += self.children[head]
+            for child in self.children[head]:
+                is_next_verb = relation[child] == "conj" and tokens[child].upos == "VERB"
+                if not (is_next_verb or child in predicates or relation[child] in _CLAUSAL_RELATIONS):
+                    clause[child] = clause[head]
+        return clause
 
 
 def tokens_of(spans: Spans) -> list[int]:

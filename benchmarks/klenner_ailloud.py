@@ -1,0 +1,285 @@
+"""Every experiment of Klenner and Ailloud (2008), with the proved optimum beside each beam.
+
+    python benchmarks/klenner_ailloud.py CORPUS --out DIR
+
+F is CEAF-m (the paper's ECM) in per cent, from summed counts, without singletons. Brackets hold the 95%
+interval of a paired bootstrap over documents. The tables go to DIR/tables.md and DIR/tables.json.
+"""
+
+import argparse
+import json
+import sys
+from collections import defaultdict
+from functools import cache
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+
+import coref_opt as co
+
+AGREEMENT = ("person", "number", "gender")
+COLUMNS_OF_SETTING = {"I": (), "II": AGREEMENT, "III": (*AGREEMENT, "match")}
+WIDTHS = (1, 4, 8, 16, 32)
+RESAMPLES = 10_000
+
+
+class Run:
+    """One solver's answers. Where it has none, that of the `fallback` run is scored."""
+
+    def __init__(self, problems, solver, fallback=None):
+        self.results = [co.solve(problem, solver) for problem in problems]
+        self.clusters = [
+            fallback.clusters[number] if fallback and result.clusters is None else result.clusters or []
+            for number, result in enumerate(self.results)
+        ]
+        self.counts = np.array(list(map(ceafm_counts, problems, self.clusters)))
+        self.f = f1(self.counts.sum(axis=0))
+
+    def having(self, status):
+        return sum(result.status == status for result in self.results)
+
+
+def ceafm_counts(problem, clusters):
+    """Return the mentions aligned, those of the key, and those of the response."""
+    aligned, key, _, response = co.score(problem.gold, clusters, singletons="drop").ceafm.counts
+    return aligned, key, response
+
+
+def f1(counts):
+    aligned, key, response = np.transpose(counts)
+    return 200 * aligned / np.maximum(key + response, 1)
+
+
+@cache
+def resamples(documents):
+    """Return how often each resample draws each document."""
+    return np.random.default_rng(0).multinomial(documents, [1 / documents] * documents, RESAMPLES)
+
+
+def interval(statistic, *tables):
+    """Return a statistic of the tables' column sums, and its interval. Each table has a row a document."""
+    weights = resamples(len(tables[0]))
+    low, high = np.percentile(statistic(*(weights @ table for table in tables)), [2.5, 97.5])
+    return {"value": float(statistic(*(table.sum(axis=0) for table in tables))), "low": low, "high": high}
+
+
+def gain(run, baseline):
+    return interval(lambda ours, theirs: f1(ours) - f1(theirs), run.counts, baseline.counts)
+
+
+def percent(part, whole):
+    return 100 * part / np.maximum(whole, 1e-9)
+
+
+def precision_recall_f(run, name):
+    aligned, key, response = run.counts.sum(axis=0)
+    return {f"{name} P": percent(aligned, response), f"{name} R": percent(aligned, key), f"{name} F": run.f}
+
+
+def beside_the_optimum(beam, exact):
+    """Costs are summed over the documents on which the beam has an answer and the optimum is proved."""
+    answers = zip(beam.results, exact.results, strict=True)
+    costs = [(b.cost, e.cost) for b, e in answers if b.cost is not None and e.status == "optimal"]
+    cost, optimum = np.array(costs).reshape(-1, 2).T
+    return {
+        "beam cost": cost.sum(),
+        "optimum": optimum.sum(),
+        "gap": (cost - optimum).sum(),
+        "gap %": percent((cost - optimum).sum(), optimum.sum()),
+        "beam optimal": f"{(cost == optimum).sum()} of {len(costs)}",
+        "unproved": exact.having("feasible") + exact.having("unknown"),
+        "beam F": beam.f,
+        "optimum F": exact.f,
+        "optimum − beam": gain(exact, beam),
+    }
+
+
+def removed_links(problems, run):
+    """Count the classifier's links that end up apart, by whether the key has them apart too."""
+    is_right = []
+    for problem, clusters in zip(problems, run.clusters, strict=True):
+        cluster_of, entity_of = ({m: c[0] for c in both for m in c} for both in (clusters, problem.gold))
+        removed = [(i, j) for i, j, p in problem.pairs if p >= 0.5 and cluster_of[i] != cluster_of[j]]
+        is_right += [i not in entity_of or entity_of[i] != entity_of.get(j) for i, j in removed]
+    return {"removed rightly": is_right.count(True), "removed wrongly": is_right.count(False)}
+
+
+def wrongly_excluded(problems):
+    rows = []
+    for problem in problems:
+        pairs = [pair for entity in problem.gold for pair in combinations(entity, 2)]
+        rows.append(
+            [
+                len(pairs),
+                len(set(pairs) & set(problem.exclusive)),
+                *(sum(clash(problem, names, *p) for p in pairs) for names in (AGREEMENT, ("match",))),
+            ]
+        )
+    total, *excluded = np.array(rows).T
+    names = ("binding %", "agreement %", "match %")
+    shares = {name: interval(percent, count, total) for name, count in zip(names, excluded, strict=True)}
+    return {"gold pairs": int(total.sum()), **shares}
+
+
+def clash(problem, attributes, i, j):
+    columns = (problem.agree[name] for name in attributes if name in problem.agree)
+    return any(column[i] and column[j] and set(column[i]).isdisjoint(column[j]) for column in columns)
+
+
+def oracle(problems):
+    """Section 4: how much better the best entry of the final beam is than the one that it returns."""
+    first, best, distinct = [], [], []
+    for problem in problems:
+        entries = dict.fromkeys(tuple(map(tuple, entry.clusters)) for entry in co.final_beam(problem))
+        counts = [ceafm_counts(problem, clusters) for clusters in entries]
+        first.append(counts[0])
+        best.append(max(counts, key=f1))
+        distinct.append(len(entries))
+    first, best = np.array(first), np.array(best)
+    loss = f1(best) - f1(first)
+    return {
+        "distinct entries of 16": np.mean(distinct),
+        "cheapest is best %": interval(percent, loss == 0, np.ones(len(loss))),
+        "F lost on the others": interval(
+            lambda lost, count: lost / np.maximum(count, 1), loss, 1.0 * (loss > 0)
+        ),
+        "oracle F": f1(best.sum(axis=0)),
+        "oracle − beam": interval(lambda ours, theirs: f1(ours) - f1(theirs), best, first),
+    }
+
+
+class Series:
+    """The experiments on one key and one choice of mentions. Each yields titles of tables, and rows."""
+
+    def __init__(self, documents, key, mentions):
+        self.documents, self.flags = documents, {"key": key, "mentions": mentions}
+        self.problems = self.build()
+        self.in_setting = {
+            setting: [p.replace(agree={n: p.agree[n] for n in names if n in p.agree}) for p in self.problems]
+            for setting, names in COLUMNS_OF_SETTING.items()
+        }
+        self.run = cache(lambda solver, setting="III": Run(self.in_setting[setting], solver))
+
+    def build(self, **changes):
+        return list(
+            co.build_problems(self.documents, co.Setup.preset("klenner-ailloud", **self.flags, **changes))
+        )
+
+    def experiments(self):
+        for experiment in (self.data, self.table_4, self.table_5, self.table_6, self.widths, self.variants):
+            yield from experiment()
+
+    def data(self):
+        p = np.array([pair[2] for problem in self.problems for pair in problem.pairs])
+        sizes = {"documents": len(self.problems), "system mentions": sum(q.mentions for q in self.problems)}
+        links = {"links": int((p >= 0.5).sum()), "with p = 1, %": percent((p == 1).sum(), (p >= 0.5).sum())}
+        yield "Data", sizes | {"pairs": len(p)} | links
+        if self.flags["mentions"] == "true":
+            yield "Gold pairs that a constraint wrongly excludes", wrongly_excluded(self.problems)
+
+    def table_4(self):
+        merge, best_first = self.run("aggressive-merge"), self.run("best-first")
+        baselines = precision_recall_f(merge, "merge") | precision_recall_f(best_first, "best-first")
+        yield "Table 4: baselines", baselines | {"best-first − merge": gain(best_first, merge)}
+        for setting, problems in self.in_setting.items():
+            beam, name = self.run("beam", setting), {"setting": setting}
+            gains = {"beam − merge": gain(beam, merge), "beam − best-first": gain(beam, best_first)}
+            gains["beam − setting I"] = gain(beam, self.run("beam", "I"))
+            yield "Table 4", name | precision_recall_f(beam, "beam") | gains | removed_links(problems, beam)
+            yield "Table 4 beside the optimum", name | beside_the_optimum(beam, self.run("exact", setting))
+
+    def table_5(self):
+        for setting in self.in_setting:
+            balas, reverse = self.run("beam", setting), self.run("beam:order=reversed", setting)
+            name = {"setting": setting}
+            gains = {"Balas F": balas.f, "Balas − reversed": gain(balas, reverse)}
+            gains["reversed − merge"] = gain(reverse, self.run("aggressive-merge"))
+            yield "Table 5", name | precision_recall_f(reverse, "reversed") | gains
+            yield (
+                "Table 5: reversed, beside the optimum",
+                name | beside_the_optimum(reverse, self.run("exact", setting)),
+            )
+
+    def table_6(self):
+        for forced, changes in {
+            "pronouns ⊕": {"force": "pronouns"},
+            "pronouns ⊖": {"force": "pronouns", "anaphoric_only": True},
+            "reflexives": {"force": "reflexives"},
+        }.items():
+            problems = self.build(**changes)
+            free = [problem.replace(needs=()) for problem in problems]
+            unforced = {solver: Run(free, solver) for solver in ("beam", "beam-strict", "exact")}
+            runs = {solver: Run(problems, solver, fallback) for solver, fallback in unforced.items()}
+            merge, needs = Run(free, "aggressive-merge"), sum(len(problem.needs) for problem in problems)
+            for solver, run in runs.items():
+                name = {"forced": forced, "solver": solver}
+                counts = {
+                    "needs": needs,
+                    "infeasible": run.having("infeasible"),
+                    "none found": run.having("unknown"),
+                }
+                gains = {"merge F": merge.f, "forced − unforced": gain(run, unforced[solver])}
+                yield "Table 6", name | counts | precision_recall_f(run, "forced") | gains
+                if solver != "exact":
+                    yield "Table 6 beside the optimum", name | beside_the_optimum(run, runs["exact"])
+
+    def widths(self):
+        for width in WIDTHS:
+            beam = self.run(f"beam:width={width}")
+            against_16 = {"beam − width 16": gain(beam, self.run("beam"))}
+            yield "Widths", {"width": width} | beside_the_optimum(beam, self.run("exact")) | against_16
+        yield "The oracle of section 4", oracle(self.problems)
+
+    def variants(self):
+        if self.flags["mentions"] == "true":
+            for variant, changes in {"k = 3": {"k": 3}, "Soon": {"candidates": "soon"}}.items():
+                problems = self.build(**changes)
+                solvers = ("aggressive-merge", "best-first", "beam:order=reversed", "beam", "exact")
+                merge, best_first, reverse, beam, exact = (Run(problems, solver) for solver in solvers)
+                others = {"merge": merge, "best-first": best_first, "reversed": reverse}
+                gains = {f"beam − {name}": gain(beam, run) for name, run in others.items()}
+                yield "Variants", {"variant": variant, "merge F": merge.f, "beam F": beam.f} | gains
+                yield "Variants beside the optimum", {"variant": variant} | beside_the_optimum(beam, exact)
+
+
+def cell(value):
+    if isinstance(value, dict):
+        return "{value:.2f} [{low:.2f}, {high:.2f}]".format(**value)
+    return f"{value:.2f}" if isinstance(value, float) else str(value)
+
+
+def markdown(title, rows):
+    lines = [list(rows[0]), *([cell(value) for value in row.values()] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    lines.insert(1, ["-" * (width - 1) + ":" for width in widths])
+    body = "".join(f"| {' | '.join(map(str.rjust, line, widths))} |\n" for line in lines)
+    return f"## {title}\n\n{body}"
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("corpus", type=Path, help="a parsed corpus with coreference: a file or a folder")
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR")
+    arguments = parser.parse_args()
+    tables = defaultdict(list)
+    try:
+        documents = sorted(co.read_corpus(arguments.corpus), key=lambda document: document.id)
+        arguments.out.mkdir(parents=True, exist_ok=True)
+        for key in ("matching", "full"):
+            for mentions in ("true", "all"):
+                print(f"{key} key, {mentions} mentions", file=sys.stderr)
+                for title, row in Series(documents, key, mentions).experiments():
+                    tables[title].append({"key": key, "mentions": mentions} | row)
+    except (co.InputError, OSError) as error:
+        parser.exit(2, f"error: {error}\n")
+    text = "\n".join(markdown(title, rows) for title, rows in tables.items())
+    (arguments.out / "tables.md").write_text(text, encoding="utf-8")
+    (arguments.out / "tables.json").write_text(json.dumps(tables, indent=1), encoding="utf-8")
+    print(text)
+
+
+if __name__ == "__main__":
+    main()
