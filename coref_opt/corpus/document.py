@@ -41,7 +41,7 @@ class Sentence(Struct, frozen=True):
     addressee: str = ""
 
 
-class Mention(Struct, frozen=True, order=True):
+class Mention(Struct, frozen=True, order=True, gc=False):
     """Where a mention stands, and the token that heads it."""
 
     spans: Spans

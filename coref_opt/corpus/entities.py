@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from operator import attrgetter
+from types import MappingProxyType
 
 from msgspec import Struct
 
@@ -12,14 +14,14 @@ from coref_opt.errors import warn
 from coref_opt.textfile import AnyPath
 
 
-class Listed(Struct):
+class Listed(Struct, gc=False):
     """A mention as its file lists it."""
 
     entity: str
     spans: Spans
     line: int
     head: int | None = None
-    attributes: Mapping[str, str] = {}
+    attributes: Mapping[str, str] = MappingProxyType({})
 
 
 def gather_entities(
@@ -40,7 +42,7 @@ def gather_entities(
                 owners[mention.spans] = entity
                 kept.append(mention)
         if kept:
-            entities.append(_entity(entity, sorted(kept, key=lambda mention: mention.spans), tokens))
+            entities.append(_entity(entity, sorted(kept, key=attrgetter("spans")), tokens))
     return tuple(entities)
 
 

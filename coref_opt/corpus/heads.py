@@ -37,10 +37,12 @@ def _depth(tokens: Sequence[Token], index: int) -> int:
 
 def _last_before_modifier(tokens: Sequence[Token], first: int, last: int) -> int:
     head = first
-    for index in range(first + 1, last + 1):
-        form = tokens[index].form
-        if form in _OPENS_MODIFIER:
-            break
-        if any(map(str.isalnum, form)) and form not in ("'s", "’s"):
-            head = index
+    while head < last and tokens[head + 1].form not in _OPENS_MODIFIER:
+        head += 1
+    while head > first and not _is_word(tokens[head].form):
+        head -= 1
     return head
+
+
+def _is_word(form: str) -> bool:
+    return form.isalnum() or (any(map(str.isalnum, form)) and form not in ("'s", "’s"))

@@ -11,7 +11,7 @@ from coref_opt.corpus.limits import MAX_NESTING
 from coref_opt.errors import InputError, warn
 from coref_opt.textfile import AnyPath
 
-BLANKS = ("-", "_", "")
+BLANKS = frozenset({"-", "_", ""})
 
 # scorer.pl takes a token's one-word mentions first, then its openings, then its closings.
 _TURNS = ("()", "(", "", ")")

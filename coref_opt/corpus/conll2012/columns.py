@@ -59,13 +59,16 @@ def read_roles(table: Table, start: int, path: AnyPath) -> Iterator[Label]:
 
 def _words(table: Table) -> Iterator[Token]:
     empty = repeat("")
-    return map(Token, table.columns[WORD], table.filled(LEMMA) or empty, empty, table.filled(TAG) or empty)
+    lemmas, tags = table.filled(LEMMA) or empty, table.filled(TAG) or empty
+    # One empty set of features serves all words.
+    return map(Token, table.columns[WORD], lemmas, empty, tags, repeat({}))
 
 
 def _phrases(table: Table, column: int, path: AnyPath) -> list[Phrase]:
     """Read a column in the notation `(NP*`, `*)`. A broken one is no reason to refuse the coreference."""
+    cells = table.filled(column)
     try:
-        return _match_brackets(table.numbers, table.filled(column))
+        return _match_brackets(table.numbers, cells) if cells else []
     except InputError as error:
         warn(f"column {column + 1} is not used in this sentence: {error.cause}", path, error.line)
         return []
@@ -75,7 +78,7 @@ def _match_brackets(numbers: Sequence[int], cells: list[str]) -> list[Phrase]:
     """Return the phrases in the order in which they close."""
     phrases: list[Phrase] = []
     unclosed: list[tuple[int, str]] = []
-    for token, (line, cell) in enumerate(zip(numbers, cells, strict=False)):
+    for token, (line, cell) in enumerate(zip(numbers, cells, strict=True)):
         if "(" not in cell and ")" not in cell:
             continue
         match = _STAR_CELL.fullmatch(cell)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate, compress, count
+from itertools import accumulate
+from operator import itemgetter
 
 from coref_opt.corpus.conll2012 import columns
 from coref_opt.corpus.conll2012.brackets import BLANKS, is_coreference, read_mentions
@@ -116,14 +117,14 @@ def _bare_tokens(tables: list[Table], word: int) -> list[Token]:
 
 def _coreference(placed: list[tuple[Table, int]]) -> Iterator[tuple[int, int, str]]:
     for table, start in placed:
-        cells = zip(count(start), table.numbers, table.coreference)
-        yield from compress(cells, [cell not in BLANKS for cell in table.coreference])
+        cells = enumerate(table.coreference)
+        yield from [(start + at, table.numbers[at], cell) for at, cell in cells if cell not in BLANKS]
 
 
 def _kept_lines(header: str, sentences: list[Lines]) -> tuple[str, ...]:
     """Return the header and the rows, with an empty line after each sentence."""
     kept = [header]
     for lines in sentences:
-        kept += [line for _, line in lines]
+        kept += map(itemgetter(1), lines)
         kept.append("")
     return tuple(kept)
