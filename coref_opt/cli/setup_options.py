@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from coref_opt.errors import warn
 from coref_opt.scorers.setup import CHOICES, LIMITS, PRESETS, Setup, preset_flags
 
 if TYPE_CHECKING:
@@ -38,6 +39,12 @@ _HELP = {
     "unified": "Give link-type one model for all kinds of link.",
     "gender_file": "Bergsma and Lin's counts of gender and number, for link-type.",
 }
+_ONLY_FOR = {
+    "candidates": ("ib1", "timbl"),
+    "k": ("ib1", "timbl"),
+    "unified": ("link-type",),
+    "gender_file": ("link-type",),
+}
 
 
 @dataclass(frozen=True)
@@ -48,9 +55,15 @@ class SetupFlags:
 
     def setup(self, model: Model | None = None) -> Setup:
         """Return the set-up. What was not given comes from the model, or else from the defaults."""
-        if model is None:
-            return Setup(**self.given)
-        return model.with_setup(Setup(**{**asdict(model.setup), **self.given})).setup
+        setup = Setup(**{**(asdict(model.setup) if model else {}), **self.given})
+        if model:
+            return model.with_setup(setup).setup
+        for name, scorers in _ONLY_FOR.items():
+            if name in self.given and setup.scorer not in scorers:
+                warn(
+                    f"{_flag(name)} has no effect on {setup.scorer}; it is for --scorer {' or '.join(scorers)}"
+                )
+        return setup
 
 
 def with_setup_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -77,9 +90,13 @@ def load_model(path: Path | None) -> Model | None:
     return read_model(path)
 
 
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
 def _parameter(name: str) -> inspect.Parameter:
     default = "" if name == "preset" else getattr(Setup, name)
-    flag = f"--{name.replace('_', '-')}"
+    flag = _flag(name)
     text = f"{_HELP[name]} [default: {default}]" if default else _HELP[name]
     if name in LIMITS:
         option = typer.Option(flag, metavar="N", min=1, max=LIMITS[name], help=text)

@@ -40,6 +40,12 @@ def test_bad_usage_leaves_an_earlier_file_alone(cli, tmp_path, flags, cause):
     assert cause in err
 
 
+def test_an_option_of_another_scorer_is_warned_of(cli, tmp_path):
+    status, _, err = cli("build", sample_folder(), "--scorer", "ib1", "--unified", "--out", tmp_path / "out")
+    assert status == 0
+    assert "--unified has no effect on ib1" in err
+
+
 def test_a_corpus_is_never_overwritten(cli, tmp_path):
     corpus = shutil.copytree(sample_folder(), tmp_path / "corpus")
     victim = next(corpus.glob("*.conllu"))
