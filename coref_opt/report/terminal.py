@@ -101,13 +101,11 @@ def _notes(comparison: Comparison, unproved: list[str], first_errors: dict[str, 
         covered = f"; its gap covers only {totals[name].with_gap:,}" if totals[name].with_gap else ""
         yield f"  {name}: {faults}{covered}." + (f" On {error.id}: {error.message}" if error else "")
     if unproved:
-        yield (
-            f"? Leaves out {_listed(unproved)}, whose optimum is not proved. "
-            "With all documents counted, the gap lies between:"
-        )
-        for name in totals:
-            if totals[name].gap_lower is not None:
-                yield f"  {name}: {_amount(totals[name].gap_lower)} and {_amount(totals[name].gap_upper)}"
+        yield f"? Leaves out {_listed(unproved)}, whose optimum is not proved."
+    for name in totals if unproved else ():
+        if totals[name].gap_lower is not None:
+            lower, upper = _amount(totals[name].gap_lower), _amount(totals[name].gap_upper)
+            yield f"  {name}: with none left out, the gap lies between {lower} and {upper}."
 
 
 def _faults(totals: Totals) -> str:

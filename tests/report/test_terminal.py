@@ -47,7 +47,7 @@ def test_an_unproved_optimum_is_marked_and_the_gap_bracketed():
     text = str(co.Comparison(proved.settings, {"trap": rows}, proved.problems))
     assert "proved for 0 of 1" in text
     assert "? Leaves out 1 document (trap)" in text
-    assert "beam:width=1: 0.60 and 1.00" in text
+    assert "beam:width=1: with none left out, the gap lies between 0.60 and 1.00" in text
 
 
 def test_an_infeasible_document_is_not_called_unproved():
