@@ -1,13 +1,12 @@
 """`coref-opt score` against scorch, as whole commands on the same key and response.
 
-    python benchmarks/scoring.py corpora/litbank --scorch PATH/TO/scorch
+    python benchmarks/scoring.py corpora/litbank --scorch-python VENV/bin/python
 
 The response is the key with one mention in ten dropped and two in ten moved to another entity.
-scorch reads only JSON of its own; writing that is not timed, while reading CoNLL is timed for us.
+scorch scores only JSON of its own, so its converter is timed too, and given apart.
 """
 
 import argparse
-import json
 import random
 import resource
 import subprocess
@@ -29,14 +28,7 @@ def damaged(document, chance):
     return document.with_entities(clusters)
 
 
-def write_for_scorch(documents, folder):
-    folder.mkdir()
-    for number, document in enumerate(documents):
-        clusters = {entity.id: [str(m.spans) for m in entity.mentions] for entity in document.entities}
-        (folder / f"{number:06}.json").write_text(json.dumps({"type": "clusters", "clusters": clusters}))
-
-
-def seconds(command):
+def seconds(*commands):
     """Return wall and CPU time."""
 
     def clocks():
@@ -44,37 +36,44 @@ def seconds(command):
         return time.perf_counter(), usage.ru_utime + usage.ru_stime
 
     before = clocks()
-    subprocess.run(command, check=True, capture_output=True)
+    for command in commands:
+        subprocess.run(command, check=True, capture_output=True)
     return [after - start for start, after in zip(before, clocks(), strict=True)]
+
+
+def time_both(folder, python):
+    key, response = folder / "key.conll", folder / "response.conll"
+    return {
+        "coref-opt score": seconds([Path(sys.executable).with_name("coref-opt"), "score", key, response]),
+        "scorch, converting": seconds(
+            *([python, "-m", "scorch.conll", file, folder / file.stem] for file in (key, response))
+        ),
+        "scorch, scoring": seconds([python, "-m", "scorch.main", folder / "key", folder / "response"]),
+    }
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("corpus", help="a file or folder of CoNLL-2012")
-    parser.add_argument("--scorch", default="scorch", help="scorch's command")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("corpus", help="a corpus file or folder")
+    parser.add_argument("--scorch-python", default=sys.executable, help="a Python that has scorch")
+    parser.add_argument("--repeats", type=int, default=7)
     arguments = parser.parse_args()
 
     key, chance = list(co.read_corpus(arguments.corpus)), random.Random(0)
     response = [damaged(document, chance) for document in key]
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        co.write_corpus(response, folder / "response.conll")
-        write_for_scorch(key, folder / "key")
-        write_for_scorch(response, folder / "response")
-        our_command = [
-            Path(sys.executable).with_name("coref-opt"),
-            "score",
-            arguments.corpus,
-            folder / "response.conll",
-        ]
-        their_command = [arguments.scorch, folder / "key", folder / "response"]
-        runs = [(seconds(our_command), seconds(their_command)) for _ in range(arguments.repeats)]
+        for name, documents in (("key", key), ("response", response)):
+            co.write_corpus(documents, folder / f"{name}.conll")
+            (folder / name).mkdir()
+        runs = [time_both(folder, arguments.scorch_python) for _ in range(arguments.repeats)]
 
     print(f"{len(key)} documents, CoNLL {100 * co.score(key, response).conll:.2f}, best of {len(runs)} runs")
     for index, clock in enumerate(("wall", "CPU")):
-        ours, theirs = (min(run[side][index] for run in runs) for side in (0, 1))
-        print(f"{clock}: coref-opt {ours:.2f} s, scorch {theirs:.2f} s, ratio {theirs / ours:.1f}")
+        best = {step: min(run[step][index] for run in runs) for step in runs[0]}
+        ours, converting, scoring = best.values()
+        print(f"{clock}:", "; ".join(f"{step} {taken:.2f} s" for step, taken in best.items()))
+        print(f"  scorch over ours: {(converting + scoring) / ours:.2f}; scoring alone: {scoring / ours:.2f}")
 
 
 if __name__ == "__main__":

@@ -30,11 +30,15 @@ def match_mentions(key: Iterable[Site], response: Iterable[Site], match: str, ze
     Zeros are matched first, then equal mentions, then the rest so that their overlap is greatest.
     """
     key, response = list(key), list(response)
-    twins = _best_twins(key, response, _BY_DEPENDENCIES) if zeros == "dependent" else {}
+    twins = _best_twins(_zeros(key), _zeros(response), _BY_DEPENDENCIES) if zeros == "dependent" else {}
     twins |= _equal_twins(*_unmatched(key, response, twins), with_head=match == "head")
     if match != "exact":
         twins |= _best_twins(*_unmatched(key, response, twins), _BY_HEAD if match == "head" else _BY_PART)
     return twins
+
+
+def _zeros(sites: list[Site]) -> list[Site]:
+    return [site for site in sites if site.dependencies]
 
 
 def _unmatched(
@@ -54,8 +58,7 @@ def _equal_twins(key: list[Site], response: list[Site], *, with_head: bool) -> d
 
 
 def _best_twins(key: list[Site], response: list[Site], rule: _Rule) -> dict[Site, Site]:
-    key = sorted(filter(rule.key_anchors, key), key=_text_order)
-    response = sorted(filter(rule.response_anchors, response), key=_text_order)
+    key, response = sorted(key, key=_text_order), sorted(response, key=_text_order)
     responses_at = defaultdict(list)
     for r, site in enumerate(response):
         for anchor in rule.response_anchors(site):

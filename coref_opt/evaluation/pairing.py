@@ -9,6 +9,7 @@ from unicodedata import normalize
 from coref_opt.corpus.document import Document, canonical_id
 from coref_opt.corpus.naming import is_name
 from coref_opt.errors import InputError, warn
+from coref_opt.evaluation.annotation import Annotation
 
 Item = TypeVar("Item")
 
@@ -35,7 +36,9 @@ class ById(dict[str, Item]):
         return taken
 
 
-def pair_documents(key: list[Document], response: list[Document]) -> list[tuple[Document, Document | None]]:
+def pair_documents(
+    key: list[Annotation], response: list[Annotation]
+) -> list[tuple[Annotation, Annotation | None]]:
     """Return each key document with its response, having warned of every document without a partner."""
     keys, responses = _by_id("key", key), _by_id("response", response)
     partners = responses.take(keys)
@@ -48,21 +51,17 @@ def pair_documents(key: list[Document], response: list[Document]) -> list[tuple[
     return [(document, partners.get(document.id)) for document in key]
 
 
-def check_words(key: Document, response: Document) -> None:
+def check_words(key: Annotation, response: Annotation) -> None:
     """Refuse a response whose spans cannot be compared with the key's, and warn of one spelled otherwise."""
-    ours, theirs = words(key), words(response)
-    if ours == theirs:
+    if key.text == response.text:
         return
+    ours, theirs = key.words, response.words
     difference = first_difference(ours, theirs, "key")
     if len(ours) != len(theirs):
         cause = f"document {key.id} has {len(theirs)} words, but {len(ours)} in the key"
         raise InputError(f"{cause}; {difference}" if difference else cause, *location(response))
     if difference:
         warn(f"document {key.id}: {difference}; spans are compared by position", *location(response))
-
-
-def words(document: Document) -> list[str]:
-    return [token.form for token in document.tokens if not token.is_empty]
 
 
 def first_difference(expected: Sequence[str], found: Sequence[str], side: str) -> str | None:
@@ -73,7 +72,7 @@ def first_difference(expected: Sequence[str], found: Sequence[str], side: str) -
     return None
 
 
-def location(document: Document) -> tuple[str | None, int | None]:
+def location(document: Annotation | Document) -> tuple[str | None, int | None]:
     """Return the file and line of the document, for a message."""
     return (document.source.path, document.source.line) if document.source else (None, None)
 
@@ -84,8 +83,8 @@ def name_documents(ids: Sequence[str]) -> str:
     return named if len(ids) <= _MOST_NAMED else f"{named} and {len(ids) - _MOST_NAMED} more"
 
 
-def _by_id(side: str, documents: Iterable[Document]) -> ById[Document]:
-    found: ById[Document] = ById()
+def _by_id(side: str, documents: Iterable[Annotation]) -> ById[Annotation]:
+    found: ById[Annotation] = ById()
     for document in documents:
         if document.id in found:
             raise InputError(f"the {side} has document {document.id} twice", *location(document))
@@ -93,12 +92,14 @@ def _by_id(side: str, documents: Iterable[Document]) -> ById[Document]:
     return found
 
 
-def _pair_in_order(key: list[Document], response: list[Document]) -> list[tuple[Document, Document | None]]:
+def _pair_in_order(
+    key: list[Annotation], response: list[Annotation]
+) -> list[tuple[Annotation, Annotation | None]]:
     """Pair documents without a common id, as are those that are named after their files."""
     cause = (
         f"no document id in common: the key begins with {key[0].id!r}, the response with {response[0].id!r}"
     )
-    if list(map(words, key)) != list(map(words, response)):
+    if [document.text for document in key] != [document.text for document in response]:
         raise InputError(cause, *location(response[0]))
     if any(document.source is None or document.source.is_named for document in key + response):
         warn(f"{cause}; as their words are the same, documents are paired in order")

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from bisect import bisect
 from collections.abc import Container, Iterable, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from coref_opt.corpus.document import Document, Mention, Spans
 
@@ -15,12 +18,12 @@ _STEP = 2**32
 _EMPTY_AFTER_WORD, _EMPTY_OPENING_SENTENCE, _WORD = 0, _STEP // 2, _STEP - 1
 
 
-class Site(NamedTuple):
+class Site(Struct, frozen=True, cache_hash=True, gc=False):
     """A mention. A zero, whose head is an empty node, has `dependencies`: sentence, parent and relation."""
 
     nodes: tuple[Place, ...]
     head: Place
-    dependencies: frozenset[tuple[int, str, str]]
+    dependencies: frozenset[tuple[int, str, str]] = frozenset()
 
 
 def token_places(is_empty: Sequence[bool], sentence_starts: Container[int]) -> Sequence[Place]:
@@ -54,9 +57,11 @@ def entity_sites(document: Document) -> list[list[Site]]:
     places = token_places([token.is_empty for token in tokens], set(starts))
 
     def site(mention: Mention) -> Site:
-        head = mention.head
-        dependencies = frozenset([(bisect(starts, head), *dependency) for dependency in tokens[head].deps])
-        return Site(span_places(mention.spans, places), places[head], dependencies)
+        nodes, head = span_places(mention.spans, places), mention.head
+        if not tokens[head].deps:
+            return Site(nodes, places[head])
+        sentence = bisect(starts, head)
+        return Site(nodes, places[head], frozenset((sentence, *link) for link in tokens[head].deps))
 
     return [[site(mention) for mention in entity.mentions] for entity in document.entities]
 
@@ -69,6 +74,6 @@ def without_empty_nodes(entities: list[list[Site]]) -> list[list[Site]]:
         if (words := words_only(site.nodes)) in taken:
             return site
         taken.add(words)
-        return site._replace(nodes=words)
+        return replace(site, nodes=words)
 
     return [[cut(site) for site in entity] for entity in entities]

@@ -13,9 +13,10 @@ from typing import Any, TypeAlias
 from coref_opt.corpus.document import Document
 from coref_opt.corpus.files import read_corpus
 from coref_opt.errors import InputError, warn
+from coref_opt.evaluation.annotation import Annotation
 from coref_opt.evaluation.matching import MATCHES, ZEROS, match_mentions
 from coref_opt.evaluation.pairing import check_words, pair_documents
-from coref_opt.evaluation.places import Site, entity_sites, without_empty_nodes
+from coref_opt.evaluation.places import Site, without_empty_nodes
 from coref_opt.metrics.scores import SINGLETONS, Scores, check_choice, score_clusters, smallest_entity
 from coref_opt.textfile import AnyPath
 
@@ -52,8 +53,8 @@ def score(
     if kinds == {True}:
         with _collector_paused():
             documents = _score_corpus(
-                _documents(keys, predicted=False),
-                _documents(responses, predicted=True),
+                _annotations(keys, predicted=False),
+                _annotations(responses, predicted=True),
                 match,
                 singletons,
                 zeros,
@@ -80,7 +81,7 @@ def _collector_paused() -> Iterator[None]:
 
 
 def _score_corpus(
-    key: list[Document], response: list[Document], match: str, singletons: str, zeros: str
+    key: list[Annotation], response: list[Annotation], match: str, singletons: str, zeros: str
 ) -> dict[str, Scores]:
     pairs = pair_documents(key, response)
     _warn_of_doubtful_modes(key, response, match)
@@ -88,49 +89,38 @@ def _score_corpus(
 
 
 def _score_document(
-    key: Document, response: Document | None, match: str, singletons: str, zeros: str
+    key: Annotation, response: Annotation | None, match: str, singletons: str, zeros: str
 ) -> Scores:
-    if response is not None:
-        check_words(key, response)
     # Singletons go before mentions are matched, so that they take no other mention's twin.
-    ours, theirs = _entities(key, singletons), _entities(response, singletons) if response else []
-    if response and _is_conllu(key) != _is_conllu(response):
-        # The other formats have no empty nodes, so no mention is wrong for lacking one.
+    ours = _counted(key, singletons)
+    if response is None:
+        return score_clusters(ours, [])
+    check_words(key, response)
+    theirs = _counted(response, singletons)
+    if key.can_have_empty_nodes != response.can_have_empty_nodes:
         ours, theirs = without_empty_nodes(ours), without_empty_nodes(theirs)
     twins = match_mentions(chain.from_iterable(ours), chain.from_iterable(theirs), match, zeros)
-    number_of = {site: number for number, site in enumerate(chain.from_iterable(ours))}
-    return score_clusters(
-        [[number_of[site] for site in entity] for entity in ours],
-        [[number_of[twins[site]] if site in twins else site for site in entity] for entity in theirs],
-    )
+    # A mention without a twin can still equal a key mention that was given to another, so it is wrapped.
+    return score_clusters(ours, [[twins.get(site) or (site,) for site in entity] for entity in theirs])
 
 
-def _is_conllu(document: Document) -> bool:
-    return document.source is None or document.source.format == "conllu"
-
-
-def _entities(document: Document, singletons: str) -> list[list[Site]]:
+def _counted(document: Annotation, singletons: str) -> list[list[Site]]:
     smallest = smallest_entity(singletons)
-    return [entity for entity in entity_sites(document) if len(entity) >= smallest]
+    return [entity for entity in document.entities if len(entity) >= smallest]
 
 
-def _warn_of_doubtful_modes(key: list[Document], response: list[Document], match: str) -> None:
+def _warn_of_doubtful_modes(key: list[Annotation], response: list[Annotation], match: str) -> None:
     for side, documents in (("key", key), ("response", response)):
         needs_heads = match == "head" or (match, side) == ("partial", "key")
         if not any(document.entities for document in documents):
             warn(f"the {side} has no mentions, so every score is 0")
-        elif needs_heads and not any(d.has_syntax or _names_heads(d) for d in documents):
-            warn(f"the {side} has neither heads nor syntax, so {match} match rests on guessed heads")
-    if _has_empty_nodes(key) != _has_empty_nodes(response):
+        elif needs_heads and not any(document.names_heads for document in documents):
+            warn(
+                f"the {side} names no heads: they come from its trees or, without any, are guessed from "
+                "its words, where the CorefUD scorer would take each mention's first word"
+            )
+    if any(d.has_empty_nodes for d in key) != any(d.has_empty_nodes for d in response):
         warn("only one of key and response has empty nodes; mentions on them may find no match")
-
-
-def _names_heads(document: Document) -> bool:
-    return any(fields.get("head") for entity in document.entities for fields in entity.attributes)
-
-
-def _has_empty_nodes(documents: list[Document]) -> bool:
-    return any(token.is_empty for document in documents for token in document.tokens)
 
 
 def _members(side: str, source: Scorable) -> list[Any]:
@@ -141,10 +131,10 @@ def _members(side: str, source: Scorable) -> list[Any]:
     return list(source)
 
 
-def _documents(members: list[AnyPath | Document], *, predicted: bool) -> list[Document]:
+def _annotations(members: list[AnyPath | Document], *, predicted: bool) -> list[Annotation]:
     documents = [member for member in members if isinstance(member, Document)]
     paths = [member for member in members if not isinstance(member, Document)]
-    return [*documents, *read_corpus(*paths, predicted=predicted)] if paths else documents
+    return list(map(Annotation.of, chain(documents, read_corpus(*paths, predicted=predicted))))
 
 
 def _clusters(members: list[Any]) -> list[list[Hashable]]:

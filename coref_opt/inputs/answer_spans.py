@@ -8,7 +8,8 @@ from typing import NamedTuple, TypeAlias
 
 from coref_opt.corpus.document import Document, Spans
 from coref_opt.errors import InputError
-from coref_opt.evaluation.pairing import first_difference, words
+from coref_opt.evaluation.annotation import words_of
+from coref_opt.evaluation.pairing import first_difference
 from coref_opt.evaluation.places import Place, entity_sites, span_places, token_places, words_only
 from coref_opt.problem.problem import Problem
 
@@ -47,7 +48,7 @@ def match_document(document: Document, problem: Problem) -> Match:
     problem_words = [form for form, empty in zip(forms, is_empty, strict=True) if not empty]
     return Match(
         [[number_of.get(nodes) for nodes in entity] for entity in answered],
-        first_difference(problem_words, words(document), "problem"),
+        first_difference(problem_words, words_of(document), "problem"),
         any(is_empty) and is_empty != [token.is_empty for token in document.tokens],
     )
 
@@ -62,7 +63,7 @@ def _known_spans(problem: Problem) -> tuple[Spans, ...]:
 
 def _empty_nodes(forms: list[str], document: Document) -> list[bool]:
     """Tell which of the problem's tokens are empty nodes: those that the answer has no word for."""
-    tokens, answered = document.tokens, words(document)
+    tokens, answered = document.tokens, words_of(document)
     if len(answered) == len(forms):
         return [False] * len(forms)
     if len(tokens) == len(forms) and all(

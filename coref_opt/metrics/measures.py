@@ -68,7 +68,7 @@ def ceafe(overlaps: Overlaps) -> Counts:
 
 
 def blanc(overlaps: Overlaps) -> BlancCounts:
-    """Pairs that corefer and pairs that do not, on predicted mentions (Luo et al. 2014)."""
+    """Pairs that corefer and pairs that do not, among predicted mentions (Recasens and Hovy 2011)."""
     key, response, shared = overlaps
     found_of_key, found_of_response = [0] * len(key), [0] * len(response)
     for (k, r), n in shared.items():

@@ -84,7 +84,7 @@ def test_another_spelling_is_named_but_a_placeholder_is_not(tmp_path):
     ("response", "match", "doubt"),
     [
         ("Ida cut herself .", "exact", "the response has no mentions"),
-        ("Ida/(1) cut herself/(1) .", "head", "the response has neither heads nor syntax"),
+        ("Ida/(1) cut herself/(1) .", "head", "the response names no heads"),
         ("Ida/(1-1) cut _@2:obj herself/(1-1) .", "exact", "only one of key and response has empty nodes"),
     ],
 )

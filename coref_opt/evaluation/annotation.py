@@ -1,0 +1,46 @@
+"""What scoring needs of a document. It is small enough to hold for two whole corpora."""
+
+from __future__ import annotations
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from coref_opt.corpus.document import Document, Source
+from coref_opt.evaluation.places import Site, entity_sites
+
+# No text file holds it, so it cannot be part of a word.
+_BETWEEN_WORDS = "\0"
+
+
+class Annotation(Struct, frozen=True):
+    id: str
+    text: str
+    entities: list[list[Site]]
+    source: Source | None
+    has_empty_nodes: bool
+    names_heads: bool
+
+    @classmethod
+    def of(cls, document: Document) -> Annotation:
+        words = words_of(document)
+        return cls(
+            document.id,
+            _BETWEEN_WORDS.join(words),
+            entity_sites(document),
+            document.source and replace(document.source, lines=()),
+            len(words) < len(document.tokens),
+            any(fields.get("head") for entity in document.entities for fields in entity.attributes),
+        )
+
+    @property
+    def words(self) -> list[str]:
+        return self.text.split(_BETWEEN_WORDS) if self.text else []
+
+    @property
+    def can_have_empty_nodes(self) -> bool:
+        return self.source is None or self.source.format == "conllu"
+
+
+def words_of(document: Document) -> list[str]:
+    """Return the forms of the tokens that are not empty nodes."""
+    return [token.form for token in document.tokens if not token.is_empty]
