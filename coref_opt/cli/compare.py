@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterable
 from contextlib import nullcontext
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -88,10 +89,11 @@ def compare(
             nullcontext(Workers(jobs or 1)) if scheduler is None else cluster_workers(scheduler) as workers,
             finished_run(plan, source, workers, folder, overwrite=overwrite, progress=True) as comparison,
         ):
-            from coref_opt.report.folder import write_report
-
             _print(str(comparison))
-            write_report(comparison, folder)
+            if find_spec("coref_opt.report.folder"):
+                from coref_opt.report.folder import write_report
+
+                write_report(comparison, folder)
     except KeyboardInterrupt:
         command = "the same command without --overwrite" if overwrite else "the same command"
         print(f"Stopped. Finished documents are saved, and {command} goes on from there.", file=sys.stderr)

@@ -106,10 +106,8 @@ class _Run:
     def _tasks(self, missing: dict[str, list[str]]) -> Iterator[Task]:
         plan = self._plan
         for document, names in missing.items():
-            packed, entrants = (
-                self._problems.packed(document),
-                {**plan.solvers, **self._answers.get(document, {})},
-            )
+            packed = self._problems.packed(document)
+            entrants = {**plan.solvers, **self._answers.get(document, {})}
             for name in names:
                 yield Task(name, entrants[name], packed, plan.time_limit, plan.singletons)
 

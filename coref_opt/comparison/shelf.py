@@ -32,7 +32,7 @@ class Shelf(Mapping[str, Value]):
             self[key] = value
 
     def __setitem__(self, key: str, value: Value) -> None:
-        packed = zlib.compress(pickle.dumps(value, pickle.HIGHEST_PROTOCOL), 1)
+        packed = pack(value)
         with self._seeking:
             try:
                 self._file.seek(self._end)
@@ -74,6 +74,10 @@ def _discard(file: IO[bytes]) -> None:
     # After a full disk, closing tries the failed write again.
     with suppress(OSError):
         file.close()
+
+
+def pack(value: object) -> bytes:
+    return zlib.compress(pickle.dumps(value, pickle.HIGHEST_PROTOCOL), 1)
 
 
 def unpack(packed: bytes) -> Any:

@@ -44,7 +44,8 @@ class InputFiles:
         kinds = find_inputs(paths, is_no_input)
         self._files = {kind: [file for file in kinds if kinds[file] is kind] for kind in Kind}
         self._setup = setup or Setup()
-        self._model, model_file = model or (None, None)
+        self._model = model[0] if model else None
+        model_file = model[1] if model else None
         self.digests = {bytes(file).decode(errors="replace"): digest(file) for file in kinds}
         self.setup: dict[str, Any] = {}
         if self._files[Kind.CORPUS]:
