@@ -87,6 +87,7 @@ def test_empty_nodes_that_depend_on_each_other_leave_no_cycle(tmp_path):
         (conllu("Entity=(e1--2)"), "line 3: the head '2' of a mention of entity e1 is not one of its words"),
         (conllu("Entity=e1"), "line 3: Entity=e1 is not a row of brackets"),
         (conllu("Entity=(-person)"), "line 3: '' is not an entity id"),
+        (conllu("Entity=(" + "e" * 201), "line 3: an entity id is longer than 200 characters"),
         (conllu("Bridge=e1"), "line 3: Bridge=e1 is not a list of links"),
         (conllu("Entity=" + "(e1" * 1001), "line 3: more than 1,000 mentions are open at once"),
         (conllu("_", fields="etype-head"), "global.Entity names neither eid nor GRP"),
@@ -137,6 +138,13 @@ def test_attributes_of_another_layout_move_to_other(tmp_path):
     with warnings.catch_warnings(action="error"):
         write_corpus([read_one(tmp_path, CONLLU), second], tmp_path / "out.conllu")
     assert "Entity=(e5-place-1-infstat:new)" in (tmp_path / "out.conllu").read_text("utf-8")
+
+
+def test_discontinuous_mentions_that_would_swap_parts_are_not_both_written(tmp_path):
+    twins = [Mention(((0, 0), (3, 3)), 3), Mention(((1, 1), (3, 3)), 1)]
+    with pytest.warns(InputWarning, match="crossing mentions of one entity"):
+        write_corpus([read_one(tmp_path, conllu(*"____")).with_entities([twins])], tmp_path / "out")
+    assert next(read_corpus(tmp_path / "out")).entities[0].mentions == (twins[0],)
 
 
 def test_udapi_reads_new_entities_in_a_file_that_had_none(tmp_path):

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from coref_opt.corpus.entities import Listed
-from coref_opt.corpus.limits import MAX_NESTING
+from coref_opt.corpus.limits import MAX_ID_CHARACTERS, MAX_NESTING
 from coref_opt.errors import InputError, warn
 from coref_opt.textfile import AnyPath
 
@@ -15,9 +15,9 @@ BLANKS = frozenset({"-", "_", ""})
 
 # scorer.pl takes a token's one-word mentions first, then its openings, then its closings.
 _TURNS = ("()", "(", "", ")")
-_ID = r"\w[\w.:-]*+(?<=[0-9])"
+_ID = rf"\w[\w.:-]{{,{MAX_ID_CHARACTERS - 1}}}+(?<=[0-9])"
 _BRACKET = re.compile(rf"(\(?)({_ID})(\)?)")
-_CELL = re.compile(rf"(?:\({_ID}\)?+|{_ID}\)|[0-9]++(?!\w)|\|)++")
+_CELL = re.compile(rf"(?:\({_ID}(?!\w)\)?+|{_ID}\)|[0-9]{{1,9}}+(?!\w)|\|)++")
 
 
 @lru_cache(maxsize=2**12)

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from coref_opt.corpus.document import Link, Spans
 from coref_opt.corpus.entities import Listed
-from coref_opt.corpus.limits import MAX_NESTING, is_number
+from coref_opt.corpus.limits import MAX_ID_CHARACTERS, MAX_NESTING, is_number
 from coref_opt.errors import InputError
 from coref_opt.textfile import AnyPath
 
@@ -111,6 +111,8 @@ class BracketReader:
 
     def _split_id(self, text: str) -> tuple[str, int, int]:
         """Split `e5[1/2]` into entity, part and number of parts."""
+        if len(text) > MAX_ID_CHARACTERS:
+            raise self._error(f"an entity id is longer than {MAX_ID_CHARACTERS} characters")
         if text and "[" not in text:
             return text, 1, 1
         match = _PART.fullmatch(text)

@@ -110,11 +110,14 @@ def _distinguishable(entity: Entity, losses: Losses) -> set[Mention]:
 
 
 def _read_back(mentions: list[Mention]) -> bool:
-    fields = ("eid",)
+    fields = ("eid", "number")
+    written = {str(number): mention for number, mention in enumerate(mentions)}
+    parts = [part for number, m in written.items() for part in _parts(m, "e", {"number": number}, fields)]
     reader = BracketReader(fields, "")
     try:
-        for token, text in _brackets([part for m in mentions for part in _parts(m, "e", {}, fields)]).items():
+        for token, text in _brackets(parts).items():
             reader.read(f"Entity={text}", token, 0)
     except InputError:
         return False
-    return sorted(listed.spans for listed in reader.mentions) == [mention.spans for mention in mentions]
+    found = {listed.attributes["number"]: listed.spans for listed in reader.mentions}
+    return found == {number: mention.spans for number, mention in written.items()}
