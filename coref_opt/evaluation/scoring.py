@@ -70,7 +70,7 @@ def score(
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Documents hold no cycles, and searching two whole corpora for some doubles the time to read them."""
+    """Documents hold no cycles, and the search for some would take a tenth of the time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -59,12 +59,12 @@ def test_a_response_in_jsonlines_is_its_predicted_clusters(tmp_path):
     assert co.score(write(tmp_path / "key", a=IDA), both).muc.counts == (1, 1, 1, 2)
 
 
-@pytest.mark.filterwarnings("ignore:only one of key and response has empty nodes")
 def test_only_conllu_is_held_to_the_empty_nodes_inside_a_mention(tmp_path):
     key = write(tmp_path / "key", "mine/(1-1 _@1:dep too/1) _@1:obj/(1-1)")
     (tmp_path / "json").write_text('{"doc_key": "d", "sentences": [["mine", "too"]], "clusters": [[[0, 1]]]}')
-    assert co.score(key, tmp_path / "json").mentions.counts == (1, 2, 1, 1)
-    assert co.score(key, write(tmp_path / "response", "mine/(1-1 too/1)")).mentions.counts == (0, 2, 0, 1)
+    for response, found in ((tmp_path / "json", 1), (write(tmp_path / "conllu", "mine/(1-1 too/1)"), 0)):
+        with pytest.warns(co.InputWarning, match="only one of key and response has empty nodes"):
+            assert co.score(key, response).mentions.counts == (found, 2, found, 1)
 
 
 def test_another_tokenisation_is_refused(tmp_path):
