@@ -31,6 +31,7 @@ _HOME_OF = {
     "compare": "comparison.run",
     "Comparison": "comparison.results",
     "read_results": "comparison.results",
+    "paired_difference": "analysis.significance",
     "sweep_thresholds": "analysis.sweep",
     "explain": "analysis.explanation",
 }

@@ -1,0 +1,1 @@
+"""What the rows of a comparison mean: statistics, causes of error, thresholds, explanations."""

@@ -1,0 +1,111 @@
+"""The paired bootstrap and the paired permutation test, for any figure that is made from summed counts.
+
+A table has a row for each document and a column for each count. Sums come back with the counts along the
+first axis, so that one formula serves the observed sums and all the resampled ones.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from coref_opt.problem.arrays import Floats
+
+RESAMPLES = 10_000
+CONFIDENCE = 0.95
+
+_CELLS_AT_ONCE = 2**18
+_ROUNDING = 1e-12
+
+Statistic: TypeAlias = Callable[..., Any]
+
+
+class Estimate(NamedTuple):
+    """A figure with its 95% interval and, if it is a difference, the p-value of its test.
+
+    One document gives no interval.
+    """
+
+    value: float
+    low: float | None = None
+    high: float | None = None
+    p: float | None = None
+
+    @property
+    def is_significant(self) -> bool:
+        """Whether the interval leaves out 0 and the test agrees. With few documents only the test holds."""
+        if self.low is None or self.high is None or self.p is None:
+            return False
+        return self.p < round(1 - CONFIDENCE, 6) and (self.low > 0 or self.high < 0)
+
+
+class Sums(NamedTuple):
+    """One table's column sums: as observed, in each resample, and over the documents that each swap takes."""
+
+    documents: int
+    observed: Floats
+    resampled: Floats
+    swapped: Floats
+    is_exhaustive: bool
+
+
+def resample(tables: Sequence[Floats], *, resamples: int = RESAMPLES, seed: int = 0) -> list[Sums]:
+    """Sum tables of the same documents under the same random draws, which is what pairs them."""
+    joined = np.hstack(tables).astype(np.float64)
+    documents = len(joined)
+    is_exhaustive = documents < resamples.bit_length()
+    swaps = [_all_swaps(documents)] if is_exhaustive else _random_swaps(documents, resamples, seed)
+    sums = (
+        joined.sum(axis=0),
+        np.vstack([weights @ joined for weights in _draws(documents, resamples, seed)]).T,
+        np.vstack([is_swapped @ joined for is_swapped in swaps]).T,
+    )
+    cuts = np.cumsum([table.shape[1] for table in tables])[:-1]
+    parts = zip(*(np.split(part, cuts) for part in sums), strict=True)
+    return [Sums(documents, observed, drawn, swapped, is_exhaustive) for observed, drawn, swapped in parts]
+
+
+def interval(statistic: Statistic, *sums: Sums) -> Estimate:
+    """Return `statistic` of the sums, with the percentile interval of the bootstrap."""
+    value = float(statistic(*(part.observed for part in sums)))
+    if sums[0].documents < 2:
+        return Estimate(value)
+    tail = (1 - CONFIDENCE) / 2
+    low, high = np.quantile(statistic(*(part.resampled for part in sums)), [tail, 1 - tail])
+    return Estimate(value, float(low), float(high))
+
+
+def difference(statistic: Statistic, first: Sums, second: Sums) -> Estimate:
+    """Return `statistic` of `first` less that of `second`, with its interval and two-sided p-value."""
+    estimate = interval(lambda one, other: statistic(one) - statistic(other), first, second)
+    moved = second.swapped - first.swapped
+    by_chance = statistic(first.observed[:, None] + moved) - statistic(second.observed[:, None] - moved)
+    as_large = int(np.sum(np.abs(by_chance) >= abs(estimate.value) * (1 - _ROUNDING) - _ROUNDING))
+    # A random sample of swaps counts the observed one too, so that p is never 0.
+    own = 0 if first.is_exhaustive else 1
+    return estimate._replace(p=(as_large + own) / (len(by_chance) + own))
+
+
+def _draws(documents: int, resamples: int, seed: int) -> Iterator[Floats]:
+    """Yield, a batch at a time, how often each resample draws each document."""
+    generator = np.random.default_rng([seed, 0])
+    for size in _batches(documents, resamples):
+        cells = generator.integers(documents, size=(size, documents)) + documents * np.arange(size)[:, None]
+        yield np.bincount(cells.ravel(), minlength=cells.size).reshape(cells.shape).astype(np.float64)
+
+
+def _random_swaps(documents: int, resamples: int, seed: int) -> Iterator[Floats]:
+    generator = np.random.default_rng([seed, 1])
+    for size in _batches(documents, resamples):
+        yield generator.integers(2, size=(size, documents), dtype=np.bool_).astype(np.float64)
+
+
+def _all_swaps(documents: int) -> Floats:
+    return ((np.arange(2**documents)[:, None] >> np.arange(documents)) & 1).astype(np.float64)
+
+
+def _batches(documents: int, resamples: int) -> Iterator[int]:
+    step = max(1, _CELLS_AT_ONCE // documents)
+    return (min(step, resamples - start) for start in range(0, resamples, step))

@@ -1,0 +1,53 @@
+"""Whether two systems' F-scores differ by more than the choice of documents explains."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import TypeAlias
+
+import numpy as np
+
+from coref_opt.analysis.resampling import RESAMPLES, Estimate, Statistic, difference, resample
+from coref_opt.errors import InputError
+from coref_opt.metrics.scores import Scores
+
+PerDocument: TypeAlias = Iterable[Scores] | Mapping[str, Scores]
+
+
+def paired_difference(
+    first: PerDocument,
+    second: PerDocument,
+    *,
+    metric: str = "conll",
+    resamples: int = RESAMPLES,
+    seed: int = 0,
+) -> Estimate:
+    """Return the F of `first` less that of `second`: `.value`, its interval `.low` to `.high`, and `.p`.
+
+    Each holds one `Scores` for each document, in the same order or by id. F comes from summed counts.
+
+    >>> from coref_opt import score
+    >>> right, wrong = score([[0, 1, 2]], [[0, 1, 2]]), score([[0, 1, 2]], [[0], [1], [2]])
+    >>> paired_difference([right] * 6, [wrong] * 6, metric="muc")
+    Estimate(value=1.0, low=1.0, high=1.0, p=0.03125)
+    """
+    if resamples < 1:
+        raise InputError(f"resamples must be at least 1, not {resamples!r}")
+    tables = [np.array([scores.counts for scores in side]) for side in _paired(first, second)]
+    return difference(f_score(metric), *resample(tables, resamples=resamples, seed=seed))
+
+
+def f_score(metric: str) -> Statistic:
+    """Return the function from summed counts to this metric's F."""
+    return lambda counts: Scores.from_counts(counts).f1(metric)
+
+
+def _paired(first: PerDocument, second: PerDocument) -> tuple[list[Scores], list[Scores]]:
+    if isinstance(first, Mapping) and isinstance(second, Mapping):
+        if unpaired := first.keys() ^ second.keys():
+            raise InputError(f"only one of the two has the document {min(unpaired)!r}")
+        second = [second[document] for document in first]
+    one, other = (list(side.values() if isinstance(side, Mapping) else side) for side in (first, second))
+    if not one or len(one) != len(other):
+        raise InputError(f"both need scores for the same documents, but have {len(one)} and {len(other)}")
+    return one, other
