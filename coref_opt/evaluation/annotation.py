@@ -29,7 +29,7 @@ class Annotation(Struct, frozen=True):
             entity_sites(document),
             document.source and replace(document.source, lines=()),
             len(words) < len(document.tokens),
-            any(fields.get("head") for entity in document.entities for fields in entity.attributes),
+            _names_heads(document),
         )
 
     @property
@@ -44,3 +44,11 @@ class Annotation(Struct, frozen=True):
 def words_of(document: Document) -> list[str]:
     """Return the forms of the tokens that are not empty nodes."""
     return [token.form for token in document.tokens if not token.is_empty]
+
+
+def _names_heads(document: Document) -> bool:
+    if document.source and document.source.format != "conllu":
+        return False
+    attributes = [fields for entity in document.entities for fields in entity.attributes]
+    # Mentions without any attribute were made in Python, where each is given its head.
+    return any(fields.get("head") for fields in attributes) if attributes else bool(document.entities)

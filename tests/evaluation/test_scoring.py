@@ -93,6 +93,11 @@ def test_doubtful_figures_come_with_a_warning(tmp_path, response, match, doubt):
         co.score(write(tmp_path / "key", IDA), write(tmp_path / "response", response), match=match)
 
 
+def test_heads_given_in_python_need_no_warning(tmp_path):
+    [key] = co.read_corpus(write(tmp_path / "key", IDA))
+    assert co.score(key, key.with_entities(e.mentions for e in key.entities), match="head").conll == 1
+
+
 def test_plain_clusters_of_numbers_or_spans():
     expected = co.score([[0, 1, 2]], [[0, 1], [2]])
     assert expected.muc.counts == (1, 2, 1, 1)
