@@ -114,9 +114,9 @@ def _not_a_corpus(path: AnyPath) -> InputError:
 
 
 def _read_folder(folder: AnyPath, predicted: bool) -> Iterator[Document]:
-    files = list(_files_below(Path(folder), frozenset()))
+    files = list(files_below(Path(folder), frozenset()))
     # A file that is named like a corpus and is none is broken: to pass it over would change the scores.
-    others = [file for file in files if not _is_named_like_a_corpus(file) and not corpus_format(file)]
+    others = [file for file in files if not is_named_like_a_corpus(file) and not corpus_format(file)]
     if len(others) == len(files):
         raise InputError("the folder holds no corpus file", folder)
     if others:
@@ -127,11 +127,11 @@ def _read_folder(folder: AnyPath, predicted: bool) -> Iterator[Document]:
         yield from _read_file(file, predicted)
 
 
-def _is_named_like_a_corpus(file: Path) -> bool:
+def is_named_like_a_corpus(file: Path) -> bool:
     return file.name.lower().removesuffix(".gz").endswith(("conllu", "conll"))
 
 
-def _files_below(folder: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
+def files_below(folder: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
     """Yield all files but hidden ones, following links except in a circle."""
     real = folder.resolve()
     if real in ancestors:
@@ -142,4 +142,4 @@ def _files_below(folder: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
         raise InputError(f"cannot be read: {error.strerror}", folder) from None
     for entry in entries:
         if not entry.name.startswith("."):
-            yield from _files_below(entry, ancestors | {real}) if entry.is_dir() else [entry]
+            yield from files_below(entry, ancestors | {real}) if entry.is_dir() else [entry]
