@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import gzip
-import os
 import re
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from enum import Enum
+from itertools import filterfalse
 from pathlib import Path
 
-from coref_opt.corpus.files import corpus_format
+from coref_opt.corpus.files import corpus_format, files_below, is_named_like_a_corpus
 from coref_opt.errors import InputError, warn
 from coref_opt.inputs.score_tables import is_score_table
 from coref_opt.jsonlines import read_objects
@@ -41,21 +40,11 @@ def find_inputs(paths: Iterable[AnyPath], is_no_input: Callable[[Path], bool]) -
 
 def _search(folder: Path, is_no_input: Callable[[Path], bool]) -> list[tuple[Path, Kind]]:
     inputs, passed_over = [], []
-    for file in _files_below(folder):
-        if is_no_input(file):
-            continue
-        try:
-            kind = _kind_of(file) if file.is_file() else None
-        except InputError as error:
-            # Damaged gzip is most likely an input; anything else that is not text most likely is not.
-            if isinstance(error.__context__, EOFError | zlib.error | gzip.BadGzipFile):
-                raise
-            warn(f"passed over: {error.cause}", file, error.line)
-            continue
-        if kind is None:
-            passed_over.append(str(file.relative_to(folder)))
-        else:
+    for file in filterfalse(is_no_input, files_below(folder, frozenset())):
+        if kind := _kind_of_found(file):
             inputs.append((file, kind))
+        else:
+            passed_over.append(str(file.relative_to(folder)))
     if not inputs:
         raise InputError(f"no file in this folder is {_EXPECTED}", folder)
     for start in range(0, len(passed_over), _NAMES_SHOWN):
@@ -63,20 +52,16 @@ def _search(folder: Path, is_no_input: Callable[[Path], bool]) -> list[tuple[Pat
     return inputs
 
 
-def _files_below(folder: Path) -> Iterator[Path]:
-    """Yield the files that are not hidden. Links are followed, to each folder once."""
-
-    def refuse(error: OSError) -> None:
-        raise InputError(f"cannot be read: {error.strerror}", error.filename)
-
-    visited = set()
-    for parent, folders, files in os.walk(folder, onerror=refuse, followlinks=True):
-        if (real := Path(parent).resolve()) in visited:
-            folders.clear()
-            continue
-        visited.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        yield from (Path(parent, name) for name in sorted(files) if not name.startswith("."))
+def _kind_of_found(file: Path) -> Kind | None:
+    """Tell the kind of a file in a folder. A broken input is refused: without it the figures would change."""
+    if is_named_like_a_corpus(file):
+        return _kind_of_named(file)
+    try:
+        return _kind_of(file) if file.is_file() else None
+    except InputError as error:
+        if isinstance(error.__context__, EOFError | zlib.error | OSError):  # damaged gzip, or unreadable
+            raise
+        return None
 
 
 def _kind_of_named(file: Path) -> Kind:

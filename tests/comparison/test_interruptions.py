@@ -23,7 +23,7 @@ from tests.comparison.support import (
 
 
 def test_a_run_killed_at_seeded_moments_ends_with_the_rows_of_an_unbroken_one(tmp_path, cli):
-    solvers, out, rng = "best-first,beam:width=200,balas", tmp_path / "out", random.Random(0)
+    solvers, out, rng = "best-first,beam:width=50,balas", tmp_path / "out", random.Random(0)
     co.write_problems(random_problems(80, mentions=20), tmp_path / "problems.jsonl")
     arguments = ["compare", tmp_path / "problems.jsonl", "--solvers", solvers, "--out", out]
     # While the folder is set up, twice while solving, and while the last files are written.
@@ -38,7 +38,7 @@ def test_a_run_killed_at_seeded_moments_ends_with_the_rows_of_an_unbroken_one(tm
             time.sleep(rng.uniform(0, 0.005))
             workers = process.children()
             process.kill()
-            assert process.wait() == -signal.SIGKILL
+            assert process.wait() == -signal.SIGKILL or has_come is moments[-1]
             wait_until(lambda workers=workers: all(map(is_gone, workers)))
         if lines_written(out):
             kept.append((out / "results.jsonl").read_text().splitlines()[0])

@@ -63,6 +63,13 @@ def test_a_broken_problem_file_in_a_folder_is_not_passed_over(tmp_path, content)
         read(tmp_path)
 
 
+def test_a_file_that_is_only_named_like_a_corpus_is_not_passed_over(tmp_path):
+    (tmp_path / "good.jsonl").write_text(PROBLEM)
+    (tmp_path / "lost.conllu").touch()
+    with pytest.raises(co.InputError, match=r"lost\.conllu: the file is empty"):
+        read(tmp_path)
+
+
 def test_an_id_in_two_files_is_refused_but_one_file_twice_is_read_once(tmp_path):
     (tmp_path / "a.jsonl").write_text(PROBLEM)
     (tmp_path / "b.jsonl").write_text(PROBLEM.replace("json", "other") + PROBLEM)
