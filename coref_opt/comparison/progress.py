@@ -47,5 +47,5 @@ def _with_lines(items: Iterable[Item], activity: str, total: int | None, done: i
     for count, item in enumerate(items, done + 1):
         yield item
         if time.monotonic() - last_line >= _SECONDS_BETWEEN_LINES:
-            print(f"{activity}: {count}{f' of {total}' if total else ''} documents", file=sys.stderr)
+            print(f"{activity}: document {count}{f' of {total}' if total else ''}", file=sys.stderr)
             last_line = time.monotonic()

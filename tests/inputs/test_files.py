@@ -31,7 +31,7 @@ def test_kinds_are_told_by_content_and_other_files_are_named(tmp_path):
     (tmp_path / "loop").symlink_to(tmp_path)
     with pytest.warns(co.InputWarning) as warnings:
         problems = read(tmp_path, objective="all")
-    assert [(p.id, p.objective) for p in problems] == [("weights", "all"), ("json", "all"), ("table", "all")]
+    assert [(p.id, p.objective) for p in problems] == [("json", "all"), ("weights", "all"), ("table", "all")]
     named = " ".join(str(warning.message) for warning in warnings)
     assert all(name in named for name in ("README", "optima.json", "picture.png"))
 
