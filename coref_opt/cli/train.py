@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -25,6 +26,8 @@ def train(
     setup = flags.setup()
     check_destination(out)
     documents = list(read_corpus(*corpus))
+    if sys.stderr.isatty():
+        print("Training; a corpus of some hundred documents takes minutes.", file=sys.stderr)
     model = train_model(documents, setup)
     model.save(out)
     mentions = "true and detected" if model.for_detected else setup.mentions

@@ -111,7 +111,11 @@ def train(documents: Iterable[Document], setup: Setup | None = None) -> Model:
     if model.setup.mentions != "true" or not any(document.entities for document in parsed):
         return model
     detected = replace(model.setup, mentions="detected", anaphoric_only=False)
-    return replace(model, for_detected=fit_model(parsed, detected))
+    try:
+        return replace(model, for_detected=fit_model(parsed, detected))
+    except InputError as error:
+        warn(f"the model will take true mentions only; for detected ones, {error.cause}")
+        return model
 
 
 def fit_model(documents: Sequence[Document], setup: Setup) -> Model:

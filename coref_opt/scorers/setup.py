@@ -25,13 +25,15 @@ SCORERS = {
     "ib1": Entry("scorers.memory_based:Ib1", constraints="III", window=3),
     "timbl": Entry("scorers.timbl:Timbl", constraints="III", window=3),
     "link-type": Entry(
-        "scorers.song.link_type:LinkType", constraints="none", window=3, solver="closest-first"
+        "scorers.song.link_type:LinkType", constraints="none", window=6, solver="closest-first"
     ),
     "boosted": Entry(
         "scorers.boosted.scorer:Boosted",
         constraints="I",
         window=3,
         detector="scorers.boosted.detector:BoostedDetector",
+        objective="all",
+        threshold=0.4,
     ),
 }
 
@@ -76,7 +78,7 @@ class Setup:
     'matching'
     """
 
-    scorer: str = "ib1"
+    scorer: str = "boosted"
     mentions: str = "true"
     constraints: str = ""
     candidates: str = "window"

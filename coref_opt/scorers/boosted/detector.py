@@ -14,6 +14,7 @@ from coref_opt.corpus.heads import find_head
 from coref_opt.linguistics.discourse import Discourse, describe
 from coref_opt.linguistics.morphology import is_possessive
 from coref_opt.linguistics.tree import Tree
+from coref_opt.problem.arrays import Flags
 from coref_opt.scorers.boosted.boundaries import (
     Outline,
     conjuncts_of,
@@ -46,13 +47,13 @@ class BoostedDetector:
     def fit(cls, documents: Sequence[Document], setup: Setup) -> Self:
         tables, labels = zip(*map(_boundary_instances, documents), strict=True)
         boundaries = Trees.fit(tables, np.concatenate(labels), _BOUNDARY_GROWTH)
-        discourses = [_candidates(document, boundaries, setup.language) for document in documents]
-        tables = tuple(profile(discourse).features for discourse in discourses if discourse.phrases)
-        labels = tuple(
-            coreferent(key_of(document, setup), discourse, setup.match)
-            for document, discourse in zip(documents, discourses, strict=True)
-        )
-        return cls(boundaries, Trees.fit(tables, np.concatenate(labels), _FILTER_GROWTH), setup.language)
+        features, corefers = [], []
+        for document in documents:
+            discourse = _candidates(document, boundaries, setup.language)
+            if discourse.phrases:
+                features.append(profile(discourse).features)
+                corefers += coreferent(key_of(document, setup), discourse, setup.match)
+        return cls(boundaries, Trees.fit(features, np.array(corefers), _FILTER_GROWTH), setup.language)
 
     def detect(self, document: Document) -> list[Mention]:
         discourse = _candidates(document, self.boundaries, self.language)
@@ -69,7 +70,7 @@ class BoostedDetector:
         return cls(Trees.from_data(data["boundaries"]), Trees.from_data(data["filter"]), setup.language)
 
 
-def _boundary_instances(document: Document) -> tuple[Columns, Any]:
+def _boundary_instances(document: Document) -> tuple[Columns, Flags]:
     """Every mention teaches boundaries, a singleton too."""
     tree = Tree(document)
     outlines, labels = [], []

@@ -31,7 +31,7 @@ def relate(discourse: Discourse, profiles: Profiles, left: Ints, right: Ints) ->
         **_syntax(discourse, left, right),
         **_speech(discourse, left, right),
     }
-    for name in ("function", "governor", "determiner", "pronoun_class", "preposition"):
+    for name in ("function", "governor", "pronoun_class"):
         columns[f"same_{name}"] = _same(profiles.features[name], left, right)
     agreement = agreement_columns(discourse.phrases)
     agrees = {f"agrees_in_{name}": share_a_value(column, left, right) for name, column in agreement.items()}
@@ -147,7 +147,7 @@ def _steps(above: Ints, start: Ints, goal: Ints, most: int = 6) -> Column:
 def _speech(discourse: Discourse, left: Ints, right: Ints) -> Columns:
     phrases, tokens = discourse.phrases, discourse.document.tokens
     head = np.array([phrase.head for phrase in phrases])
-    quotation, sayer, hearer = np.array(quotations(discourse)).T
+    quotation, sayer = np.array(quotations(discourse)).T
     sayer_word = categories("" if token == NO_HEAD else lemma_of(tokens[token]) for token in sayer)
     speaker = categories(phrase.speaker for phrase in phrases)
     addressee = categories(phrase.addressee for phrase in phrases)
@@ -162,7 +162,6 @@ def _speech(discourse: Discourse, left: Ints, right: Ints) -> Columns:
         ),
         "same_sayer": _same(sayer_word, left, right),
         "says_the_other": (sayer[right] == head[left]) | (sayer[left] == head[right]),
-        "hears_the_other": (hearer[right] == head[left]) | (hearer[left] == head[right]),
     }
 
 

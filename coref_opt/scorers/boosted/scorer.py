@@ -23,10 +23,15 @@ from coref_opt.scorers.columns import Columns, take
 from coref_opt.scorers.protocols import NO_PAIRS, Example, ScoredPairs, Scorer
 from coref_opt.scorers.setup import Setup
 
-_RANKER_GROWTH = Growth(trees=100, leaves=31, learning_rate=0.2)
-_JUDGE_GROWTH = Growth(trees=100, leaves=31, learning_rate=0.1)
+_RANKER_GROWTH = Growth(trees=100, leaves=31, learning_rate=0.2, samples_rows=True)
+_JUDGE_GROWTH = Growth(trees=70, leaves=31, learning_rate=0.15)
 _LEAST_TOGETHERNESS = 0.02
 _FEWEST_JUDGED = 3  # of a mention's candidates
+# The ranking has weighed the rest of a mention's features already.
+_SHOWN_TO_THE_JUDGE = (
+    *("kind", "word", "tag", "pronoun_class", "agreement", "determiner", "function", "content_words"),
+    *("is_quoted", "has_speaker", "core_gap_before", "lemma_documents", "lemma_person", "lemma_anaphoric"),
+)
 
 
 class Candidates(NamedTuple):
@@ -138,6 +143,8 @@ def _judges_table(
     table = _rankers_table(candidates, lexicon, without)
     margins: Floats = np.mean([ranker.margins(table) for ranker in rankers], axis=0)
     choice = choice_probabilities(margins, candidates.right)
+    names = [f"{side}_{name}" for side in ("antecedent", "anaphor") for name in _SHOWN_TO_THE_JUDGE]
+    table = {name: table[name] for name in (*names, *candidates.relations, "synonymy")}
     table |= forest_features(candidates.mentions, table, candidates.left, candidates.right, choice)
     is_judged = (table["togetherness"] >= _LEAST_TOGETHERNESS) | (table["choice_rank"] < _FEWEST_JUDGED)
     return is_judged, take(table, is_judged)

@@ -12,11 +12,10 @@ from coref_opt.linguistics.tree import Tree
 
 
 class Quotation(NamedTuple):
-    """A stretch within quotation marks. Speaker and addressee are tokens of the clause that reports it."""
+    """A stretch within quotation marks."""
 
     number: int = 0  # 0 for narration
-    speaker: int = NO_HEAD
-    addressee: int = NO_HEAD
+    sayer: int = NO_HEAD  # the subject of the verb that reports it
 
 
 def quotations(discourse: Discourse) -> list[Quotation]:
@@ -29,9 +28,7 @@ def quotations(discourse: Discourse) -> list[Quotation]:
     reported = {}
     for token, number in enumerate(number_of):
         if number and (verb := _reporting_verb(token, tree)) is not None:
-            speaker = [*tree.dependents(verb, "nsubj"), NO_HEAD][0]
-            addressee = [*tree.dependents(verb, "iobj", "obj", "obl"), NO_HEAD][0]
-            reported[number] = Quotation(number, speaker, addressee)
+            reported[number] = Quotation(number, min(tree.dependents(verb, "nsubj"), default=NO_HEAD))
     numbers = (number_of[phrase.head] for phrase in discourse.phrases)
     return [reported.get(number, Quotation(number)) for number in numbers]
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self, TypeAlias
 import lightgbm
 import numpy as np
 
+from coref_opt.errors import InputError
 from coref_opt.problem.arrays import Flags, Floats
 from coref_opt.scorers.columns import CATEGORY, Column, Columns, positions
 
@@ -17,14 +18,15 @@ Loss: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]
 
 _MOST_CATEGORIES = 60  # in one column; the rarer ones count as missing
 _ROWS_PER_LEAF = 500  # a small corpus gets small trees
+_FEWEST_ROWS_TO_SAMPLE = 100_000
 
 _PARAMETERS = {
     "max_bin": 63,
-    "feature_fraction": 0.5,
+    "feature_fraction": 0.3,
     "min_data_in_leaf": 20,
     "lambda_l2": 10.0,
     "cat_smooth": 20.0,
-    "bin_construct_sample_cnt": 50_000,
+    "bin_construct_sample_cnt": 20_000,
     "feature_pre_filter": False,
     "deterministic": True,
     "force_col_wise": True,
@@ -32,12 +34,14 @@ _PARAMETERS = {
     "num_threads": 1,
     "verbosity": -1,
 }
+_SAMPLING = {"data_sample_strategy": "goss", "top_rate": 0.1, "other_rate": 0.1}
 
 
 class Growth(NamedTuple):
     trees: int
     leaves: int
     learning_rate: float
+    samples_rows: bool = False  # for a loss under which most rows are soon fitted, and teach nothing more
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,8 @@ class Trees:
     def fit(cls, tables: Sequence[Columns], target: Flags | Loss, growth: Growth) -> Self:
         """Fit to the rows of all tables: to their labels by log loss, or by a loss of one's own."""
         tables = [table for table in tables if table]
+        if not tables:
+            raise InputError("the training documents have too few mentions to learn from")
         names = list(tables[0])
         known = {
             name: _frequent(np.concatenate([table[name] for table in tables]))
@@ -60,6 +66,7 @@ class Trees:
         matrix = _matrix(tables, names, known)
         parameters = {
             **_PARAMETERS,
+            **(_SAMPLING if growth.samples_rows and len(matrix) >= _FEWEST_ROWS_TO_SAMPLE else {}),
             "objective": (lambda margins, _: target(margins)) if callable(target) else "binary",
             "num_leaves": min(growth.leaves, 4 + len(matrix) // _ROWS_PER_LEAF),
             "learning_rate": growth.learning_rate,
