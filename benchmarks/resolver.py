@@ -3,7 +3,7 @@
     python benchmarks/resolver.py CORPUS --out DIR [--mentions detected]
 
 F is in per cent, with exact spans and without singletons. Choices are compared on dev; test sees the defaults
-only. The tables go to DIR/tables.md and tables.json.
+only. DIR gets the models, and the tables as tables.md and tables.json.
 """
 
 import sys
@@ -32,6 +32,7 @@ def experiments(parts, arguments):
         start = time.process_time()
         models[scorer] = co.train(parts["train"], co.Setup(scorer=scorer, mentions=arguments.mentions))
         seconds[scorer] = time.process_time() - start
+        models[scorer].save(arguments.out / f"{scorer}.json.gz")
         row = {
             "scorer": scorer,
             "CPU seconds": seconds[scorer],
