@@ -68,7 +68,7 @@ def choices(model, documents):
         by_setting = {setting: Decoded(own, solver, objective).conll for setting, own in problems.items()}
         yield "boosted on dev: CoNLL F by constraints, at threshold 0.5", decoder | by_setting
         default = problems[model.setup.constraints]
-        by_threshold = {str(t): Decoded(default, solver, objective, t).conll for t in (0.3, 0.4, 0.5, 0.6)}
+        by_threshold = {str(t): Decoded(default, solver, objective, t).conll for t in (0.2, 0.3, 0.4, 0.5)}
         yield "boosted on dev: CoNLL F by threshold, under the default constraints", decoder | by_threshold
 
 

@@ -33,7 +33,7 @@ SCORERS = {
         window=3,
         detector="scorers.boosted.detector:BoostedDetector",
         objective="all",
-        threshold=0.4,
+        threshold=0.3,
     ),
 }
 
