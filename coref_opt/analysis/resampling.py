@@ -15,6 +15,7 @@ from coref_opt.problem.arrays import Floats
 
 RESAMPLES = 10_000
 CONFIDENCE = 0.95
+SEED = 0
 
 _CELLS_AT_ONCE = 2**18
 _ROUNDING = 1e-12
@@ -40,6 +41,10 @@ class Estimate(NamedTuple):
             return False
         return self.p < round(1 - CONFIDENCE, 6) and (self.low > 0 or self.high < 0)
 
+    def times(self, factor: float) -> Estimate:
+        low, high = (None if end is None else factor * end for end in (self.low, self.high))
+        return Estimate(factor * self.value, low, high, self.p)
+
 
 class Sums(NamedTuple):
     """One table's column sums: as observed, in each resample, and over the documents that each swap takes."""
@@ -51,7 +56,7 @@ class Sums(NamedTuple):
     is_exhaustive: bool
 
 
-def resample(tables: Sequence[Floats], *, resamples: int = RESAMPLES, seed: int = 0) -> list[Sums]:
+def resample(tables: Sequence[Floats], *, resamples: int = RESAMPLES, seed: int = SEED) -> list[Sums]:
     """Sum tables of the same documents under the same random draws, which is what pairs them."""
     joined = np.hstack(tables).astype(np.float64)
     documents = len(joined)

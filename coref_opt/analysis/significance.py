@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from coref_opt.analysis.resampling import RESAMPLES, Estimate, Statistic, difference, resample
+from coref_opt.analysis.resampling import RESAMPLES, SEED, Estimate, Statistic, difference, resample
 from coref_opt.errors import InputError
 from coref_opt.metrics.scores import Scores
 
@@ -20,7 +20,7 @@ def paired_difference(
     *,
     metric: str = "conll",
     resamples: int = RESAMPLES,
-    seed: int = 0,
+    seed: int = SEED,
 ) -> Estimate:
     """Return the F of `first` less that of `second`: `.value`, its interval `.low` to `.high`, and `.p`.
 

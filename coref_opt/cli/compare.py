@@ -6,7 +6,6 @@ import re
 import sys
 from collections.abc import Iterable
 from contextlib import nullcontext
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -66,6 +65,7 @@ def compare(
     from coref_opt.comparison.session import finished_run
     from coref_opt.inputs.files import InputFiles
     from coref_opt.inputs.sample import sample_folder
+    from coref_opt.report.folder import write_report
 
     if scheduler is not None and jobs is not None:
         warn("--jobs has no effect with --scheduler: all the cluster's workers are used")
@@ -90,10 +90,7 @@ def compare(
             finished_run(plan, source, workers, folder, overwrite=overwrite, progress=True) as comparison,
         ):
             _print(str(comparison))
-            if find_spec("coref_opt.report.folder"):
-                from coref_opt.report.folder import write_report
-
-                write_report(comparison, folder)
+            write_report(comparison, folder)
     except KeyboardInterrupt:
         command = "the same command without --overwrite" if overwrite else "the same command"
         print(f"Stopped. Finished documents are saved, and {command} goes on from there.", file=sys.stderr)

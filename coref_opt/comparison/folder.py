@@ -26,12 +26,23 @@ PROBLEMS = "compared-problems.jsonl.gz"
 ROWS = "results.jsonl"
 TABLE = "results.csv"
 SUMMARY = "summary.json"
+REPORT = "report.html"
+SWEEP = "sweep.json"
+PAPER = "paper"
 LOCK = ".coref-opt.lock"
 
-DERIVED = (TABLE, SUMMARY, "report.html")
+FIGURE_FORMATS = ("pdf", "svg", "png")
+_FIGURES = ("gaps", "gap-and-f", "gains", "time", "thresholds")
+PAPER_FILES = (
+    f"{PAPER}/tables.tex",
+    f"{PAPER}/tables.md",
+    *(f"{PAPER}/{figure}.{kind}" for figure in _FIGURES for kind in FIGURE_FORMATS),
+)
+
+DERIVED = (TABLE, SUMMARY, REPORT, *PAPER_FILES)
 """What is made from the rows, and is out of date once they change."""
 
-OWN_FILES = (*DERIVED, ROWS, PROBLEMS, SETTINGS)
+OWN_FILES = (*DERIVED, SWEEP, ROWS, PROBLEMS, SETTINGS)
 
 
 @dataclass(frozen=True)

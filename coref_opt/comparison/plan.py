@@ -37,7 +37,7 @@ class Plan:
         check_time_limit(time_limit)
         check_choice("singletons", singletons, SINGLETONS)
         self.time_limit, self.singletons = float(time_limit), singletons
-        specs = _by_name(solvers)
+        specs = by_name(solvers)
         self.solvers = {name: parse_solver(spec) for name, spec in specs.items()}
         for name in answers:
             if not name or name in (*specs, PROVER):
@@ -72,7 +72,7 @@ class Plan:
         )
 
 
-def _by_name(solvers: Iterable[SolverSpec]) -> dict[str, SolverSpec]:
+def by_name(solvers: Iterable[SolverSpec]) -> dict[str, SolverSpec]:
     """Name the solvers. Functions that share a name, as lambdas do, are numbered."""
     if isinstance(solvers, str):
         solvers = [name.strip() for name in solvers.split(",")]

@@ -11,13 +11,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from coref_opt.comparison.dispatch import Workers
-from coref_opt.comparison.folder import DERIVED, PROBLEMS, ROWS, ResultFolder
+from coref_opt.comparison.folder import DERIVED, PROBLEMS, ROWS, SWEEP, ResultFolder
 from coref_opt.comparison.plan import Plan
 from coref_opt.comparison.progress import tracked
 from coref_opt.comparison.results import Comparison
 from coref_opt.comparison.resuming import Earlier, find_earlier
 from coref_opt.comparison.rows import Row, with_gaps
-from coref_opt.comparison.settings import Settings
+from coref_opt.comparison.settings import Settings, installed_versions
 from coref_opt.comparison.shelf import Shelf
 from coref_opt.comparison.sources import Source
 from coref_opt.comparison.tasks import Task
@@ -63,7 +63,7 @@ class _Run:
         # In this order, settings never describe another run's rows or problems.
         folder.remove(DERIVED)
         if self._earlier.settings is None:
-            folder.remove([ROWS, PROBLEMS])
+            folder.remove([SWEEP, ROWS, PROBLEMS])
         folder.write_settings(self._settings)
         if self._earlier.problems is None:
             folder.write_problems(self._problems.values())
@@ -138,13 +138,14 @@ class _Run:
 
 
 def _described(settings: Settings, documents: int, has_weights: set[bool]) -> Settings:
-    """Add to the settings what only the problems can tell."""
+    """Add to the settings what only the problems and the machine can tell."""
     # Like the objective `all`, weights price more pairs than the links.
     objectives = {"all" if weighted else settings.objective for weighted in has_weights}
     built_in = map(parse_solver, filter(settings.is_built_in, settings.solvers))
     return replace(
         settings,
         documents=documents,
+        versions=installed_versions(),
         has_only_weights=has_weights == {True},
         other_objective=tuple(s.name for s in built_in if not all(map(s.minimises, objectives))),
     )

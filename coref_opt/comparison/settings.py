@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import hashlib
+import platform
 from collections.abc import Iterator, Mapping
-from importlib.metadata import version
+from contextlib import suppress
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import PurePath
 from typing import Any
 
@@ -14,6 +16,7 @@ FORMAT = "coref-opt results"
 FORMAT_VERSION = 1
 
 _NAMES_SHOWN = 3
+_LIBRARIES = ("numpy", "scipy", "numba", "highspy", "ortools", "pulp", "lightgbm", "scikit-learn")
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
@@ -34,6 +37,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     functions: dict[str, str] = {}  # for each user's solver, a digest of its code
     inputs: dict[str, str] = {}  # a digest by file
     setup: dict[str, Any] = {}  # how a corpus was turned into problems
+    versions: dict[str, str] = {}  # of Python, and of the libraries that results depend on
 
     def is_built_in(self, solver: str) -> bool:
         return self._digest_of(solver) is None
@@ -62,6 +66,14 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
 
     def _digest_of(self, solver: str) -> str | None:
         return self.answers.get(solver) or self.functions.get(solver)
+
+
+def installed_versions() -> dict[str, str]:
+    versions = {"Python": platform.python_version()}
+    for library in _LIBRARIES:
+        with suppress(PackageNotFoundError):
+            versions[library] = version(library)
+    return versions
 
 
 def _changed(name: str, before: Any, now: Any) -> Iterator[str]:

@@ -1,0 +1,118 @@
+"""Intervals for each solver's gap and F-scores, and tests between every two solvers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from coref_opt.analysis.profiles import Entry, Profile
+from coref_opt.analysis.resampling import Estimate, Sums, difference, interval, resample
+from coref_opt.analysis.significance import f_score
+from coref_opt.comparison.rows import relative
+from coref_opt.metrics.scores import LABELS
+from coref_opt.problem.arrays import Floats
+from coref_opt.problem.objectives import UNITS
+
+
+class Intervals(NamedTuple):
+    """One solver's figures. The gaps are those of its `Totals`."""
+
+    gap: Estimate | None
+    relative_gap: Estimate | None
+    f1: dict[str, Estimate] | None
+
+
+class Difference(NamedTuple):
+    """The first solver's figures less the second's. The gaps are those where both are consistent."""
+
+    first: str
+    second: str
+    gap: Estimate | None
+    f1: dict[str, Estimate] | None
+
+
+def estimate(
+    profiles: Sequence[Profile], solvers: Sequence[str]
+) -> tuple[dict[str, Intervals], list[Difference]]:
+    pairs = list(combinations(solvers, 2))
+    keyed = [profile for profile in profiles if profile.key]
+    tables = [counts_of(profile.entries[name] for profile in keyed) for name in solvers]
+    counts = dict(zip(solvers, resample(tables), strict=True)) if keyed else {}
+    intervals = {
+        name: Intervals(gap, relative_gap, _f1_intervals(counts[name]) if keyed else None)
+        for name, (gap, relative_gap) in zip(solvers, _gap_intervals(profiles, solvers), strict=True)
+    }
+    differences = [
+        Difference(first, second, gap, f1_differences(counts[first], counts[second]) if keyed else None)
+        for (first, second), gap in zip(pairs, _gap_differences(profiles, pairs), strict=True)
+    ]
+    return intervals, differences
+
+
+def counts_of(entries: Iterable[Entry | None]) -> Floats:
+    return np.array([entry.counts for entry in entries if entry])
+
+
+def f1_differences(first: Sums, second: Sums) -> dict[str, Estimate]:
+    return {metric: difference(f_score(metric), first, second) for metric in LABELS}
+
+
+def _f1_intervals(counts: Sums) -> dict[str, Estimate]:
+    return {metric: interval(f_score(metric), counts) for metric in LABELS}
+
+
+def _gap_intervals(
+    profiles: Sequence[Profile], solvers: Sequence[str]
+) -> Iterable[tuple[Estimate | None, Estimate | None]]:
+    tables = [np.array([_gap_row(profile, name) for profile in profiles]) for name in solvers]
+    for sums in resample(tables):
+        gap, optimum, documents = sums.observed.tolist()
+        share = relative(gap, optimum)
+        if documents < 2:
+            has_share = documents and share is not None
+            yield Estimate(gap / UNITS) if documents else None, Estimate(share or 0.0) if has_share else None
+        else:
+            yield interval(_first_cost, sums), None if share is None else _relative_gap(share, sums)
+
+
+def _relative_gap(share: float, sums: Sums) -> Estimate:
+    gaps, optima, _ = sums.resampled
+    if np.any((optima == 0) & (gaps > 0)):  # Some resample's share is infinite.
+        return Estimate(share)
+    return interval(lambda total: total[0] / np.maximum(total[1], 1), sums)
+
+
+def _gap_row(profile: Profile, solver: str) -> tuple[int, int, int]:
+    gap = profile.entries[solver].gap
+    return (0, 0, 0) if gap is None else (_units(gap), _units(profile.optimum), 1)
+
+
+def _gap_differences(profiles: Sequence[Profile], pairs: Sequence[tuple[str, str]]) -> list[Estimate | None]:
+    """Gaps differ as costs do, so this needs no proved optimum."""
+    tables = [
+        np.array([_excess_row(profile.entries[one], profile.entries[other]) for profile in profiles])
+        for pair in pairs
+        for one, other in (pair, pair[::-1])
+    ]
+    sums = resample(tables) if pairs else []
+    return [
+        difference(_first_cost, first, second) if first.observed[1] else None
+        for first, second in zip(sums[::2], sums[1::2], strict=True)
+    ]
+
+
+def _excess_row(one: Entry, other: Entry) -> tuple[int, int]:
+    is_shared = one.is_consistent and other.is_consistent
+    return (max(_units(one.cost) - _units(other.cost), 0), 1) if is_shared else (0, 0)
+
+
+def _first_cost(sums: Floats) -> Floats:
+    cost: Floats = sums[0] / UNITS
+    return cost
+
+
+def _units(cost: float | None) -> int:
+    return round((cost or 0) * UNITS)

@@ -1,0 +1,195 @@
+"""Where two clusterings of a document differ, what each difference costs, and why it is there."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from importlib import import_module
+from itertools import islice
+from typing import NamedTuple
+
+import networkx as nx
+import numpy as np
+
+from coref_opt.analysis.conflict import find_conflict
+from coref_opt.analysis.profiles import best_solver, priced_key
+from coref_opt.analysis.reasons import Reason, Reasons
+from coref_opt.analysis.restrictions import Constraint
+from coref_opt.comparison.results import Comparison
+from coref_opt.comparison.rows import Row
+from coref_opt.errors import InputError
+from coref_opt.problem.arrays import Ints
+from coref_opt.problem.objectives import UNITS
+from coref_opt.problem.pricing import labels_of
+from coref_opt.problem.problem import Problem
+from coref_opt.problem.result import Result, Status
+
+KEY = "key"
+
+_VIOLATIONS_KEPT = 3
+
+
+class Side(NamedTuple):
+    """One of the two clusterings, with the first few constraints that it breaks."""
+
+    name: str
+    status: Status
+    clusters: list[list[int]]
+    cost: float
+    violations: list[Reason]
+
+
+class Link(NamedTuple):
+    """A priced pair that one side joins and the other does not."""
+
+    left: int
+    right: int
+    strength: float  # p after the threshold's shift, or w
+    joined_by: str
+    cost: float  # what the first side pays for it, less what the second does
+    against: str  # the side that goes against its score
+    reason: Reason  # why that side does
+
+
+class Region(NamedTuple):
+    """Mentions that the two sides divide differently, and that share no cluster with any others."""
+
+    first: list[list[int]]
+    second: list[list[int]]
+    links: list[Link]
+
+    @property
+    def cost(self) -> float:
+        return round(sum(link.cost for link in self.links), 6)
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    """Print it to read it. An infeasible problem has a `conflict`; it has sides only if they were named."""
+
+    problem: Problem
+    sides: tuple[Side, ...] = ()
+    regions: list[Region] = field(default_factory=list)
+    conflict: list[Constraint] = field(default_factory=list)
+
+    @property
+    def links(self) -> list[Link]:
+        """The differences. Their costs add up to the first side's cost less the second's."""
+        return [link for region in self.regions for link in region.links]
+
+    def __repr__(self) -> str:
+        return f"<Explanation of {self.problem.id!r}: {len(self.links)} links differ>"
+
+    # The layer above draws an explanation; it is loaded only when one is shown.
+    def __str__(self) -> str:
+        return str(import_module("coref_opt.report.explanation").explanation_text(self))
+
+
+def explain(
+    comparison: Comparison, document: str, first: str | None = None, second: str | None = None
+) -> Explanation:
+    """Set two clusterings of a document side by side. Each is named by its solver, or is `"key"`.
+
+    By default `second` is the optimum, and `first` the solver with the largest gap.
+
+    >>> from coref_opt import Problem, compare
+    >>> problem = Problem(3, pairs=[(0, 1, 0.9), (1, 2, 0.8)], exclusive=[(0, 2)], gold=[[1, 2]], id="doc")
+    >>> [(link.left, link.right, link.cost) for link in explain(compare([problem], []), "doc", "key").links]
+    [(0, 1, 0.8), (1, 2, -0.6)]
+    """
+    if document not in comparison.documents:
+        close = get_close_matches(document, comparison.documents, 3, 0.4) or islice(comparison.documents, 3)
+        raise InputError(f"there is no document {document!r}; there is {', '.join(map(repr, close))}")
+    problem, rows = comparison.problems[document], comparison.documents[document]
+    is_infeasible = any(row.status == Status.INFEASIBLE for row in rows.values())
+    conflict = find_conflict(problem) if is_infeasible else []
+    if is_infeasible and first is None and second is None:
+        return Explanation(problem, conflict=conflict)
+    outcomes: dict[str, Row | Result] = dict(rows)
+    if key := priced_key(problem):
+        outcomes.setdefault(KEY, key)
+    second = second or _default_second(rows, first)
+    names = first or _farthest_from(second, outcomes), second
+    return _compared(problem, [(name, _clustered(name, outcomes)) for name in names], conflict)
+
+
+def _farthest_from(second: str, outcomes: Mapping[str, Row | Result]) -> str:
+    """Return the dearest consistent solver that differs from `second`, else an inconsistent one, else the key."""
+    clusters = _clustered(second, outcomes).clusters
+
+    def interest(name: str) -> tuple[bool, bool, bool, bool, float]:
+        outcome = outcomes[name]
+        is_consistent = outcome.status != Status.INCONSISTENT
+        return name != second, outcome.clusters != clusters, name != KEY, is_consistent, outcome.cost or 0
+
+    return max((name for name, outcome in outcomes.items() if outcome.clusters is not None), key=interest)
+
+
+def _default_second(rows: Mapping[str, Row], first: str | None) -> str:
+    others = {name: row for name, row in rows.items() if name != first and row.clusters is not None}
+    second = best_solver(others) or next(iter(others), first)
+    if second is None:
+        raise InputError("no solver found a clustering of this document")
+    return second
+
+
+def _clustered(name: str, outcomes: Mapping[str, Row | Result]) -> Row | Result:
+    if name not in outcomes:
+        raise InputError(f"there is no clustering by {name!r}: choose from {', '.join(outcomes)}")
+    outcome = outcomes[name]
+    if outcome.clusters is None:
+        raise InputError(f"{name!r} has no clustering of this document: its status is {outcome.status}")
+    return outcome
+
+
+def _compared(
+    problem: Problem, named: list[tuple[str, Row | Result]], conflict: list[Constraint]
+) -> Explanation:
+    labels = [labels_of(outcome.clusters or [], problem.mentions) for _, outcome in named]
+    reasons = [Reasons(problem, side) for side in labels]
+    sides = tuple(
+        Side(
+            name,
+            outcome.status,
+            outcome.clusters or [],
+            outcome.cost or 0.0,
+            list(islice(why.violations(), _VIOLATIONS_KEPT)),
+        )
+        for (name, outcome), why in zip(named, reasons, strict=True)
+    )
+    links = _links(problem, [side.name for side in sides], labels, reasons)
+    return Explanation(problem, sides, _regions(sides, links), conflict)
+
+
+def _links(problem: Problem, names: list[str], labels: list[Ints], reasons: list[Reasons]) -> Iterator[Link]:
+    edges = problem.edges
+    by_first, by_second = (side[edges.left] == side[edges.right] for side in labels)
+    is_priced = (edges.together > 0) | (edges.apart > 0)
+    for edge in np.flatnonzero((by_first != by_second) & is_priced):
+        left, right = int(edges.left[edge]), int(edges.right[edge])
+        joiner, cutter = (0, 1) if by_first[edge] else (1, 0)
+        cost = int(edges.together[edge] - edges.apart[edge]) * (cutter - joiner) / UNITS
+        if edges.is_link[edge]:
+            against, reason = cutter, reasons[cutter].for_cutting(left, right)
+        else:
+            against, reason = joiner, reasons[joiner].for_joining(left, right)
+        yield Link(left, right, float(edges.strength[edge]), names[joiner], cost, names[against], reason)
+
+
+def _regions(sides: tuple[Side, ...], links: Iterator[Link]) -> list[Region]:
+    """Group clusters and links by region, the largest difference in cost first."""
+    overlapping = nx.utils.UnionFind()
+    for side in sides:
+        for cluster in side.clusters:
+            overlapping.union(*cluster)
+    regions: dict[int, Region] = defaultdict(lambda: Region([], [], []))
+    for cluster in sides[0].clusters:
+        regions[overlapping[cluster[0]]].first.append(cluster)
+    for cluster in sides[1].clusters:
+        regions[overlapping[cluster[0]]].second.append(cluster)
+    for link in links:
+        regions[overlapping[link.left]].links.append(link)
+    differing = (region for region in regions.values() if region.first != region.second)
+    return sorted(differing, key=lambda region: -abs(region.cost))

@@ -1,0 +1,106 @@
+"""What the analyses need of each document: a few numbers, so that no two documents are in memory at once."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from coref_opt.comparison.results import Comparison
+from coref_opt.comparison.rows import Row, optimum
+from coref_opt.metrics.scores import Scores, score_clusters
+from coref_opt.problem.arrays import Floats
+from coref_opt.problem.problem import Problem
+from coref_opt.problem.result import Result, Status, judge
+
+
+class Entry(NamedTuple):
+    """A solver's, or the key's, clustering of one document."""
+
+    status: Status
+    message: str | None
+    cost: float | None
+    gap: float | None
+    seconds: float
+    clustering: int | None  # equal for equal clusterings of this document
+    counts: Floats | None
+    conll: float | None
+
+    @property
+    def is_consistent(self) -> bool:
+        return self.status in (Status.OPTIMAL, Status.FEASIBLE)
+
+
+class Profile(NamedTuple):
+    id: str
+    mentions: int
+    entries: dict[str, Entry]
+    key: Entry | None
+    optimum: float | None  # None unless proved
+    best: str | None  # the solver whose clustering stands for the optimum, proved or not
+
+    @property
+    def is_infeasible(self) -> bool:
+        return any(entry.status == Status.INFEASIBLE for entry in self.entries.values())
+
+    def is_missed_by(self, solver: str) -> bool:
+        """Whether the optimum is proved, and the solver's clustering is dearer, inconsistent or missing."""
+        return self.optimum is not None and self.entries[solver].gap != 0
+
+    def is_tie(self, first: str, second: str) -> bool:
+        """Whether two consistent clusterings differ, though their costs do not."""
+        one, other = self.entries[first], self.entries[second]
+        is_level = one.is_consistent and other.is_consistent and one.cost == other.cost
+        return is_level and one.clustering != other.clustering
+
+    def repaired(self, solver: str) -> Entry:
+        """Return the optimum if the solver misses it, and else the solver's own clustering."""
+        return self.entries[self.best if self.best and self.is_missed_by(solver) else solver]
+
+
+def profiles_of(comparison: Comparison) -> list[Profile]:
+    return [
+        _profile(comparison.problems[document], rows, comparison.settings.singletons)
+        for document, rows in comparison.documents.items()
+    ]
+
+
+def best_solver(rows: Mapping[str, Row]) -> str | None:
+    """Return the first solver that proved the optimum or, failing that, the cheapest consistent one."""
+    consistent = (row for row in rows.values() if row.is_consistent)
+    best = min(consistent, key=lambda row: (row.cost, row.status != Status.OPTIMAL), default=None)
+    return None if best is None else best.solver
+
+
+def priced_key(problem: Problem) -> Result | None:
+    """Price the key's clustering of the problem's mentions, which leaves out those that the system missed."""
+    if problem.gold is None:
+        return None
+    found = ([mention for mention in entity if mention < problem.mentions] for entity in problem.gold)
+    return judge(problem, filter(None, found))
+
+
+def _profile(problem: Problem, rows: Mapping[str, Row], singletons: str) -> Profile:
+    seen: list[list[list[int]]] = []
+
+    def entry(outcome: Row | Result, gap: float | None, scores: Scores | None) -> Entry:
+        if outcome.clusters is not None and outcome.clusters not in seen:
+            seen.append(outcome.clusters)
+        return Entry(
+            outcome.status,
+            outcome.message,
+            outcome.cost,
+            gap,
+            outcome.seconds,
+            clustering=None if outcome.clusters is None else seen.index(outcome.clusters),
+            counts=None if scores is None else np.array(scores.counts, np.float64),
+            conll=None if scores is None else scores.conll,
+        )
+
+    entries = {name: entry(row, row.gap, row.scores) for name, row in rows.items()}
+    key = None
+    if (priced := priced_key(problem)) is not None:
+        scores = score_clusters(problem.gold or [], priced.clusters or [], singletons=singletons)
+        key = entry(priced, None, scores)
+    return Profile(problem.id, problem.mentions, entries, key, optimum(rows.values()), best_solver(rows))

@@ -1,0 +1,96 @@
+"""Why a clustering goes against the score of a pair."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import networkx as nx
+import numpy as np
+
+from coref_opt.analysis.restrictions import Constraint, Exclusions
+from coref_opt.problem.arrays import Ints
+from coref_opt.problem.objectives import UNITS
+from coref_opt.problem.pricing import disagreements
+from coref_opt.problem.problem import Problem
+
+
+class Reason(NamedTuple):
+    """A constraint, the path of links that bears on it, or both. With neither, it is a matter of cost."""
+
+    constraint: Constraint | None = None
+    path: tuple[int, ...] = ()
+    merge_cost: float | None = (
+        None  # for a link that no constraint cuts: the cost of joining its two clusters
+    )
+
+
+class Reasons:
+    """The reasons of one clustering."""
+
+    def __init__(self, problem: Problem, labels: Ints) -> None:
+        self._problem, self._labels = problem, labels
+        self._exclusions = Exclusions(problem)
+        edges = problem.edges
+        is_together = labels[edges.left] == labels[edges.right]
+        self._ties = {pair: Constraint("must_link", pair) for pair in problem.must_link}
+        for mention, candidates in problem.needs:
+            met_by = [other for other in candidates if labels[other] == labels[mention]]
+            if len(met_by) == 1:
+                pair = min(mention, *met_by), max(mention, *met_by)
+                self._ties.setdefault(pair, Constraint("needs", (mention, *candidates)))
+        self._graph = nx.empty_graph(problem.mentions)
+        self._graph.add_edges_from(
+            np.column_stack([edges.left, edges.right])[is_together & edges.is_link].tolist()
+        )
+        self._graph.add_edges_from((one, other) for one, other in self._ties if labels[one] == labels[other])
+        self._merge_units: Counter[frozenset[int]] = Counter()
+        across = np.column_stack([labels[edges.left], labels[edges.right], edges.together - edges.apart])
+        for one, other, units in across[~is_together & (edges.together != edges.apart)].tolist():
+            self._merge_units[frozenset((one, other))] += units
+
+    def for_cutting(self, left: int, right: int) -> Reason:
+        """Find the shortest path of links that would join an exclusive pair, if these two were linked."""
+        near_left, near_right = self._distances(left), self._distances(right)
+        nearest = min(
+            self._exclusions.between(near_left, near_right),
+            key=lambda found: near_left[found.mentions[0]] + near_right[found.mentions[1]],
+            default=None,
+        )
+        if nearest is None:
+            clusters = frozenset(self._labels[[left, right]].tolist())
+            return Reason(merge_cost=self._merge_units[clusters] / UNITS)
+        one, other = nearest.mentions
+        halves = self._path(one, left), self._path(right, other)
+        return Reason(nearest, halves[0] + halves[1] if all(halves) else ())
+
+    def for_joining(self, left: int, right: int) -> Reason:
+        """Find the constraint, or else the path of links, that holds two mentions together."""
+        tie = self._ties.get((left, right))
+        return Reason(tie) if tie else Reason(path=self._path(left, right))
+
+    def violations(self) -> Iterator[Reason]:
+        """Yield broken constraints. An exclusive pair comes with the links that join it."""
+        problem, labels = self._problem, self._labels
+        joined = [(i, j) for i, j in problem.exclusive if labels[i] == labels[j]]
+        for i, j in dict.fromkeys(joined + disagreements(problem.constraints.agreement, labels)):
+            yield Reason(next(self._exclusions.between([i], [j])), self._path(i, j))
+        for i, j in problem.must_link:
+            if labels[i] != labels[j]:
+                yield Reason(Constraint("must_link", (i, j)))
+        for mention, candidates in problem.needs:
+            if labels[mention] not in labels[list(candidates)]:
+                yield Reason(Constraint("needs", (mention, *candidates)))
+
+    def _distances(self, mention: int) -> dict[int, int]:
+        """Return the mention's cluster, nearest first. The key's clusters need not hang together by links."""
+        reached = nx.single_source_shortest_path_length(self._graph, mention)
+        cluster = np.flatnonzero(self._labels == self._labels[mention]).tolist()
+        return {**reached, **{member: len(self._labels) for member in cluster if member not in reached}}
+
+    def _path(self, start: int, end: int) -> tuple[int, ...]:
+        try:
+            return tuple(nx.bidirectional_shortest_path(self._graph, start, end))
+        except nx.NetworkXNoPath:
+            return ()

@@ -1,0 +1,73 @@
+"""A problem's constraints one by one, and in the mentions' words."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from itertools import product
+from typing import NamedTuple
+
+from coref_opt.analysis.wording import listed, printable
+from coref_opt.problem.constraints import Value
+from coref_opt.problem.problem import Problem
+
+_LONGEST_TEXT = 40
+
+
+class Constraint(NamedTuple):
+    """`kind` is the problem's field that states it. Of a need, the first mention is the one in need."""
+
+    kind: str
+    mentions: tuple[int, ...]
+    attribute: str | None = None
+
+
+def mention_words(problem: Problem, mention: int) -> str:
+    if problem.texts is None:
+        return f"#{mention}"
+    text = problem.texts[mention]
+    shortened = text if len(text) <= _LONGEST_TEXT else f"{text[: _LONGEST_TEXT - 3]}..."
+    return f'"{printable(shortened)}" #{mention}'
+
+
+def constraint_words(problem: Problem, constraint: Constraint) -> str:
+    first, *others = (mention_words(problem, mention) for mention in constraint.mentions)
+    if constraint.kind == "needs":
+        return f"{first} needs {'one of ' if len(others) > 1 else ''}{listed(others, 8)}"
+    if constraint.attribute is None:
+        return f"{first} and {others[0]} {'are exclusive' if constraint.kind == 'exclusive' else 'must be linked'}"
+    column = problem.agree[constraint.attribute]
+    values = " against ".join("/".join(map(str, column[mention] or ())) for mention in constraint.mentions)
+    return f"{first} and {others[0]} disagree in {printable(f'{constraint.attribute} ({values})')}"
+
+
+class Exclusions:
+    """Finds the pairs that `exclusive` or `agree` keep apart."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._agree = problem.agree
+        self._exclusive_with: dict[int, list[int]] = defaultdict(list)
+        for one, other in problem.exclusive:
+            self._exclusive_with[one].append(other)
+            self._exclusive_with[other].append(one)
+
+    def between(self, some: Collection[int], others: Collection[int]) -> Iterator[Constraint]:
+        """Yield pairs with one mention from each side. Of mentions with equal values, the first stands for all."""
+        for one in some:
+            yield from (
+                Constraint("exclusive", (one, other))
+                for other in self._exclusive_with[one]
+                if other in others
+            )
+        for attribute in self._agree:
+            bearers = (self._first_bearers(attribute, side).items() for side in (some, others))
+            for (values, one), (other_values, other) in product(*bearers):
+                if values.isdisjoint(other_values):
+                    yield Constraint("agree", (one, other), attribute)
+
+    def _first_bearers(self, attribute: str, mentions: Iterable[int]) -> dict[frozenset[Value], int]:
+        bearers: dict[frozenset[Value], int] = {}
+        for mention in mentions:
+            if values := self._agree[attribute][mention]:
+                bearers.setdefault(frozenset(values), mention)
+        return bearers

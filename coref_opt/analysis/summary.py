@@ -1,0 +1,73 @@
+"""All analyses of a comparison, and the form that they take in `summary.json`."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from coref_opt.analysis.causes import Causes, causes_of, key_verdict
+from coref_opt.analysis.estimates import Difference, Intervals, estimate
+from coref_opt.analysis.profiles import Profile, profiles_of
+from coref_opt.analysis.resampling import CONFIDENCE, RESAMPLES, SEED
+from coref_opt.analysis.ties import Ties, ties_of
+from coref_opt.comparison.results import Comparison
+from coref_opt.comparison.settings import Settings
+from coref_opt.comparison.totals import Totals
+
+
+class Analysis(NamedTuple):
+    settings: Settings
+    totals: dict[str, Totals]
+    profiles: list[Profile]
+    intervals: dict[str, Intervals]
+    differences: list[Difference]
+    causes: Causes | None
+    ties: list[Ties]
+
+    @property
+    def proved(self) -> int:
+        return sum(profile.optimum is not None for profile in self.profiles)
+
+    @property
+    def infeasible(self) -> int:
+        return sum(profile.is_infeasible for profile in self.profiles)
+
+    @property
+    def unproved(self) -> int:
+        return len(self.profiles) - self.proved - self.infeasible
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "resampling": {"resamples": RESAMPLES, "seed": SEED, "confidence": CONFIDENCE},
+            **{name: plain(getattr(self, name)) for name in ("intervals", "differences", "causes", "ties")},
+            "by_document": {profile.id: _costs(profile) for profile in self.profiles},
+        }
+
+
+def analyse(comparison: Comparison) -> Analysis:
+    profiles, solvers = profiles_of(comparison), comparison.solvers
+    intervals, differences = estimate(profiles, solvers)
+    causes, ties = causes_of(profiles, solvers), ties_of(profiles, solvers)
+    return Analysis(comparison.settings, comparison.totals, profiles, intervals, differences, causes, ties)
+
+
+def summarise(comparison: Comparison) -> dict[str, Any]:
+    """Return what `summary.json` holds beyond the totals."""
+    return analyse(comparison).to_dict()
+
+
+def plain(value: Any) -> Any:
+    """Turn named tuples into dictionaries, at any depth."""
+    if hasattr(value, "_asdict"):
+        value = value._asdict()
+    if isinstance(value, dict):
+        return {name: plain(item) for name, item in value.items()}
+    return [plain(item) for item in value] if isinstance(value, list) else value
+
+
+def _costs(profile: Profile) -> dict[str, Any]:
+    key = profile.key
+    return {
+        "optimum": profile.optimum,
+        "key": key and {"cost": key.cost, "verdict": key_verdict(profile), "violation": key.message},
+        "costs": {name: entry.cost for name, entry in profile.entries.items()},
+    }

@@ -1,0 +1,161 @@
+"""Each solver at its own best threshold, chosen on some documents and reported on the others."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+
+from coref_opt.analysis.resampling import difference, interval, resample
+from coref_opt.analysis.significance import f_score
+from coref_opt.analysis.sweep_file import Contrast, Sweep, Tuned, write_sweep
+from coref_opt.analysis.wording import counted
+from coref_opt.comparison.dispatch import Workers
+from coref_opt.comparison.folder import ResultFolder
+from coref_opt.comparison.plan import SolverSpec, by_name
+from coref_opt.comparison.progress import tracked
+from coref_opt.comparison.results import Comparison, read_results
+from coref_opt.comparison.rows import Row
+from coref_opt.comparison.shelf import pack
+from coref_opt.comparison.tasks import Task
+from coref_opt.errors import InputError, warn
+from coref_opt.metrics.scores import LABELS, Scores, check_choice
+from coref_opt.problem.arrays import Floats, Ints
+from coref_opt.problem.problem import check_pricing
+from coref_opt.solvers.registry import Solver, parse_solver
+from coref_opt.textfile import AnyPath
+
+THRESHOLDS = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+FOLDS = 5
+
+
+def sweep_thresholds(
+    results: Comparison | AnyPath,
+    solvers: Iterable[SolverSpec] | None = None,
+    *,
+    thresholds: Iterable[float] = THRESHOLDS,
+    metric: str = "conll",
+    jobs: int | None = None,
+    progress: bool = False,
+) -> Sweep:
+    """Solve a comparison's problems again at each threshold, and cross-validate each solver's best.
+
+    `solvers` are by default the comparison's built-in ones. Its objective, time limit and threshold are kept,
+    the last as the baseline. If `results` is a folder, the sweep is saved there, for the report.
+    """
+    if isinstance(results, Comparison):
+        return _sweep(results, solvers, thresholds, metric, Workers(jobs), progress)
+    comparison, folder = read_results(results), ResultFolder(Path(results))
+    with folder.locked():
+        sweep = _sweep(comparison, solvers, thresholds, metric, Workers(jobs), progress)
+        write_sweep(sweep, folder.path)
+    return sweep
+
+
+def _sweep(
+    comparison: Comparison,
+    specs: Iterable[SolverSpec] | None,
+    thresholds: Iterable[float],
+    metric: str,
+    workers: Workers,
+    progress: bool,
+) -> Sweep:
+    settings = comparison.settings
+    check_choice("metric", metric, LABELS)
+    grid = _grid(thresholds, comparison)
+    specs = filter(settings.is_built_in, settings.solvers) if specs is None else specs
+    solvers = {name: parse_solver(spec) for name, spec in by_name(specs).items()}
+    if not solvers:
+        raise InputError("a sweep needs a solver")
+    documents = _documents(comparison)
+    counts = {name: np.zeros((len(grid), len(documents), len(Scores().counts))) for name in solvers}
+    place = {document: number for number, document in enumerate(documents)}
+    unsettled: Counter[str] = Counter()
+    shown = tracked(documents, "Sweeping", len(documents)) if progress else documents
+    with closing(workers.run(_tasks(comparison, shown, solvers, grid))) as rows:
+        for row in rows:
+            counts[row.solver][grid.index(row.threshold), place[row.id]] = (row.scores or Scores()).counts
+            unsettled[row.solver] += _is_unsettled(row, solvers[row.solver])
+    for name, runs in (+unsettled).items():
+        warn(f"in {counted(runs, 'run')} of the sweep, {name!r} gave no clustering or no proof")
+    return cross_validate(counts, grid, settings.threshold, metric)._replace(unsettled=dict(+unsettled))
+
+
+def cross_validate(counts: Mapping[str, Floats], grid: list[float], baseline: float, metric: str) -> Sweep:
+    """Choose and test thresholds, given each solver's counts by threshold and document."""
+    f1, start = f_score(metric), grid.index(baseline)
+    documents = np.arange(next(iter(counts.values())).shape[1])
+    fold_of = documents % FOLDS
+    # Of equally good thresholds, the one nearest to the baseline wins.
+    preference = np.argsort(np.abs(np.array(grid) - baseline), kind="stable")
+
+    def best(table: Floats) -> int:
+        return int(preference[np.argmax(f1(table.sum(axis=1).T)[preference])])
+
+    choices: dict[str, Ints] = {
+        name: np.array([best(table[:, fold_of != fold]) for fold in np.unique(fold_of)])
+        for name, table in counts.items()
+    }
+    held_out = [table[choices[name][fold_of], documents] for name, table in counts.items()]
+    sums = resample([*held_out, *(table[start] for table in counts.values())])
+    after, before = (
+        dict(zip(counts, part, strict=True)) for part in (sums[: len(counts)], sums[len(counts) :])
+    )
+    tuned = {
+        name: Tuned(
+            curve=f1(table.sum(axis=1).T).tolist(),
+            best=grid[best(table)],
+            by_fold=[grid[choice] for choice in choices[name]],
+            held_out=interval(f1, after[name]),
+            gain=difference(f1, after[name], before[name]),
+        )
+        for name, table in counts.items()
+    }
+    contrasts = [
+        Contrast(one, other, *(difference(f1, side[one], side[other]) for side in (before, after)))
+        for one, other in combinations(counts, 2)
+    ]
+    return Sweep(metric, grid, baseline, len(documents), tuned, contrasts, {})
+
+
+def _grid(thresholds: Iterable[float], comparison: Comparison) -> list[float]:
+    grid = {comparison.settings.threshold}
+    for threshold in thresholds:
+        check_pricing(comparison.settings.objective, threshold)
+        grid.add(float(threshold))
+    if len(grid) < 2:
+        raise InputError("a sweep needs a threshold other than the run's own")
+    return sorted(grid)
+
+
+def _documents(comparison: Comparison) -> list[str]:
+    problems = map(comparison.problems.__getitem__, comparison.documents)
+    usable = [problem.id for problem in problems if problem.gold is not None and not problem.has_weights]
+    if len(usable) < 2:
+        raise InputError(
+            f"a sweep needs two documents with probabilities and a key, but this run has {len(usable)}"
+        )
+    if left_out := len(comparison.documents) - len(usable):
+        warn(f"the sweep leaves out {counted(left_out)} without probabilities or without a key")
+    return usable
+
+
+def _tasks(
+    comparison: Comparison, documents: Iterable[str], solvers: Mapping[str, Solver], grid: Sequence[float]
+) -> Iterator[Task]:
+    settings = comparison.settings
+    time_limit = np.inf if settings.time_limit is None else settings.time_limit
+    for document in documents:
+        problem = comparison.problems[document]
+        for threshold in grid:
+            packed = pack(problem.with_objective(threshold=threshold))
+            for name, solver in solvers.items():
+                yield Task(name, solver, packed, time_limit, settings.singletons)
+
+
+def _is_unsettled(row: Row, solver: Solver) -> bool:
+    return row.status in ("unknown", "error") or (solver.proves and row.status == "feasible")

@@ -1,0 +1,38 @@
+"""Numbers and users' text, as sentences and tables show them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+NOTHING = "–"
+
+
+def printable(text: str) -> str:
+    """Users' text must neither break a line nor steer the terminal."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
+def counted(count: int, noun: str = "document") -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Sequence[str], most: int = 5) -> str:
+    """Join items as a sentence does, and count those that would make it too long."""
+    shown = [*items[: most - 1], f"{len(items) - most + 1:,} more"] if len(items) > most else list(items)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def amount(value: float | None) -> str:
+    """Show two decimals, but never let something look like nothing."""
+    if value is None:
+        return NOTHING
+    return "<0.01" if 0 < value < 0.005 else f"{value:,.2f}".replace("-", "−")
+
+
+def signed(value: float) -> str:
+    return f"{value:+,.2f}".replace("-", "−") if value else "0.00"
+
+
+def in_full(cost: float, sign: str = "") -> str:
+    """Show every digit of a cost, so that a column of them adds up."""
+    return f"{cost:{sign}.6f}".rstrip("0").removesuffix(".") if cost else "0"

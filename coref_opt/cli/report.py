@@ -1,0 +1,53 @@
+"""`coref-opt report`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from coref_opt.errors import InputError
+
+_SWEEP = "First solve again at other thresholds, and cross-validate each solver's best."
+
+
+def report(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The results of compare.")],
+    sweep: Annotated[bool, typer.Option("--sweep", help=_SWEEP)] = False,
+    thresholds: Annotated[
+        str | None, typer.Option(metavar="T,U", help="Those of the sweep. [default: 0.2,0.3,...,0.9]")
+    ] = None,
+    solvers: Annotated[
+        str | None, typer.Option(metavar="A,B", help="Those of the sweep. [default: the run's own]")
+    ] = None,
+    metric: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The F that the sweep maximises. [default: conll]")
+    ] = None,
+    jobs: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Worker processes for the sweep. [default: 1]")
+    ] = None,
+) -> None:
+    """Write the report again from saved results, with tables and figures for a paper."""
+    from coref_opt.analysis.sweep import sweep_thresholds
+    from coref_opt.comparison.folder import PAPER, REPORT, ResultFolder
+    from coref_opt.comparison.results import read_results
+    from coref_opt.report.folder import write_report
+
+    options = {"thresholds": _numbers(thresholds), "solvers": solvers, "metric": metric, "jobs": jobs}
+    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    if given and not sweep:
+        raise InputError(f"--{next(iter(given))} belongs to --sweep")
+    if sweep:
+        print(sweep_thresholds(folder, **{"jobs": 1, **given}, progress=True), end="\n\n")
+    comparison = read_results(folder)
+    with ResultFolder(folder).locked():
+        write_report(comparison, folder, for_papers=True)
+    print(f"Report:             {folder / REPORT}\nTables and figures: {folder / PAPER}")
+
+
+def _numbers(text: str | None) -> list[float] | None:
+    try:
+        return None if text is None else [float(number) for number in text.split(",")]
+    except ValueError:
+        raise InputError(f"--thresholds takes numbers between commas, not {text!r}") from None

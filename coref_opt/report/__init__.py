@@ -1,0 +1,1 @@
+"""Showing a comparison: in the terminal, as a page, and for a paper."""

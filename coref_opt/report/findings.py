@@ -1,0 +1,228 @@
+"""The sentences that open the report. One that calls something higher or lower has a test behind it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from coref_opt.analysis.resampling import Estimate
+from coref_opt.analysis.summary import Analysis
+from coref_opt.analysis.sweep_file import Sweep
+from coref_opt.analysis.wording import amount, counted, listed, printable, signed
+from coref_opt.metrics.scores import LABELS
+from coref_opt.problem.result import Status
+
+NAME_START, NAME_END = "\x02", "\x03"
+"""These enclose a name, for the page to set it off. No name holds them, since names are made printable."""
+
+
+class Findings(NamedTuple):
+    headline: str
+    answers: dict[str, str]  # by question
+    cautions: list[str]
+
+
+def findings_of(analysis: Analysis, sweep: Sweep | None) -> Findings:
+    answers = {
+        "How far from the optimum?": _distance(analysis),
+        "Does it matter?": _effect(analysis),
+        "Which solver?": _ranking(analysis),
+        "Search or model?": _blame(analysis),
+        "Do ties matter?": _ties(analysis),
+        "With tuned thresholds?": _tuning(sweep) if sweep else (),
+    }
+    paragraphs = {question: " ".join(sentences) for question, sentences in answers.items()}
+    given = {question: text for question, text in paragraphs.items() if text}
+    return Findings(_headline(analysis), given, list(_cautions(analysis)))
+
+
+def _headline(analysis: Analysis) -> str:
+    if not analysis.proved:
+        return "No optimum was proved" if analysis.unproved else "No consistent clustering exists"
+    scope = "proved document" if analysis.proved < len(analysis.profiles) else "document"
+    if not (missing := _missing(analysis)):
+        return f"Every solver reaches the optimum on {_all(analysis.proved, scope)}"
+    name = missing[0]
+    misses = analysis.proved - analysis.totals[name].at_optimum
+    distance = f"{_name(name)} misses the optimum on {_share(misses, analysis.proved, scope)}"
+    if analysis.causes is None or not analysis.causes.solvers[name].misses:
+        return distance
+    gain = analysis.causes.solvers[name].gain["conll"]
+    if gain.low is None:
+        return distance
+    if not gain.is_significant:
+        return f"{distance}, with no clear effect on CoNLL F"
+    verb = "raises" if gain.value > 0 else "lowers"
+    return f"{distance}; reaching it {verb} CoNLL F by {amount(100 * abs(gain.value))} points"
+
+
+def _missing(analysis: Analysis) -> list[str]:
+    """Return the solvers that miss an optimum. Those whose misses are plain search errors come first."""
+
+    def faults(name: str) -> tuple[bool, int, int]:
+        totals = analysis.totals[name]
+        return name in analysis.settings.other_objective, -totals.with_gap, totals.at_optimum
+
+    return sorted(
+        (name for name, own in analysis.totals.items() if own.at_optimum < analysis.proved), key=faults
+    )
+
+
+def _distance(analysis: Analysis) -> Iterator[str]:
+    if not analysis.proved:
+        if brackets := [
+            f"between {amount(own.gap_lower)} and {amount(own.gap_upper)} for {_name(name)}"
+            for name, own in analysis.totals.items()
+            if own.gap_lower is not None
+        ]:
+            yield f"The gap lies {listed(brackets)}."
+        return
+    missing = _missing(analysis)
+    for name in [name for name in missing if analysis.totals[name].gap][:2]:
+        totals, share = analysis.totals[name], analysis.intervals[name].relative_gap
+        excess = amount(totals.gap) if share is None else f"{amount(100 * share.value)}%"
+        scope = f" on the {counted(totals.with_gap)} where it is consistent" * (
+            totals.with_gap < analysis.proved
+        )
+        yield f"{_name(name)} costs {excess} more than the optimum{scope}."
+    if exact := [name for name in analysis.totals if name not in missing]:
+        yield f"{_names(exact)} always {'reach' if len(exact) > 1 else 'reaches'} it."
+    broken = {name: own.statuses[Status.INCONSISTENT] for name, own in analysis.totals.items()}
+    if counts := [f"{_name(name)} on {counted(count)}" for name, count in broken.items() if count]:
+        yield f"Constraints are broken by {listed(counts)}."
+
+
+def _effect(analysis: Analysis) -> Iterator[str]:
+    if analysis.causes is None:
+        yield "There is no key, so the effect on F is unknown."
+        return
+    losses = analysis.causes.solvers
+    gains = {name: losses[name].gain["conll"] for name in _missing(analysis) if losses[name].misses}
+    if any(gain.low is None for gain in gains.values()):
+        changes = listed([_with_change(name, gain) for name, gain in gains.items()])
+        yield f"Reaching the optimum changes CoNLL F for {changes}. One document allows no test."
+    else:
+        yield from _verdicts("Reaching the optimum", "CoNLL F", gains)
+
+
+def _verdicts(cause: str, measure: str, changes: dict[str, Estimate]) -> Iterator[str]:
+    clear = {name: change for name, change in changes.items() if change.is_significant}
+    groups = {
+        "raises": [name for name in clear if clear[name].value > 0],
+        "lowers": [name for name in clear if clear[name].value < 0],
+        "makes no clear change to": [name for name in changes if name not in clear],
+    }
+    for verb, names in groups.items():
+        if names:
+            yield f"{cause} {verb} {measure} for {listed([_with_change(name, changes[name]) for name in names])}."
+            cause = "It"
+
+
+def _ranking(analysis: Analysis) -> Iterator[str]:
+    f1 = {name: own.f1["conll"] for name, own in analysis.intervals.items() if own.f1}
+    if len(f1) < 2:
+        return
+    best = max(f1, key=lambda name: f1[name].value)
+    level = [name for name in f1 if f1[name].value == f1[best].value]
+    have = "share" if len(level) > 1 else "has"
+    yield f"{_names(level)} {have} the highest CoNLL F, {amount(100 * f1[best].value)}."
+    leads = {
+        first if second == best else second: lead["conll"]
+        for first, second, _, lead in analysis.differences
+        if lead and best in (first, second) and not {first, second} <= set(level)
+    }
+    if close := [name for name, lead in leads.items() if not lead.is_significant]:
+        yield f"The lead over {_names(close)} is not significant."
+    elif leads:
+        yield "The lead over each other solver is significant."
+
+
+def _blame(analysis: Analysis) -> Iterator[str]:
+    if analysis.causes is None:
+        return
+    verdicts = analysis.causes.key
+    keyed = sum(verdicts.values())
+    wording = {
+        "optimal": "is optimal",
+        "dearer": "costs more than another clustering",
+        "inconsistent": "breaks a constraint",
+    }
+    if parts := [
+        f"{words} on {_share(verdicts[kind], keyed)}" for kind, words in wording.items() if verdicts[kind]
+    ]:
+        yield f"The key {listed(parts)}."
+    if analysis.proved and not analysis.unproved:
+        name = next(iter(_missing(analysis) or analysis.totals))
+        yield (
+            f"With a perfect search, {_name(name)} would still lose "
+            f"{amount(100 * analysis.causes.solvers[name].model.value)} points to the scores and constraints."
+        )
+
+
+def _ties(analysis: Analysis) -> Iterator[str]:
+    if not analysis.ties:
+        return
+    tied = {document for ties in analysis.ties for document in ties.documents}
+    yield f"On {counted(len(tied))}, solvers reach the same cost with different clusters."
+    if analysis.causes:
+        largest = max(abs(ties.largest[1] or 0) for ties in analysis.ties)
+        corpus = max(abs(ties.corpus or 0) for ties in analysis.ties)
+        yield (
+            f"That moves CoNLL F by up to {amount(100 * largest)} points in a document, "
+            f"and {amount(100 * corpus)} over all of them."
+        )
+
+
+def _tuning(sweep: Sweep) -> Iterator[str]:
+    gains = {name: tuned.gain for name, tuned in sweep.solvers.items()}
+    yield from _verdicts("A threshold of its own", f"held-out {LABELS[sweep.metric]} F", gains)
+    if clear := [contrast for contrast in sweep.differences if contrast.at_baseline.is_significant]:
+        first, second, before, after = max(clear, key=lambda contrast: abs(contrast.at_baseline.value))
+        yield (
+            f"The largest difference, {_name(first)} less {_name(second)}, goes from {signed(100 * before.value)} "
+            f"to {signed(100 * after.value)}{'' if after.is_significant else ', which is not significant'}."
+        )
+
+
+def _cautions(analysis: Analysis) -> Iterator[str]:
+    documents = len(analysis.profiles)
+    if analysis.unproved:
+        yield f"The optimum is not proved for {_share(analysis.unproved, documents)}; gaps leave these out."
+    if analysis.infeasible:
+        yield f"No consistent clustering exists for {_share(analysis.infeasible, documents)}."
+    for status, words in ((Status.ERROR, "failed"), (Status.UNKNOWN, "gave no clustering")):
+        for name, totals in analysis.totals.items():
+            if count := totals.statuses[status]:
+                yield f"{_name(name)} {words} on {counted(count)}. That counts as a miss, and scores as empty."
+    if blind := analysis.settings.other_objective:
+        yield f"The objective prices more than the links, so the gap of {_names(blind)} is not search error alone."
+    if analysis.causes and (keyed := sum(analysis.causes.key.values())) < documents:
+        yield f"F-scores cover the {keyed:,} of {documents:,} documents that have a key."
+
+
+def _with_change(name: str, change: Estimate) -> str:
+    value, low, high, _ = change.times(100)
+    span = (
+        ""
+        if low is None or high is None or low == high
+        else f", 95% interval {signed(low)} to {signed(high)}"
+    )
+    return f"{_name(name)} ({signed(value)}{span})"
+
+
+def _share(count: int, total: int, noun: str = "document") -> str:
+    return _all(total, noun) if count == total else f"{count:,} of {counted(total, noun)}"
+
+
+def _all(total: int, noun: str) -> str:
+    return (
+        f"the one {noun}" if total == 1 else f"both {noun}s" if total == 2 else f"all {counted(total, noun)}"
+    )
+
+
+def _names(names: Iterable[str]) -> str:
+    return listed([_name(name) for name in names])
+
+
+def _name(name: str) -> str:
+    return f"{NAME_START}{printable(name)}{NAME_END}"

@@ -1,0 +1,24 @@
+"""What is made from a folder's saved rows."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from coref_opt.analysis.summary import analyse
+from coref_opt.analysis.sweep_file import read_sweep
+from coref_opt.comparison.folder import REPORT, ResultFolder
+from coref_opt.comparison.results import Comparison
+from coref_opt.report.page import page_html
+from coref_opt.textfile import write_whole
+
+
+def write_report(comparison: Comparison, folder: Path, *, for_papers: bool = False) -> None:
+    """Write `summary.json`, `report.html` and, if asked, the tables and figures, which take seconds more."""
+    analysis, sweep = analyse(comparison), read_sweep(folder)
+    ResultFolder(folder).write_summary(comparison.to_dict() | analysis.to_dict())
+    with write_whole(folder / REPORT) as file:
+        file.writelines(page_html(comparison, analysis, sweep))
+    if for_papers:
+        from coref_opt.report.paper import write_for_papers
+
+        write_for_papers(analysis, sweep, folder)

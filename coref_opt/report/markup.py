@@ -1,0 +1,107 @@
+"""Tables as LaTeX, Markdown and plain text."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections.abc import Callable
+
+from rich.cells import cell_len
+
+from coref_opt.analysis.sweep_file import Sweep
+from coref_opt.analysis.wording import printable
+from coref_opt.report.tables import Cell, Table, sweep_tables
+
+_LATEX = str.maketrans(
+    {
+        **{char: rf"\{char}" for char in "&%$#_{}"},
+        # After \\, LaTeX would take these for its arguments.
+        **{char: f"{{{char}}}" for char in "[]*"},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "³": r"\textsuperscript{3}",
+        "†": r"\dag{}",
+        "−": "$-$",
+        "–": "--",
+    }
+)
+_MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&~$]")
+
+
+def latex(table: Table) -> str:
+    """Return a `table*` for booktabs, with each interval on a line below its figure."""
+    columns = "l" * table.labels + "r" * (len(table.header) - table.labels)
+    body = []
+    for row in table.rows:
+        body.append(_latex_row([_latex(cell.text) + _latex_mark(cell) for cell in row]))
+        if any(cell.interval for cell in row):
+            body.append(
+                _latex_row([cell.interval and rf"\scriptsize{{}}{_latex(cell.interval)}" for cell in row])
+            )
+    return "\n".join(
+        [
+            r"\begin{table*}",
+            r"\centering\small",
+            rf"\begin{{tabular}}{{{columns}}}",
+            r"\toprule",
+            _latex_row([_latex(title) for title in table.header]),
+            r"\midrule",
+            *body,
+            r"\bottomrule",
+            r"\end{tabular}",
+            rf"\caption{{{_latex(f'{table.title}. {table.caption}')}}}",
+            rf"\label{{tab:{table.name}}}",
+            r"\end{table*}",
+        ]
+    )
+
+
+def markdown(table: Table) -> str:
+    rule = [":--"] * table.labels + ["--:"] * (len(table.header) - table.labels)
+    header, *rows = _texts(table, markdown_text)
+    lines = (f"| {' | '.join(line)} |" for line in [header, rule, *rows])
+    return "\n".join([f"## {table.title}", "", *lines, "", markdown_text(table.caption)])
+
+
+def markdown_text(text: str) -> str:
+    return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", printable(text))
+
+
+def plain_text(table: Table) -> str:
+    lines = _texts(table, printable)
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+
+    def padded(column: int, text: str) -> str:
+        padding = " " * (widths[column] - cell_len(text))
+        return text + padding if column < table.labels else padding + text
+
+    header, *rows = ("  ".join(padded(*item) for item in enumerate(line)) for line in lines)
+    return "\n".join([header, "-" * cell_len(header), *rows, "", textwrap.fill(table.caption, 80)])
+
+
+def sweep_text(sweep: Sweep) -> str:
+    return "\n\n".join(plain_text(table) for table in sweep_tables(sweep) if table.rows)
+
+
+def _texts(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
+    rows = [
+        [f"{escape(cell.text + cell.mark)} {cell.interval}".rstrip() for cell in row] for row in table.rows
+    ]
+    return [[escape(title) for title in table.header], *rows]
+
+
+def _latex(text: str) -> str:
+    # Two hyphens would become a dash.
+    return re.sub("-(?=-)", "-\0", printable(text)).translate(_LATEX).replace("\0", "{}")
+
+
+def _latex_mark(cell: Cell) -> str:
+    return cell.mark and rf"\textsuperscript{{{_latex(cell.mark)}}}"
+
+
+def _latex_row(cells: list[str]) -> str:
+    return " & ".join(cells) + r" \\"

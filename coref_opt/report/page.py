@@ -1,0 +1,70 @@
+"""`report.html`: one file that needs no network."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from coref_opt.analysis.summary import Analysis
+from coref_opt.analysis.sweep_file import Sweep
+from coref_opt.analysis.wording import counted, printable
+from coref_opt.comparison.results import Comparison
+from coref_opt.report.axes import Axis, linear_axis
+from coref_opt.report.charts import charts_of
+from coref_opt.report.embedding import index_json, listed_profiles, texts_json
+from coref_opt.report.findings import NAME_END, NAME_START, findings_of
+from coref_opt.report.provenance import pricing, provenance
+from coref_opt.report.tables import Table, tables_of
+
+
+def page_html(comparison: Comparison, analysis: Analysis, sweep: Sweep | None) -> Iterator[str]:
+    """Yield the page piece by piece, with one document's text in memory at a time."""
+    profiles = listed_profiles(analysis)
+    page = templates().get_template("report.html")
+    return page.generate(
+        analysis=analysis,
+        findings=findings_of(analysis, sweep),
+        tables=tables_of(analysis, sweep),
+        charts=charts_of(analysis, sweep),
+        pricing=pricing(analysis.settings),
+        provenance=provenance(analysis.settings),
+        listed=len(profiles),
+        index=Markup(index_json(analysis, profiles)),
+        texts=map(Markup, texts_json(comparison, profiles)),
+    )
+
+
+@cache
+def templates() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("coref_opt.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"counted": counted, "printable": printable, "named": _named, "unnamed": _unnamed}
+    environment.globals |= {"asset": _asset, "interval_axis": _interval_axis}
+    return environment
+
+
+def _named(sentence: str) -> Markup:
+    return escape(sentence).replace(NAME_START, Markup("<b>")).replace(NAME_END, Markup("</b>"))
+
+
+def _unnamed(sentence: str) -> str:
+    return sentence.replace(NAME_START, "").replace(NAME_END, "")
+
+
+def _asset(name: str) -> Markup:
+    return Markup(files("coref_opt.report").joinpath("templates", name).read_text(encoding="utf-8"))
+
+
+def _interval_axis(table: Table) -> Axis | None:
+    estimates = [] if table.plotted is None else [row[table.plotted].estimate for row in table.rows]
+    ends = [end for estimate in estimates if estimate for end in estimate[:3] if end]
+    return linear_axis([0, *ends]) if ends else None

@@ -1,0 +1,244 @@
+"""The tables of a comparison, in a form that HTML, LaTeX and Markdown all draw."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from coref_opt.analysis.resampling import Estimate
+from coref_opt.analysis.summary import Analysis
+from coref_opt.analysis.sweep_file import Sweep
+from coref_opt.analysis.wording import NOTHING, amount, counted, signed
+from coref_opt.metrics.scores import LABELS
+from coref_opt.problem.result import Status
+
+_METRICS = ("muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "conll")
+_INTERVALS = "Brackets hold 95% intervals of a paired bootstrap over documents."
+_TESTS = "p is from a paired permutation test, and is not adjusted for the number of comparisons."
+
+
+class Cell(NamedTuple):
+    text: str
+    interval: str = ""
+    mark: str = ""
+    estimate: Estimate | None = None  # in points, for drawing
+
+
+class Table(NamedTuple):
+    name: str
+    title: str
+    caption: str
+    header: list[str]
+    rows: list[list[Cell]]
+    labels: int = 1  # the leading columns that hold names, not figures
+    plotted: int | None = None  # the column whose intervals the report draws
+
+
+def tables_of(analysis: Analysis, sweep: Sweep | None) -> dict[str, Table]:
+    """Return the tables that this run has something to put in."""
+    makers = (_overview, _costs, _scores, _differences, _causes, _ties)
+    tables = [*(make(analysis) for make in makers), *(sweep_tables(sweep) if sweep else ())]
+    return {table.name: table for table in tables if table.rows}
+
+
+def sweep_tables(sweep: Sweep) -> list[Table]:
+    label, baseline = LABELS[sweep.metric], f"{sweep.baseline:g}"
+    tuned = [
+        [
+            Cell(name),
+            Cell(f"{own.best:g}"),
+            Cell(" to ".join(f"{end:g}" for end in sorted({min(own.by_fold), max(own.by_fold)}))),
+            _points(Estimate(own.curve[sweep.thresholds.index(sweep.baseline)])),
+            _points(Estimate(own.held_out.value))._replace(mark="?" * (name in sweep.unsettled)),
+            *_tested(own.gain),
+        ]
+        for name, own in sweep.solvers.items()
+    ]
+    contrasts = [
+        [Cell(first), Cell(second), _points(before, signed), *_tested(after)]
+        for first, second, before, after in sweep.differences
+    ]
+    caption = (
+        f"Cross-validation over {counted(sweep.documents)}: each fold is scored at the threshold that is best on "
+        "the other folds. The intervals take those thresholds as given. Best is the threshold for new documents."
+    ) + " ? Some runs ended without a clustering or a proof." * bool(sweep.unsettled)
+    header = ["Solver", "Best", "By fold", f"{label} at {baseline}", "Held out", "Change", "p"]
+    return [
+        Table("thresholds", "Each solver at its own threshold", caption, header, tuned, plotted=5),
+        Table(
+            "tuned-differences",
+            "Solvers against each other, after tuning",
+            f"The first solver's {label} F less the second's. {_INTERVALS} {_TESTS}",
+            ["First", "Second", f"Both at {baseline}", "Each at its own", "p"],
+            contrasts,
+            labels=2,
+            plotted=3,
+        ),
+    ]
+
+
+def _overview(analysis: Analysis) -> Table:
+    rows = []
+    for name, totals in analysis.totals.items():
+        own = analysis.intervals[name]
+        row = [_solver(analysis, name), Cell(f"{totals.at_optimum:,} of {analysis.proved:,}")]
+        row += [Cell(f"{totals.statuses[Status.INCONSISTENT]:,}"), _points(own.relative_gap)]
+        if analysis.causes and own.f1:
+            losses = analysis.causes.solvers[name]
+            row += [_points(own.f1["conll"]), *_tested(losses.gain["conll"] if losses.misses else None)]
+        rows.append(row)
+    header = ["Solver", "At optimum", "Inconsistent", "Gap %"]
+    caption = (
+        "The gap is the cost above the optimum, on the documents where the solver keeps the constraints."
+    )
+    if analysis.causes:
+        header += ["CoNLL F", "Change at optimum", "p"]
+        caption += " The change is that in CoNLL F if the optimum replaced every miss."
+    caption += f" {_INTERVALS}{_marks(analysis)}"
+    return Table("overview", "Overview", caption, header, rows, plotted=5 if analysis.causes else 3)
+
+
+def _costs(analysis: Analysis) -> Table:
+    rows = []
+    for name, totals in analysis.totals.items():
+        bracket = (
+            NOTHING
+            if totals.gap_lower is None
+            else f"{amount(totals.gap_lower)} to {amount(totals.gap_upper)}"
+        )
+        rows.append(
+            [
+                _solver(analysis, name),
+                Cell(f"{totals.proved:,}"),
+                Cell(amount(totals.cost)),
+                _cell(analysis.intervals[name].gap, amount),
+                Cell(counted(totals.with_gap)),
+                *([Cell(bracket)] if analysis.unproved else []),
+                Cell(NOTHING if name in analysis.settings.answers else f"{totals.seconds:,.3f}"),
+            ]
+        )
+    unproved = ["With the unproved"] if analysis.unproved else []
+    caption = (
+        "Sums over documents. Proved counts the solver's own proofs. An inconsistent clustering has a cost, "
+        f"which may lie below the optimum, but no gap. {_INTERVALS}{_marks(analysis)}"
+    )
+    return Table(
+        "costs", "Costs", caption, ["Solver", "Proved", "Cost", "Gap", "Gap over", *unproved, "Seconds"], rows
+    )
+
+
+def _scores(analysis: Analysis) -> Table:
+    rows = [
+        [Cell(name), *(_points(own.f1[metric]) for metric in _METRICS)]
+        for name, own in analysis.intervals.items()
+        if own.f1
+    ]
+    singletons = "kept" if analysis.settings.singletons == "keep" else "dropped"
+    caption = f"F from counts summed over documents, singletons {singletons}. {_INTERVALS}"
+    return Table("scores", "F-scores", caption, ["Solver", *(LABELS[metric] for metric in _METRICS)], rows)
+
+
+def _differences(analysis: Analysis) -> Table:
+    rows = [
+        [Cell(first), Cell(second), _cell(gap, signed), _p(gap), *(_tested(f1["conll"]) if f1 else [])]
+        for first, second, gap, f1 in analysis.differences
+    ]
+    caption = (
+        "The first solver's figure less the second's; gaps on the documents where both are consistent. "
+        f"{_INTERVALS} {_TESTS}"
+    )
+    header = ["First", "Second", "Gap", "p", *(["CoNLL F", "p"] if analysis.causes else [])]
+    plotted = 4 if analysis.causes else 2
+    return Table(
+        "differences", "Solvers against each other", caption, header, rows, labels=2, plotted=plotted
+    )
+
+
+def _causes(analysis: Analysis) -> Table:
+    rows = [
+        [
+            Cell(name),
+            _points(Estimate(1 - own.gain["conll"].value - own.model.value - own.mentions)),
+            _points(own.gain["conll"], signed),
+            _points(own.model, signed),
+            _points(Estimate(own.mentions), signed),
+            Cell(counted(own.key_is_cheaper)),
+        ]
+        for name, own in (analysis.causes.solvers.items() if analysis.causes else ())
+    ]
+    caption = (
+        "The way from each solver's CoNLL F to 100: first the optimum in place of every miss, then the key's "
+        "clustering of the same mentions, then the key's mentions. Where the key is consistent and cheaper than "
+        f"the solver's clustering, the search is surely at fault. {_INTERVALS}"
+    )
+    header = ["Solver", "CoNLL F", "Perfect search", "Perfect model", "Perfect mentions", "Key is cheaper on"]
+    return Table("causes", "Where the points are lost", caption, header, rows)
+
+
+def _ties(analysis: Analysis) -> Table:
+    rows = [
+        [
+            Cell(ties.first),
+            Cell(ties.second),
+            Cell(counted(len(ties.documents))),
+            *(Cell(_signed_points(value)) for value in (ties.corpus, ties.largest[1]) if analysis.causes),
+        ]
+        for ties in analysis.ties
+    ]
+    header = [
+        "First",
+        "Second",
+        "Tied on",
+        *(["CoNLL F, corpus", "Largest in a document"] if analysis.causes else []),
+    ]
+    caption = "Consistent clusterings that differ at the same cost."
+    caption += " F is the first solver's less the second's, from these alone." * bool(analysis.causes)
+    return Table("ties", "Ties", caption, header, rows, labels=2)
+
+
+def _solver(analysis: Analysis, name: str) -> Cell:
+    is_blind = name in analysis.settings.other_objective
+    return Cell(name, mark="*" * is_blind + "†" * _lacks_clusterings(analysis, name))
+
+
+def _lacks_clusterings(analysis: Analysis, name: str) -> bool:
+    statuses = analysis.totals[name].statuses
+    return statuses[Status.UNKNOWN] + statuses[Status.ERROR] > 0
+
+
+def _marks(analysis: Analysis) -> str:
+    notes = {
+        " * Priced by an objective that it does not minimise.": bool(analysis.settings.other_objective),
+        " † Has no clustering of some documents, which score as empty.": any(
+            _lacks_clusterings(analysis, name) for name in analysis.totals
+        ),
+        f" Gaps leave out {counted(analysis.unproved)} whose optimum is not proved.": analysis.unproved > 0,
+    }
+    return "".join(note for note, applies in notes.items() if applies)
+
+
+def _tested(change: Estimate | None) -> Iterable[Cell]:
+    return _points(change, signed), _p(change)
+
+
+def _p(change: Estimate | None) -> Cell:
+    if change is None or change.p is None or change.low is None:
+        return Cell(NOTHING)
+    return Cell("<0.001" if change.p < 0.001 else f"{change.p:.3f}")
+
+
+def _signed_points(value: float | None) -> str:
+    return NOTHING if value is None else signed(100 * value)
+
+
+def _points(share: Estimate | None, shown: Callable[[float], str] = amount) -> Cell:
+    return _cell(share and share.times(100), shown)
+
+
+def _cell(estimate: Estimate | None, shown: Callable[[float], str]) -> Cell:
+    if estimate is None:
+        return Cell(NOTHING)
+    value, low, high, _ = estimate
+    if low is None or high is None or low == high == 0:
+        return Cell(shown(value), estimate=estimate)
+    return Cell(shown(value), f"[{shown(low)}, {shown(high)}]", estimate=estimate)
