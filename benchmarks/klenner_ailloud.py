@@ -7,7 +7,6 @@ interval of a paired bootstrap over documents. The tables go to DIR/tables.md an
 """
 
 import argparse
-import json
 import sys
 from collections import defaultdict
 from functools import cache
@@ -15,13 +14,14 @@ from itertools import combinations
 from pathlib import Path
 
 import numpy as np
+from tables import publish
 
 import coref_opt as co
+from coref_opt.analysis import resampling
 
 AGREEMENT = ("person", "number", "gender")
 COLUMNS_OF_SETTING = {"I": (), "II": AGREEMENT, "III": (*AGREEMENT, "match")}
 WIDTHS = (1, 4, 8, 16, 32)
-RESAMPLES = 10_000
 
 
 class Run:
@@ -47,21 +47,18 @@ def ceafm_counts(problem, clusters):
 
 
 def f1(counts):
-    aligned, key, response = np.transpose(counts)
+    aligned, key, response = counts
     return 200 * aligned / np.maximum(key + response, 1)
-
-
-@cache
-def resamples(documents):
-    """Return how often each resample draws each document."""
-    return np.random.default_rng(0).multinomial(documents, [1 / documents] * documents, RESAMPLES)
 
 
 def interval(statistic, *tables):
     """Return a statistic of the tables' column sums, and its interval. Each table has a row a document."""
-    weights = resamples(len(tables[0]))
-    low, high = np.percentile(statistic(*(weights @ table for table in tables)), [2.5, 97.5])
-    return {"value": float(statistic(*(table.sum(axis=0) for table in tables))), "low": low, "high": high}
+    value, low, high, _ = resampling.interval(statistic, *resampling.resample(tables))
+    return {"value": value, "low": low, "high": high}
+
+
+def share(parts, wholes, scale=100):
+    return interval(lambda sums: scale * sums[0] / np.maximum(sums[1], 1), np.column_stack([parts, wholes]))
 
 
 def gain(run, baseline):
@@ -118,7 +115,7 @@ def wrongly_excluded(problems):
         )
     total, *excluded = np.array(rows).T
     names = ("binding %", "agreement %", "match %")
-    shares = {name: interval(percent, count, total) for name, count in zip(names, excluded, strict=True)}
+    shares = {name: share(count, total) for name, count in zip(names, excluded, strict=True)}
     return {"gold pairs": int(total.sum()), **shares}
 
 
@@ -137,13 +134,11 @@ def oracle(problems):
         best.append(max(counts, key=f1))
         distinct.append(len(entries))
     first, best = np.array(first), np.array(best)
-    loss = f1(best) - f1(first)
+    loss = f1(best.T) - f1(first.T)
     return {
         "distinct entries of 16": np.mean(distinct),
-        "cheapest is best %": interval(percent, loss == 0, np.ones(len(loss))),
-        "F lost on the others": interval(
-            lambda lost, count: lost / np.maximum(count, 1), loss, 1.0 * (loss > 0)
-        ),
+        "cheapest is best %": share(loss == 0, np.ones(len(loss))),
+        "F lost on the others": share(loss, loss > 0, scale=1),
         "oracle F": f1(best.sum(axis=0)),
         "oracle − beam": interval(lambda ours, theirs: f1(ours) - f1(theirs), best, first),
     }
@@ -243,20 +238,6 @@ class Series:
                 yield "Variants beside the optimum", {"variant": variant} | beside_the_optimum(beam, exact)
 
 
-def cell(value):
-    if isinstance(value, dict):
-        return "{value:.2f} [{low:.2f}, {high:.2f}]".format(**value)
-    return f"{value:.2f}" if isinstance(value, float) else str(value)
-
-
-def markdown(title, rows):
-    lines = [list(rows[0]), *([cell(value) for value in row.values()] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    lines.insert(1, ["-" * (width - 1) + ":" for width in widths])
-    body = "".join(f"| {' | '.join(map(str.rjust, line, widths))} |\n" for line in lines)
-    return f"## {title}\n\n{body}"
-
-
 def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -275,10 +256,7 @@ def main():
                     tables[title].append({"key": key, "mentions": mentions} | row)
     except (co.InputError, OSError) as error:
         parser.exit(2, f"error: {error}\n")
-    text = "\n".join(markdown(title, rows) for title, rows in tables.items())
-    (arguments.out / "tables.md").write_text(text, encoding="utf-8")
-    (arguments.out / "tables.json").write_text(json.dumps(tables, indent=1), encoding="utf-8")
-    print(text)
+    publish(tables, arguments.out)
 
 
 if __name__ == "__main__":
