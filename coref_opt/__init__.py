@@ -19,7 +19,7 @@ _HOME_OF = {
     "to_networkx": "problem.graphs",
     "solve": "solvers.registry",
     "final_beam": "solvers.beam",
-    "write_ilp": "solvers.textbook",
+    "write_ilp": "solvers.textbook.cbc",
     "Document": "corpus.document",
     "read_corpus": "corpus.files",
     "write_corpus": "corpus.files",

@@ -9,7 +9,7 @@ import re
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -38,12 +38,31 @@ def inner(function: Function) -> Function:
     return cast(Function, numba.extending.register_jitable(no_cfunc_wrapper=True, _nrt=True)(function))
 
 
+def inlined(function: Function) -> Function:
+    """Like `inner`, for a function with one caller and many callees, which each level would compile again."""
+    return cast(Function, numba.njit(inline="always")(function))
+
+
 def in_place(function: Function) -> Function:
     """Like `inner`, for a function that neither makes nor returns an array.
 
     It needs no reference counts, which would otherwise take most of the time of a short call.
     """
     return cast(Function, numba.extending.register_jitable(no_cfunc_wrapper=True, _nrt=False)(function))
+
+
+@contextmanager
+def first_use(module: str, name: str) -> Iterator[None]:
+    """Wrap a first call into `module`. Of processes that start together, one compiles and the others wait."""
+    folder = _cache_folder(module)
+    if folder is None or (folder / f"{name}.ready").exists():
+        yield
+        return
+    from filelock import FileLock
+
+    with FileLock(folder / "lock"):
+        yield
+    (folder / f"{name}.ready").touch()
 
 
 @cache
@@ -72,7 +91,8 @@ def _cache_roots() -> Iterator[Path]:
         yield Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "coref-opt"
     with suppress(OSError, KeyError):
         user = os.getuid() if hasattr(os, "getuid") else getpass.getuser()
-        private = Path(tempfile.gettempdir()) / f"coref-opt-{user}"
+        # Not `gettempdir`, which workers point at a folder that goes when they do.
+        private = Path(os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp") / f"coref-opt-{user}"
         private.mkdir(mode=0o700, exist_ok=True)
         # The cache is code: never load it from a folder that someone else has prepared.
         if not hasattr(os, "getuid") or private.lstat().st_uid == user:

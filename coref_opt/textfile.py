@@ -43,9 +43,7 @@ def read_lines(path: AnyPath) -> Iterator[tuple[int, str]]:
             while line := text.readline(MAX_LINE_CHARACTERS):
                 number += 1
                 if len(line) == MAX_LINE_CHARACTERS:
-                    raise InputError(
-                        f"the line is longer than {MAX_LINE_CHARACTERS:,} characters", path, number
-                    )
+                    raise InputError(f"the line is longer than {MAX_LINE_CHARACTERS:,} characters", path, number)
                 if "\0" in line:
                     raise InputError("not a text file: it holds a NUL byte", path, number)
                 if not line.isascii():
@@ -75,9 +73,7 @@ def write_whole(path: AnyPath) -> Iterator[IO[str]]:
         cleanup.callback(partial.unlink, missing_ok=True)
         with raw:
             # Without name and time in the header, equal content gives equal bytes.
-            sink = (
-                cast(IO[bytes], gzip.GzipFile("", "wb", 6, raw, mtime=0)) if target.suffix == ".gz" else raw
-            )
+            sink = cast(IO[bytes], gzip.GzipFile("", "wb", 6, raw, mtime=0)) if target.suffix == ".gz" else raw
             with io.TextIOWrapper(sink, encoding="utf-8", newline="") as text:
                 yield text
         partial.replace(target)

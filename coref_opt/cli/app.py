@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import sys
 import warnings
@@ -60,6 +61,8 @@ def run(arguments: list[str]) -> int:
 def main() -> NoReturn:
     # Documents are the unit of parallel work; threads inside libraries would only compete with it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # An ASCII terminal cannot show "B³".
     sys.exit(run(sys.argv[1:]))
 
 

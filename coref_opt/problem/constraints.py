@@ -65,9 +65,7 @@ def agree_columns(agree: Any, mentions: int) -> dict[str, Column]:
     columns = {}
     for attribute, entries in agree.items():
         field = f"agree.{validation.string('agree', attribute)}"
-        columns[attribute] = tuple(
-            _possible_values(field, entry) for entry in validation.items(field, entries)
-        )
+        columns[attribute] = tuple(_possible_values(field, entry) for entry in validation.items(field, entries))
         validation.one_per_mention(field, len(columns[attribute]), mentions)
     return columns
 

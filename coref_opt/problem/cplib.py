@@ -38,9 +38,7 @@ def read_cplib(path: AnyPath) -> Problem:
         if len(numbers) - 1 > expected:
             raise InputError(f"{nodes} nodes have {expected} weights, but more follow", path, last)
     if len(numbers) - 1 < expected:
-        raise InputError(
-            f"{nodes} nodes have {expected} weights, but only {len(numbers) - 1} follow", path, last
-        )
+        raise InputError(f"{nodes} nodes have {expected} weights, but only {len(numbers) - 1} follow", path, last)
     rows = np.column_stack([*np.triu_indices(nodes, 1), numbers[1:]])
     try:
         return Problem(nodes, weights=rows[rows[:, 2] != 0], id=stem(path))

@@ -13,9 +13,7 @@ from coref_opt.problem.cplib import is_cplib, read_cplib
 from coref_opt.problem.problem import FORMAT_VERSION, Problem, check_pricing
 from coref_opt.textfile import AnyPath, read_lines, stem, write_whole
 
-FIELDS = tuple(
-    name for name in inspect.signature(Problem).parameters if name not in ("objective", "threshold")
-)
+FIELDS = tuple(name for name in inspect.signature(Problem).parameters if name not in ("objective", "threshold"))
 
 
 def read_problems(path: AnyPath, *, objective: str = "positive", threshold: float = 0.5) -> Iterator[Problem]:
@@ -54,9 +52,7 @@ def _read_json_problems(path: AnyPath, objective: str, threshold: float) -> Iter
         except InputError as error:
             raise InputError(error.cause, path, line) from None
         if line_of.setdefault(problem.id, line) != line:
-            raise InputError(
-                f"duplicate id {problem.id!r}, first used on line {line_of[problem.id]}", path, line
-            )
+            raise InputError(f"duplicate id {problem.id!r}, first used on line {line_of[problem.id]}", path, line)
         yield problem
 
 

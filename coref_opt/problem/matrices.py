@@ -114,9 +114,7 @@ def _cells(matrix: Any) -> tuple[int, Ints, Ints, Floats]:
             table.compressed(),
         )
     if shape != (shape[0], shape[0]):
-        raise InputError(
-            f"matrix: the shape {shape} is not square; with a dummy column, use from_antecedents"
-        )
+        raise InputError(f"matrix: the shape {shape} is not square; with a dummy column, use from_antecedents")
     return shape[0], rows, columns, scores
 
 
@@ -157,11 +155,7 @@ def _split_off_dummy(table: Floats, dummy: str, candidates: int) -> tuple[Floats
             f"scores: expected {candidates + 1} columns, {candidates} candidates and the dummy, but found "
             f"{table.shape[1]}; pruned scores need their antecedents, and those without a dummy from_matrix"
         )
-    of_dummy, of_candidates = (
-        (table[:, 0], table[:, 1:]) if dummy == "first" else (table[:, -1], table[:, :-1])
-    )
+    of_dummy, of_candidates = (table[:, 0], table[:, 1:]) if dummy == "first" else (table[:, -1], table[:, :-1])
     for row in np.flatnonzero(~np.isfinite(of_dummy) | (of_dummy <= _MASKED_LOGIT))[:1]:
-        raise InputError(
-            f"scores: the {dummy} column holds {of_dummy[row]:g} in row {row}, so it is no dummy"
-        )
+        raise InputError(f"scores: the {dummy} column holds {of_dummy[row]:g} in row {row}, so it is no dummy")
     return of_dummy, of_candidates

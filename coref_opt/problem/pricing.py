@@ -49,9 +49,7 @@ def disagreements(agreement: Agreement, labels: Ints) -> list[tuple[int, int]]:
     return [pair for value_set in agreement.value_set for pair in _disagreements(agreement, value_set, labels)]
 
 
-def _violations(
-    edges: Edges, constraints: Constraints, attributes: Sequence[str], labels: Ints
-) -> Iterator[str]:
+def _violations(edges: Edges, constraints: Constraints, attributes: Sequence[str], labels: Ints) -> Iterator[str]:
     exclusive, must_link, agreement, needs = constraints
     for i, j in exclusive[labels[exclusive[:, 0]] == labels[exclusive[:, 1]]]:
         yield f"mentions {i} and {j} are exclusive, but share a cluster"

@@ -114,9 +114,7 @@ class Problem:
 
     def replace(self, **changes: Any) -> Problem:
         """Return a problem with these keywords of the constructor changed and the others kept."""
-        return Problem(
-            **{**self.fields(), "objective": self.objective, "threshold": self.threshold, **changes}
-        )
+        return Problem(**{**self.fields(), "objective": self.objective, "threshold": self.threshold, **changes})
 
     def fields(self) -> dict[str, Any]:
         """Return what a problem file holds of this problem."""
@@ -155,18 +153,14 @@ class Problem:
         return f"<Problem {self.id!r}: {self.mentions} mentions, {len(self._scores)} {pricing}>"
 
     def _rows(self) -> tuple[tuple[int, int, float], ...]:
-        return tuple(
-            zip(self.edges.left.tolist(), self.edges.right.tolist(), self._scores.tolist(), strict=True)
-        )
+        return tuple(zip(self.edges.left.tolist(), self.edges.right.tolist(), self._scores.tolist(), strict=True))
 
     def _describe(self, texts: Any, sentences: Any, spans: Any, missed_spans: Any) -> None:
         self.texts = None if texts is None else validation.strings("texts", texts)
         self.sentences = None
         tokens = 2**31
         if sentences is not None:
-            self.sentences = tuple(
-                validation.strings("sentences", s) for s in validation.items("sentences", sentences)
-            )
+            self.sentences = tuple(validation.strings("sentences", s) for s in validation.items("sentences", sentences))
             tokens = sum(map(len, self.sentences))
         self.spans = None if spans is None else validation.token_ranges("spans", spans, tokens)
         self.missed_spans = None
@@ -183,9 +177,7 @@ class Problem:
             self.edges = objectives.weight_edges(self._ends, self._scores)
         else:
             p = objectives.shift(self._scores, self.threshold)
-            self.edges = objectives.probability_edges(
-                self._ends, p, objective, self.constraints.needs.forced(p >= 0.5)
-            )
+            self.edges = objectives.probability_edges(self._ends, p, objective, self.constraints.needs.forced(p >= 0.5))
 
 
 def check_pricing(objective: str, threshold: float) -> None:

@@ -52,9 +52,7 @@ def judge(
     if violation is not None:
         return Result(Status.INCONSISTENT, partition, units / UNITS, bound, seconds, violation)
     if bound_units is not None and bound_units > units:
-        raise AssertionError(
-            f"the bound {bound} is above the cost {units / UNITS} of a consistent clustering"
-        )
+        raise AssertionError(f"the bound {bound} is above the cost {units / UNITS} of a consistent clustering")
     if bound_units == units:
         return Result(Status.OPTIMAL, partition, units / UNITS, bound, seconds)
     return Result(Status.FEASIBLE, partition, units / UNITS, bound, seconds, message)

@@ -29,6 +29,8 @@ def items(field: str, value: Any) -> list[Any]:
 
 def index(field: str, value: Any, stop: int, noun: str = "mention") -> int:
     """Return `value` as a whole number from 0 to below `stop`."""
+    if type(value) is int and 0 <= value < stop:
+        return value
     is_whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
     if isinstance(value, bool) or not is_whole:
         raise InputError(f"{field}: expected a whole number, found {reprlib.repr(value)}")
@@ -60,17 +62,13 @@ def scored_pairs(field: str, rows: Any, mentions: int) -> tuple[Ints, Floats]:
     _, first, pair_of = np.unique(ends[:, 0] * mentions + ends[:, 1], return_index=True, return_inverse=True)
     for row in np.flatnonzero(scores != scores[first][pair_of])[:1]:
         earlier = scores[first[pair_of[row]]]
-        raise InputError(
-            f"{field}: {ends[row].tolist()} has two different scores, {earlier} and {scores[row]}"
-        )
+        raise InputError(f"{field}: {ends[row].tolist()} has two different scores, {earlier} and {scores[row]}")
     return ends[first], scores[first]
 
 
 def disjoint_clusters(field: str, clusters: Any, stop: int) -> tuple[tuple[int, ...], ...]:
     """Return the clusters that are not empty, having checked that no mention stands twice."""
-    checked = [
-        tuple(index(field, m, stop) for m in items(field, cluster)) for cluster in items(field, clusters)
-    ]
+    checked = [tuple(index(field, m, stop) for m in items(field, cluster)) for cluster in items(field, clusters)]
     seen: set[int] = set()
     for mention in chain.from_iterable(checked):
         if mention in seen:

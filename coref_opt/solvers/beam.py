@@ -93,7 +93,10 @@ def _final_states(problem: Problem, deadline: float, width: int, order: str, is_
     if width * problem.mentions > MAX_CELLS:
         raise InputError(f"a beam of width {width} over {problem.mentions} mentions is too large; narrow it")
     edges, constraints = problem.edges, problem.constraints
-    partitions, states = singletons(width, problem.mentions), Beam(np.arange(width), np.zeros(width, np.int64))
+    partitions, states = (
+        singletons(width, problem.mentions),
+        Beam(np.arange(width), np.zeros(width, np.int64)),
+    )
     count, is_cut_short = _search(partitions, states, edges, constraints, _queue(problem, order, is_strict), deadline)
     if count == 0:
         yield INFEASIBLE
@@ -119,7 +122,12 @@ def _queue(problem: Problem, order: str, is_strict: bool) -> Queue:
 
 @kernel
 def _search(
-    partitions: Partitions, states: Beam, edges: Edges, constraints: Constraints, queue: Queue, deadline: float
+    partitions: Partitions,
+    states: Beam,
+    edges: Edges,
+    constraints: Constraints,
+    queue: Queue,
+    deadline: float,
 ) -> tuple[int, bool]:
     """Run the beam. Return how many states are left, and whether the time ran out."""
     width, mentions = partitions.parent.shape
@@ -130,7 +138,7 @@ def _search(
     scored_with = incidence(mentions, edges.left[:priced], edges.right[:priced])
     due_starts, due_needs = group_by(queue.last_turn_of_need, len(queue.pairs) + 1)
     child_scores, survivors = filled(2 * width, 0), identity(width)
-    count, since_clock_read, is_cut_short = np.int64(1), _STATES_BETWEEN_CLOCK_READS, False
+    count, since_clock_read, is_cut_short = 1, _STATES_BETWEEN_CLOCK_READS, False
     for turn in range(len(queue.pairs)):
         if since_clock_read >= _STATES_BETWEEN_CLOCK_READS:
             since_clock_read, is_cut_short = 0, is_past(deadline)
@@ -154,7 +162,13 @@ def _search(
 
 @in_place
 def _price_children(
-    partitions: Partitions, rules: Rules, edges: Edges, scored_with: Incidence, queue: Queue, slot: int, turn: int
+    partitions: Partitions,
+    rules: Rules,
+    edges: Edges,
+    scored_with: Incidence,
+    queue: Queue,
+    slot: int,
+    turn: int,
 ) -> tuple[int, int]:
     """Return what taking and what discarding this turn's pair add to the state's score."""
     pair = queue.pairs[turn]

@@ -2,35 +2,63 @@
 
 from __future__ import annotations
 
+import time
+
 from coref_opt.problem.arrays import Ints
 from coref_opt.problem.problem import Problem
 from coref_opt.solvers.cutting.branch_and_cut import BranchAndCut
-from coref_opt.solvers.graphs.branching import Ingredients, Part, search
-from coref_opt.solvers.graphs.graph import FORBIDDEN, Graph
+from coref_opt.solvers.graphs.branching import EVERYTHING, Ingredients, Part, search
+from coref_opt.solvers.graphs.graph import FORBIDDEN
 from coref_opt.solvers.graphs.harness import solve_on_graph
 from coref_opt.solvers.outcome import Outcome
 
+# Turns are measured in work, not in seconds, so that the same input gives the same clusters.
 _UNLIMITED = 2**62
-_ALL = Ingredients()
+_FIRST_TURN = 2_000_000  # arcs that the branch and bound may see: about a twentieth of a second
+_SIMPLEX_WORK_PER_ARC = 4
+_GROWTH = 4
 
 
-def balas(problem: Problem, deadline: float, uses: Ingredients = _ALL) -> Outcome:
+def balas(problem: Problem, deadline: float, uses: Ingredients = EVERYTHING) -> Outcome:
     """Branch and bound alone."""
-    return solve_on_graph(problem, deadline, lambda graph, merged_into: search(graph, merged_into, uses, _UNLIMITED, deadline))
+    return solve_on_graph(problem, deadline, uses, _UNLIMITED)
 
 
 def ilp(problem: Problem, deadline: float) -> Outcome:
-    """Branch and cut on each component that reductions and the first bound leave open."""
-    return _search_then_cut(problem, deadline, 0)
+    """Branch and cut on each component that the reductions and the first bound leave open."""
+    return solve_on_graph(problem, deadline, EVERYTHING, 0, _cut)
 
 
 def exact(problem: Problem, deadline: float) -> Outcome:
-    return _search_then_cut(problem, deadline, 3_000_000)
+    """Branch and bound first, which settles nearly every component at once. On the rest, both take turns."""
+    return solve_on_graph(problem, deadline, EVERYTHING, _FIRST_TURN, _take_turns)
 
 
-def _search_then_cut(problem: Problem, deadline: float, effort: int) -> Outcome:
-    def method(graph: Graph, merged_into: Ints) -> tuple[int, list[Part]]:
-        gain, parts = search(graph, merged_into, _ALL, effort, deadline)
-        return gain, [BranchAndCut(part, merged_into, deadline).run() for part in parts if gain != FORBIDDEN]
+def _cut(part: Part, merged_into: Ints, deadline: float) -> Part:
+    return BranchAndCut(part, merged_into, deadline).run()
 
-    return solve_on_graph(problem, deadline, method)
+
+def _take_turns(part: Part, merged_into: Ints, deadline: float) -> Part:
+    cutter, effort = BranchAndCut(part, merged_into, deadline), _FIRST_TURN
+    while True:
+        effort *= _GROWTH
+        part = cutter.run(part.gain, _SIMPLEX_WORK_PER_ARC * effort)
+        if part.gain < part.ceiling and time.perf_counter() < deadline:
+            part = _search_again(part, merged_into, effort, deadline)
+        if part.gain == part.ceiling or time.perf_counter() >= deadline:
+            return part
+
+
+def _search_again(part: Part, merged_into: Ints, effort: int, deadline: float) -> Part:
+    names, fresh = part.graph.names, merged_into.copy()
+    fresh[names] = names
+    settled, unfinished = search(part.graph, fresh, EVERYTHING, min(effort, _UNLIMITED), deadline)
+    gain = _total([settled, *(rest.gain for rest in unfinished)])
+    if gain > part.gain:
+        merged_into[names] = fresh[names]
+    ceiling = _total([settled, *(rest.ceiling for rest in unfinished)])
+    return Part(part.graph, max(gain, part.gain), min(ceiling, part.ceiling))
+
+
+def _total(gains: list[int]) -> int:
+    return FORBIDDEN if FORBIDDEN in gains else sum(gains)

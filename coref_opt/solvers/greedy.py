@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from coref_opt.compiled import in_place, inner, kernel
+from coref_opt.compiled import in_place, kernel
 from coref_opt.problem.arrays import Flags, Ints
 from coref_opt.problem.constraints import Constraints
 from coref_opt.problem.objectives import Edges
@@ -46,7 +46,12 @@ def take_greedily(problem: Problem, is_offered: Flags) -> Outcome:
 
 @kernel
 def _take(
-    partitions: Partitions, edges: Edges, constraints: Constraints, queue: Ints, need_queue: Ints, need_of: Ints
+    partitions: Partitions,
+    edges: Edges,
+    constraints: Constraints,
+    queue: Ints,
+    need_queue: Ints,
+    need_of: Ints,
 ) -> bool:
     rules = rules_of(partitions.parent.shape[1], constraints)
     if not merge_must_links(partitions, rules, constraints.must_link):
@@ -54,14 +59,14 @@ def _take(
     for pair in queue:
         _merge_if_valid(partitions, rules, edges.left[pair], edges.right[pair])
     for k in range(len(need_queue)):
-        if not is_met(partitions.parent, np.int64(0), edges, constraints.needs, need_of[k]):
+        if not is_met(partitions.parent, 0, edges, constraints.needs, need_of[k]):
             _merge_if_valid(partitions, rules, edges.left[need_queue[k]], edges.right[need_queue[k]])
     return True
 
 
 @in_place
 def _merge_if_valid(partitions: Partitions, rules: Rules, first: int, second: int) -> None:
-    slot = np.int64(0)
+    slot = 0
     small, large = roots_by_size(partitions, slot, first, second)
     if small != large and may_merge(partitions, rules, slot, small, large):
         merge(partitions, rules.agreement.value_set, slot, small, large, small)

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from coref_opt.problem.problem import Problem
-from coref_opt.solvers.graphs.branching import Ingredients, search
+from coref_opt.solvers.graphs.branching import Ingredients
 from coref_opt.solvers.graphs.harness import solve_on_graph
 from coref_opt.solvers.outcome import Outcome
 
-_WITHOUT_BOUND = Ingredients(packing=False)
+_NO_BOUND = Ingredients(packing=False, starts=3)
 
 
 def local_search(problem: Problem, deadline: float) -> Outcome:
-    """Stop the branch and bound before its first decision: reductions and first solution are all it has done."""
-    found = solve_on_graph(problem, deadline, lambda graph, merged_into: search(graph, merged_into, _WITHOUT_BOUND, 0, deadline), proves=False)
-    return found
+    """This is how the branch and bound finds its first solution, here with more starts and no decision after."""
+    return solve_on_graph(problem, deadline, _NO_BOUND, 0, proves=False)

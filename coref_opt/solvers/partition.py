@@ -61,7 +61,9 @@ def rules_of(mentions: int, constraints: Constraints) -> Rules:
 def singletons(slots: int, mentions: int) -> Partitions:
     parent, next_member, next_witness = (np.tile(np.arange(mentions), (slots, 1)) for _ in range(3))
     absorbed, stamp = np.empty_like(parent), np.empty_like(parent)
-    return Partitions(parent, np.ones_like(parent), next_member, next_witness, absorbed, stamp, np.zeros(slots, np.int64))
+    return Partitions(
+        parent, np.ones_like(parent), next_member, next_witness, absorbed, stamp, np.zeros(slots, np.int64)
+    )
 
 
 @in_place
@@ -109,7 +111,9 @@ def merge(partitions: Partitions, value_set: Ints, slot: int, small: int, large:
 def make_equal(partitions: Partitions, slot: int, source: int) -> None:
     """Give `slot` the partition of `source`, in time linear in the steps since their trails parted."""
     steps, stamp, absorbed = partitions.steps, partitions.stamp, partitions.absorbed
-    while steps[slot] > steps[source] or (steps[slot] and stamp[slot, steps[slot] - 1] != stamp[source, steps[slot] - 1]):
+    while steps[slot] > steps[source] or (
+        steps[slot] and stamp[slot, steps[slot] - 1] != stamp[source, steps[slot] - 1]
+    ):
         steps[slot] -= 1
         small = absorbed[slot, steps[slot]]
         large = partitions.parent[slot, small]
@@ -124,7 +128,7 @@ def make_equal(partitions: Partitions, slot: int, source: int) -> None:
 @in_place
 def merge_must_links(partitions: Partitions, rules: Rules, must_link: Ints) -> bool:
     """Merge the must-links in slot 0, with serials below 0. False if they break a constraint."""
-    slot = np.int64(0)
+    slot = 0
     for pair in range(len(must_link)):
         small, large = roots_by_size(partitions, slot, must_link[pair, 0], must_link[pair, 1])
         if small != large:

@@ -94,7 +94,7 @@ def disagree(agreement: Agreement, first: int, second: int) -> bool:
     value_set, starts, values = agreement
     for attribute in range(len(value_set)):
         one, other = value_set[attribute, first], value_set[attribute, second]
-        if one == other or one == ANY or other == ANY:
+        if one == other or min(one, other) == ANY:
             continue
         a, b = starts[one], starts[other]
         while a < starts[one + 1] and b < starts[other + 1] and values[a] != values[b]:

@@ -21,6 +21,7 @@ Decoder: TypeAlias = Callable[[Problem], Clusters]
 Options: TypeAlias = Mapping[str, int | str]
 
 DEFAULT_TIME_LIMIT = 60.0
+_WARM_UP_SECONDS = 3600
 
 
 class _Kind(NamedTuple):
@@ -28,6 +29,7 @@ class _Kind(NamedTuple):
     options: Mapping[str, range | tuple[str, ...]] = {}
     proves: bool = False
     ignores_objective: bool = False
+    falls_back_on: str = ""  # a solver whose kernels it may need, though its own warm-up does not
 
 
 _BEAM_OPTIONS: Mapping[str, range | tuple[str, ...]] = {
@@ -38,12 +40,12 @@ _BEAM_OPTIONS: Mapping[str, range | tuple[str, ...]] = {
 _KINDS = {
     "beam": _Kind("beam.beam", _BEAM_OPTIONS, ignores_objective=True),
     "beam-strict": _Kind("beam.beam_strict", _BEAM_OPTIONS),
-    "balas": _Kind("exact.balas", proves=True),
+    "balas": _Kind("exact.balas", proves=True, falls_back_on="balas-first"),
     "balas-first": _Kind("greedy.balas_first", ignores_objective=True),
-    "ilp": _Kind("exact.ilp", proves=True),
+    "ilp": _Kind("exact.ilp", proves=True, falls_back_on="balas-first"),
     "ilp-full": _Kind("textbook.solver.ilp_full", {"backend": ("cbc", "cp-sat")}, proves=True),
-    "exact": _Kind("exact.exact", proves=True),
-    "local-search": _Kind("local_search.local_search"),
+    "exact": _Kind("exact.exact", proves=True, falls_back_on="ilp"),
+    "local-search": _Kind("local_search.local_search", falls_back_on="balas-first"),
     "aggressive-merge": _Kind("classic.aggressive_merge", ignores_objective=True),
     "best-first": _Kind("classic.best_first", ignores_objective=True),
     "closest-first": _Kind("classic.closest_first", ignores_objective=True),
@@ -87,7 +89,11 @@ class Solver:
 
 
 def solve(
-    problem: Problem, solver: str | Decoder = "exact", *, time_limit: float = DEFAULT_TIME_LIMIT, **options: int | str
+    problem: Problem,
+    solver: str | Decoder = "exact",
+    *,
+    time_limit: float = DEFAULT_TIME_LIMIT,
+    **options: int | str,
 ) -> Result:
     """Cluster the mentions of `problem` with the named solver, or with a function from a problem to clusters.
 
@@ -141,11 +147,17 @@ def _check_option(kind: str, name: str, value: str) -> int | str:
 @cache
 def _ready(kind: str, options: tuple[tuple[str, int | str], ...]) -> Callable[[Problem, float], Outcome]:
     """Load a solver and run it once, so that imports and compilation are never timed."""
-    module, _, name = _KINDS[kind].function.rpartition(".")
-    function = partial(getattr(import_module(f"coref_opt.solvers.{module}"), name), **dict(options))
+    from coref_opt.compiled import first_use
+
+    if fallback := _KINDS[kind].falls_back_on:
+        _ready(fallback, ())
+    module, _, name = f"coref_opt.solvers.{_KINDS[kind].function}".rpartition(".")
+    function = partial(getattr(import_module(module), name), **dict(options))
+    # An odd wheel, which only the last kind of cutting plane settles.
     ring = [(i, (i + 1) % 5) for i in range(5)]
-    wheel = Problem(6, pairs=[(i, 5, 0.9) for i in range(5)], exclusive=ring)
-    function(wheel, time.perf_counter() + DEFAULT_TIME_LIMIT * 10)
+    wheel = Problem(6, pairs=[(i, 5, 0.9 + i / 997) for i in range(5)], exclusive=ring)
+    with first_use(module, kind):
+        function(wheel, time.perf_counter() + _WARM_UP_SECONDS)
     return function
 
 

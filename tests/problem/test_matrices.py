@@ -68,9 +68,7 @@ def test_the_blank_triangle_of_logits_is_no_score(mask):
 
 
 def test_a_masked_pair_is_unlisted_but_a_zero_is_a_score():
-    assert_pairs(
-        co.from_matrix([[0, 0, 0], [0, 0, 0], [-10_003, 800, 0]], logits=True), [(0, 1, 0.5), (1, 2, 1)]
-    )
+    assert_pairs(co.from_matrix([[0, 0, 0], [0, 0, 0], [-10_003, 800, 0]], logits=True), [(0, 1, 0.5), (1, 2, 1)])
     assert co.from_matrix([[0, 0], [0, 0]]).pairs == ((0, 1, 0),)
 
 

@@ -10,6 +10,7 @@ from coref_opt.problem.arrays import Ints
 from coref_opt.solvers.primitives import NONE, filled
 
 FAR = 2**60
+HOP = 100  # added to each length, so that of equal paths the one with the fewest edges wins
 
 
 class Tree(NamedTuple):

@@ -20,7 +20,7 @@ LEAST_VIOLATION = ONE // 10_000
 
 
 class Point(NamedTuple):
-    """An LP solution on a graph's arcs."""
+    """An LP solution on a graph's arcs, which are sorted by their other end."""
 
     starts: Ints
     neighbours: Ints
@@ -38,9 +38,10 @@ class Rows(NamedTuple):
     coefficients: Ints
 
 
-def empty_rows(capacity: int) -> Rows:
-    starts, entries = np.zeros(capacity + 1, np.int64), 16 * capacity + 100_000
-    return Rows(np.zeros(2, np.int64), starts, starts[1:].copy(), *(np.empty(entries, np.int64) for _ in range(2)))
+def empty_rows(capacity: int, nodes: int) -> Rows:
+    count, starts, limits = (np.zeros(size, np.int64) for size in (2, capacity + 1, capacity))
+    # However few the rows, there is room for a cycle through every node.
+    return Rows(count, starts, limits, *np.empty((2, 16 * capacity + nodes + 1000), np.int64))
 
 
 @in_place

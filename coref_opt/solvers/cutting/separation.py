@@ -9,14 +9,16 @@ import numpy as np
 
 from coref_opt.problem.arrays import Flags, Floats, Ints
 from coref_opt.solvers.cutting.cycles import separate_cycles
+from coref_opt.solvers.cutting.paths import HOP
 from coref_opt.solvers.cutting.rows import LEAST_VIOLATION, ONE, Point, Rows, empty_rows
 from coref_opt.solvers.cutting.two_partitions import separate_two_partitions
 from coref_opt.solvers.cutting.wheels import separate_wheels
 from coref_opt.solvers.graphs.graph import END, FORBIDDEN, Graph
 from coref_opt.solvers.primitives import NONE, components
 
-import os
-_ROWS_PER_NODE = int(os.environ.get("RPN", 20))
+_ROWS_PER_NODE = 50
+_MOST_ROWS = 100_000  # in a round
+_SEEDS_PER_NODE = 8
 _ARCS_BETWEEN_CLOCK_READS = 50_000_000
 
 
@@ -24,8 +26,10 @@ class Separator:
     """Numbers the edges of a graph that are not forbidden, and finds rows over them."""
 
     def __init__(self, graph: Graph) -> None:
-        self.graph, self.size = graph, len(graph.names)
+        self.size = len(graph.names)
         self._tails = np.repeat(np.arange(self.size), np.diff(graph.starts))
+        order = np.argsort(self._tails * self.size + graph.neighbours)
+        self.graph = graph = graph._replace(neighbours=graph.neighbours[order], weights=graph.weights[order])
         is_open = graph.weights != FORBIDDEN
         self._keys, arcs, variables = np.unique(
             self._key(self._tails[is_open], graph.neighbours[is_open]), return_index=True, return_inverse=True
@@ -36,13 +40,45 @@ class Separator:
         self.weights: Ints = graph.weights[is_open][arcs]
         # Only a positive edge or one of a need has a reason to be joined, so paths need no others.
         self.is_attractive: Flags = self.weights > 0
-        self.is_attractive[self.need_rows().variables] = True
-        self._wear = (1e6 * np.abs(self.weights).min(initial=1, where=self.weights > 0) / np.maximum(self.weights, 1)).astype(np.int64)
-        self._wear = np.ceil(1e6 * (max(self.weights.max(), 1) / np.maximum(self.weights, 1)).clip(max=1e6)).astype(np.int64)
+        self.need_rows = self._need_rows()
+        self.is_attractive[self.need_rows.variables] = True
         self._random = np.random.default_rng(0)
-        self._capacity = max(1000, _ROWS_PER_NODE * self.size)
+        self._capacity = min(_ROWS_PER_NODE * self.size, _MOST_ROWS)
 
-    def need_rows(self) -> Rows:
+    def clusters(self, joined: Floats, least: float) -> Ints:
+        """Label the components of the attractive edges that are joined by more than `least`."""
+        return components(self.size, self.left, self.right, self.is_attractive & (joined > least))
+
+    def cycle_rows(self, joined: Floats, deadline: float) -> Rows:
+        """Return violated cycle rows. If there are none in time, the components of a whole solution are valid."""
+        point, rows = self._point(joined), empty_rows(self._capacity, self.size)
+        component = self.clusters(joined, 0)
+        is_in_doubt = (self.graph.weights <= 0) & (point.joined < ONE - LEAST_VIOLATION)
+        is_in_doubt &= (self._tails < point.neighbours) & (component[self._tails] == component[point.neighbours])
+        ends = self._restricted(point, is_in_doubt)
+        paths = self._restricted(point, (point.joined > 0) & self.is_attractive[point.variable])
+        sources, lengths = np.flatnonzero(np.diff(ends.starts)), ONE - paths.joined + HOP
+        for batch in self._batches(sources, len(lengths), deadline):
+            separate_cycles(ends, paths, lengths, batch, 1 + 2 * self._capacity // len(sources), rows)
+        return rows
+
+    def two_partition_rows(self, joined: Floats, deadline: float) -> Rows:
+        point, rows = self._point(joined), empty_rows(self._capacity // 4, self.size)
+        support = self._restricted(point, point.joined > 0)
+        seeds = self._random.permutation(self._fractional_arcs(point))[: _SEEDS_PER_NODE * self.size]
+        for arcs in self._batches(seeds, 200 * int(np.diff(support.starts).max()), deadline):
+            ends = np.column_stack([self._tails[arcs], point.neighbours[arcs]])
+            separate_two_partitions(point, support, ends.ravel(), rows)
+        return rows
+
+    def wheel_rows(self, joined: Floats, deadline: float) -> Rows:
+        point, rows = self._point(joined), empty_rows(self._capacity // 4, self.size)
+        hubs = np.unique(self._tails[self._fractional_arcs(point)])
+        for batch in self._batches(hubs, 10 * len(point.joined), deadline):
+            separate_wheels(point, batch, rows)
+        return rows
+
+    def _need_rows(self) -> Rows:
         """Return the rows that say: at least one pair of each need is joined."""
         candidates = self.graph.candidates
         owners = np.repeat(np.arange(self.size), np.diff(self.graph.need_starts))
@@ -52,34 +88,12 @@ class Separator:
         count = np.array([len(ends), len(variables)])
         return Rows(count, starts, np.full(len(ends), -1), variables, np.full(len(variables), -1))
 
-    def clusters(self, joined: Floats, least: float) -> Ints:
-        """Label the components of the attractive edges that are joined by more than `least`."""
-        return components(self.size, self.left, self.right, self.is_attractive & (joined > least))
-
-    def cycle_rows(self, joined: Floats, deadline: float) -> Rows:
-        """Return violated cycle rows. If there are none in time, the components of a whole solution are valid."""
-        point, rows = self._point(joined), empty_rows(self._capacity)
-        ends = self._restricted(point, (self.graph.weights <= 0) & (self._tails < point.neighbours))
-        paths = self._restricted(point, (point.joined > 0) & self.is_attractive[point.variable])
-        component = self.clusters(joined, 0)
-        for sources in self._batches(np.arange(self.size), len(paths.joined), deadline):
-            separate_cycles(ends, paths, component, self._wear, sources, rows, 4 * _ROWS_PER_NODE)
-        return rows
-
-    def stronger_rows(self, joined: Floats, deadline: float) -> Iterator[Rows]:
-        """Yield violated 2-partition rows, then odd wheel rows."""
-        point, rows = self._point(joined), empty_rows(self._capacity // 4)
-        fractional = np.flatnonzero((point.joined > LEAST_VIOLATION) & (point.joined < ONE - LEAST_VIOLATION))
-        for arcs in self._batches(fractional, 50 * int(np.diff(point.starts).max()), deadline):
-            separate_two_partitions(point, np.column_stack([self._tails[arcs], point.neighbours[arcs]]).ravel(), rows)
-        yield rows
-        rows = empty_rows(self._capacity // 4)
-        for hubs in self._batches(np.unique(self._tails[fractional]), 10 * len(point.joined), deadline):
-            separate_wheels(point, hubs, rows)
-        yield rows
+    def _fractional_arcs(self, point: Point) -> Ints:
+        return np.flatnonzero((point.joined > LEAST_VIOLATION) & (point.joined < ONE - LEAST_VIOLATION))
 
     def _key(self, first: Ints, second: Ints) -> Ints:
-        return np.minimum(first, second) * self.size + np.maximum(first, second)
+        keys: Ints = np.minimum(first, second) * self.size + np.maximum(first, second)
+        return keys
 
     def _point(self, joined: Floats) -> Point:
         scaled = np.append(np.rint(joined * ONE).astype(np.int64), 0)  # NONE reads the 0.
@@ -87,7 +101,12 @@ class Separator:
 
     def _restricted(self, point: Point, is_kept: Flags) -> Point:
         arcs = np.flatnonzero(is_kept)
-        return Point(np.searchsorted(arcs, point.starts), point.neighbours[arcs], point.variable[arcs], point.joined[arcs])
+        return Point(
+            np.searchsorted(arcs, point.starts),
+            point.neighbours[arcs],
+            point.variable[arcs],
+            point.joined[arcs],
+        )
 
     def _batches(self, starts: Ints, arcs_each: int, deadline: float) -> Iterator[Ints]:
         """Shuffle the starting points, so that a full buffer favours none, and hand them out while there is time."""

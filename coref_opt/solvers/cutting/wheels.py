@@ -6,16 +6,13 @@ than 1. The shortest odd rim through a node is a shortest path between its two c
 
 from __future__ import annotations
 
-import numpy as np
-
 from coref_opt.compiled import in_place, kernel
 from coref_opt.problem.arrays import Ints
-from coref_opt.solvers.cutting.paths import empty_tree, forget, grow
+from coref_opt.solvers.cutting.paths import HOP, empty_tree, forget, grow
 from coref_opt.solvers.cutting.rows import LEAST_VIOLATION, ONE, Point, Rows, add_term, end_row, is_full
 from coref_opt.solvers.primitives import NONE, filled
 
 _RADIUS = ONE - ONE // 10
-_HOP = 100
 
 
 @kernel
@@ -32,13 +29,13 @@ def separate_wheels(point: Point, hubs: Ints, rows: Rows) -> None:
                 continue
             copy = 2 * place + 1
             tree.is_wanted[copy] = 1
-            reached = grow(tree, rims.starts, rims.neighbours, rims.joined, 2 * place, np.int64(1), np.int64(_RADIUS))
+            reached = grow(tree, rims.starts, rims.neighbours, rims.joined, 2 * place, 1, _RADIUS)
             tree.is_wanted[copy] = 0
             if tree.distance[copy] < _RADIUS:
                 length = 0
                 while copy != 2 * place:
-                    add_term(rows, point.variable[spokes[copy // 2]], np.int64(1))
-                    add_term(rows, rims.variable[tree.arc[copy]], np.int64(-1))
+                    add_term(rows, point.variable[spokes[copy // 2]], 1)
+                    add_term(rows, rims.variable[tree.arc[copy]], -1)
                     is_covered[copy // 2], copy, length = 1, tree.previous[copy], length + 1
                 end_row(rows, length // 2)
             forget(tree, reached)
@@ -60,7 +57,7 @@ def _double(point: Point, hub: int, spokes: Ints, place_of: Ints, rims: Point) -
                 length = ONE - point.joined[spokes[copy // 2]] - point.joined[spokes[other]] + 2 * point.joined[arc]
                 if length < _RADIUS:
                     rims.neighbours[stop], rims.variable[stop] = 2 * other + 1 - copy % 2, point.variable[arc]
-                    rims.joined[stop] = max(length, 0) + _HOP
+                    rims.joined[stop] = max(length, 0) + HOP
                     stop += 1
         rims.starts[copy + 1] = stop
     for place in range(count):

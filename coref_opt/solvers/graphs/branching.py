@@ -8,26 +8,27 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-import numpy as np
-
-from coref_opt.compiled import in_place, inner, kernel
+from coref_opt.compiled import in_place, inlined, inner, kernel
 from coref_opt.problem.arrays import Ints
 from coref_opt.solvers.clock import is_past
-from coref_opt.solvers.graphs.graph import END, FORBIDDEN, Graph, added, arc_between, contract, gain_of, record, split
+from coref_opt.solvers.graphs.graph import FORBIDDEN, Graph, added, arc_between, contract, split
 from coref_opt.solvers.graphs.improvement import good_clustering
 from coref_opt.solvers.graphs.packing import pack
-from coref_opt.solvers.primitives import NONE, copied, filled, identity, unite
 from coref_opt.solvers.graphs.reductions import reduce
+from coref_opt.solvers.primitives import NONE, copied, filled, identity, unite
 
 
 class Ingredients(NamedTuple):
     """What the search uses. Benchmarks turn them off one by one, to show what each buys."""
 
     reductions: bool = True
-    first_solution: bool = True
+    starts: int = 1  # of the local search, for a first solution
     packing: bool = True
     fixing: bool = True
     triangle_support: bool = True
+
+
+EVERYTHING = Ingredients()
 
 
 class Part(NamedTuple):
@@ -57,6 +58,7 @@ _FIELDS = 7
 _NEW, _JOINED, _LAST = 0, 1, 2
 
 _ARCS_BETWEEN_CLOCK_READS = 20_000
+_MOST_ARCS_FOR_SUPPORT = 1_000_000  # Counting it is cubic, and cannot be stopped.
 
 
 @kernel
@@ -79,10 +81,10 @@ def search(graph: Graph, merged_into: Ints, uses: Ingredients, effort: int, dead
     return gain, unfinished
 
 
-@inner
+@inlined
 def _solve(graph: Graph, merged_into: Ints, uses: Ingredients, effort: int, deadline: float) -> tuple[int, int]:
     """Search one component. Return the best gain and a ceiling, which meet if the search was finished."""
-    stack = [_frame(graph, np.int64(NONE), uses, True, deadline)]
+    stack = [_frame(graph, NONE, uses, True, deadline)]
     root = stack[0].state
     next_clock_read, is_stopped = effort, False
     while stack:
@@ -102,7 +104,10 @@ def _solve(graph: Graph, merged_into: Ints, uses: Ingredients, effort: int, dead
         if is_open and not is_stopped:
             effort -= len(frame.slack)
             if effort <= next_clock_read:
-                next_clock_read, is_stopped = max(effort - _ARCS_BETWEEN_CLOCK_READS, 0), effort < 0 or is_past(deadline)
+                next_clock_read, is_stopped = (
+                    max(effort - _ARCS_BETWEEN_CLOCK_READS, 0),
+                    effort < 0 or is_past(deadline),
+                )
         if is_open and not is_stopped:
             _open_next_branch(stack, merged_into, uses, deadline)
             continue
@@ -118,29 +123,34 @@ def _solve(graph: Graph, merged_into: Ints, uses: Ingredients, effort: int, dead
 @inner
 def _frame(graph: Graph, parent: int, uses: Ingredients, seeks_solution: bool, deadline: float) -> _Frame:
     state, best = filled(_FIELDS, FORBIDDEN), copied(graph.names)
-    state[_CEILING], slack = pack(graph, uses.packing)
+    state[_CEILING], slack = pack(graph, uses.packing, deadline)
     state[_PARENT], state[_STAGE] = parent, _NEW
-    if seeks_solution and uses.first_solution:
-        labels, state[_GAIN] = good_clustering(graph, graph.weights, state[_CEILING], deadline)
+    if seeks_solution and uses.starts:
+        labels, state[_GAIN] = good_clustering(graph, graph.weights, uses.starts, state[_CEILING], deadline)
         for node in range(len(labels)):
             best[node] = graph.names[labels[node]]
     state[_BAR] = state[_GAIN]
     return _Frame(graph, slack, best, state)
 
 
-@inner
+@inlined
 def _open_next_branch(stack: list[_Frame], merged_into: Ints, uses: Ingredients, deadline: float) -> None:
     """Make the top frame's next decision, and push the components that are left after it."""
     place = len(stack) - 1
     graph, slack, _, state = stack[place]
     names, starts, neighbours, weights, need_starts, candidates = graph
-    decided, joined = Graph(names, starts, neighbours, copied(weights), need_starts, candidates), identity(len(names))
+    decided, joined = (
+        Graph(names, starts, neighbours, copied(weights), need_starts, candidates),
+        identity(len(names)),
+    )
     joins = _fix_by_slack(decided, slack, state[_CEILING] - state[_BAR], joined) if uses.fixing else 0
     if state[_STAGE] == _NEW and joins:
         state[_STAGE] = _LAST
     else:
         if state[_STAGE] == _NEW:
-            state[_ARC] = _safest_arc(graph, filled(len(names), 0), uses.triangle_support)
+            state[_ARC] = _safest_arc(
+                graph, filled(len(names), 0), uses.triangle_support and len(weights) < _MOST_ARCS_FOR_SUPPORT
+            )
         _decide(decided, state[_ARC], state[_STAGE] == _NEW, joined)
         state[_STAGE] += 1
     smaller, gain = contract(decided, joined, merged_into)

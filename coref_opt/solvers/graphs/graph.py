@@ -15,12 +15,14 @@ import numpy as np
 
 from coref_opt.compiled import in_place, inner
 from coref_opt.problem.arrays import Ints
+from coref_opt.solvers.clock import is_past
 from coref_opt.solvers.primitives import NONE, filled, find, group_by, identity, unite
 
 FORBIDDEN = -(2**60)
 """The weight of a pair that may not share a cluster, and the gain of a clustering that breaks a constraint."""
 
 END = -1
+_ARCS_WORTH_A_CLOCK_READ = 20_000  # Work on a smaller graph ends soon enough by itself.
 
 
 class Graph(NamedTuple):
@@ -39,9 +41,15 @@ def added(first: int, second: int) -> int:
 
 
 @in_place
+def is_overdue(graph: Graph, deadline: float) -> bool:
+    """Tell whether a pass over the graph should give up."""
+    return len(graph.weights) > _ARCS_WORTH_A_CLOCK_READ and is_past(deadline)
+
+
+@in_place
 def gain_of(graph: Graph, labels: Ints) -> int:
     """Return the gain of the clustering in which nodes with equal labels share a cluster."""
-    gain = np.int64(0)
+    gain = 0
     for node in range(len(graph.names)):
         for arc in range(graph.starts[node], graph.starts[node + 1]):
             other = graph.neighbours[arc]
@@ -155,8 +163,15 @@ def _regroup(graph: Graph, member_starts: Ints, members: Ints, group_of: Ints) -
         arcs += graph.starts[node + 1] - graph.starts[node]
         entries += graph.need_starts[node + 1] - graph.need_starts[node]
     neighbours, weights = np.empty(arcs, np.int64), np.empty(arcs, np.int64)
-    grouped = Graph(filled(groups, 0), filled(groups + 1, 0), neighbours, weights, filled(groups + 1, 0), filled(entries, 0))
-    arc_to, twice_the_gain = filled(groups, NONE), np.int64(0)
+    grouped = Graph(
+        filled(groups, 0),
+        filled(groups + 1, 0),
+        neighbours,
+        weights,
+        filled(groups + 1, 0),
+        filled(entries, 0),
+    )
+    arc_to, twice_the_gain = filled(groups, NONE), 0
     for group in range(groups):
         own = members[member_starts[group] : member_starts[group + 1]]
         grouped.names[group] = graph.names[own[0]]
@@ -164,7 +179,14 @@ def _regroup(graph: Graph, member_starts: Ints, members: Ints, group_of: Ints) -
         if entries and not _gather_needs(graph, own, group_of, grouped, arc_to):
             twice_the_gain = FORBIDDEN
     names, starts, _, _, need_starts, candidates = grouped
-    trimmed = Graph(names, starts, neighbours[: starts[-1]], weights[: starts[-1]], need_starts, candidates[: need_starts[-1]])
+    trimmed = Graph(
+        names,
+        starts,
+        neighbours[: starts[-1]],
+        weights[: starts[-1]],
+        need_starts,
+        candidates[: need_starts[-1]],
+    )
     return trimmed, FORBIDDEN if twice_the_gain == FORBIDDEN else twice_the_gain // 2
 
 
@@ -173,7 +195,7 @@ def _gather_arcs(graph: Graph, own: Ints, group_of: Ints, grouped: Graph, arc_to
     """Give a group one arc to each neighbouring group. Return the weight of the arcs within it."""
     group = group_of[own[0]]
     first = stop = grouped.starts[group]
-    within = np.int64(0)
+    within = 0
     for node in own:
         for arc in range(graph.starts[node], graph.starts[node + 1]):
             other, weight = group_of[graph.neighbours[arc]], graph.weights[arc]

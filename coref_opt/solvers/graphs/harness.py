@@ -1,4 +1,4 @@
-"""Running a method for graphs on a problem."""
+"""Solving a problem by way of its graph."""
 
 from __future__ import annotations
 
@@ -11,18 +11,26 @@ import numpy as np
 from coref_opt.problem.arrays import Ints
 from coref_opt.problem.pricing import disagreements
 from coref_opt.problem.problem import Problem
-from coref_opt.solvers.graphs.branching import Part
-from coref_opt.solvers.graphs.graph import FORBIDDEN, Graph
+from coref_opt.solvers.graphs.branching import Ingredients, Part, search
+from coref_opt.solvers.graphs.graph import FORBIDDEN
 from coref_opt.solvers.graphs.translation import connected_within, graph_of
 from coref_opt.solvers.greedy import balas_first, take_greedily
 from coref_opt.solvers.outcome import INFEASIBLE, OUT_OF_TIME, Outcome
 
-Method: TypeAlias = Callable[[Graph, Ints], tuple[int, list[Part]]]
-"""Like `branching.search`: writes a solution, and returns the settled gain and the unfinished parts."""
+Finish: TypeAlias = Callable[[Part, Ints, float], Part]
+"""Goes on with a part, given `merged_into` and the deadline."""
 
 
-def solve_on_graph(problem: Problem, deadline: float, method: Method, *, proves: bool = True) -> Outcome:
-    """Solve the problem's graph.
+def solve_on_graph(
+    problem: Problem,
+    deadline: float,
+    uses: Ingredients,
+    effort: int,
+    finish: Finish | None = None,
+    *,
+    proves: bool = True,
+) -> Outcome:
+    """Search the problem's graph with so much effort for each part, and hand unfinished parts to `finish`.
 
     A very large component has only its near disagreements as edges. That is a relaxation, so its bounds hold;
     those that its solution breaks are added, and it is solved again.
@@ -31,7 +39,10 @@ def solve_on_graph(problem: Problem, deadline: float, method: Method, *, proves:
     exclusive, bound = constraints.exclusive, 0
     while True:
         graph, merged_into, cost, is_complete = graph_of(problem.mentions, edges, constraints, exclusive)
-        gain, parts = (FORBIDDEN, []) if cost == FORBIDDEN else method(graph, merged_into)
+        gain, parts = (FORBIDDEN, []) if cost == FORBIDDEN else search(graph, merged_into, uses, effort, deadline)
+        if finish is not None and gain != FORBIDDEN:
+            parts.sort(key=lambda part: len(part.graph.weights))
+            parts = [finish(part, merged_into, deadline) if time.perf_counter() < deadline else part for part in parts]
         if gain == FORBIDDEN or any(part.ceiling == FORBIDDEN for part in parts):
             return INFEASIBLE
         bound = max(bound, cost - gain - sum(part.ceiling for part in parts))

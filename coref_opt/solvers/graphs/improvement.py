@@ -5,17 +5,33 @@ from __future__ import annotations
 import heapq
 from typing import NamedTuple
 
-import numpy as np
-
 from coref_opt.compiled import in_place, inner, kernel
 from coref_opt.problem.arrays import Ints
-from coref_opt.solvers.clock import is_past
-from coref_opt.solvers.graphs.graph import END, FORBIDDEN, Graph, added, arc_between, gain_of, record, unmet_need
+from coref_opt.solvers.graphs.graph import (
+    END,
+    FORBIDDEN,
+    Graph,
+    added,
+    arc_between,
+    gain_of,
+    is_overdue,
+    record,
+    unmet_need,
+)
 from coref_opt.solvers.primitives import NONE, copied, filled, find, flatten, group_by, identity
 
 _PATIENCE = 12  # moves without a new best, after which a chain is given up
-_NEED_ROUNDS = 8
-_ARCS_WORTH_A_CLOCK_READ = 2000
+_MORE_STARTS_FOR_NEEDS = 7
+
+
+class _Sweep(NamedTuple):
+    """Arrays by cluster, for one sweep over all pairs of clusters."""
+
+    starts: Ints
+    members: Ints
+    was_fresh: Ints  # changed in the sweep before
+    is_fresh: Ints
+    seen_by: Ints
 
 
 class _Chain(NamedTuple):
@@ -28,35 +44,52 @@ class _Chain(NamedTuple):
 @kernel
 def improve(graph: Graph, guide: Ints, merged_into: Ints, gain: int, ceiling: int, deadline: float) -> int:
     """Replace the graph's clustering in `merged_into` if one is found that beats `gain`. Return the best gain."""
-    labels, found = good_clustering(graph, guide, ceiling, deadline)
+    labels, found = good_clustering(graph, guide, 1, ceiling, deadline)
     if found > gain:
         record(graph, labels, merged_into)
     return max(found, gain)
 
 
 @inner
-def good_clustering(graph: Graph, guide: Ints, ceiling: int, deadline: float) -> tuple[Ints, int]:
+def good_clustering(graph: Graph, guide: Ints, starts: int, ceiling: int, deadline: float) -> tuple[Ints, int]:
     """Return labels, each a node of its cluster, and their gain: FORBIDDEN if a need is left unmet.
 
-    The first contraction follows the weights in `guide`. The search ends early at `ceiling`.
-    Needs are courted, not enforced: each round makes one more edge of each unmet need irresistible.
+    The first contraction follows the weights in `guide`, and later ones shaken weights. Needs are courted,
+    not enforced: each start makes one more edge of each unmet need irresistible.
     """
-    names, starts, neighbours, weights, need_starts, candidates = graph
-    lured = Graph(names, starts, neighbours, copied(weights), need_starts, candidates)
-    attempts = filled(len(candidates), 0)
-    for attempt in range(_NEED_ROUNDS):
-        labels = _contract_greedily(graph, copied(lured.weights if attempt else guide))
-        gain = gain_of(graph, labels)
-        if gain == ceiling:
-            break
-        moved = _kernighan_lin(lured, copied(labels), deadline)
-        moved_gain = gain_of(graph, moved)
-        if moved_gain >= gain:
-            labels, gain = moved, moved_gain
-        if gain != FORBIDDEN:
+    names, arc_starts, neighbours, weights, need_starts, candidates = graph
+    lured = Graph(names, arc_starts, neighbours, copied(weights), need_starts, candidates)
+    best, best_gain, attempts = identity(len(names)), FORBIDDEN, filled(len(candidates), 0)
+    for start in range(starts + _MORE_STARTS_FOR_NEEDS):
+        leading = copied(lured.weights if start else guide)
+        _shake(lured, leading, start)
+        labels = _contract_greedily(graph, leading)
+        for is_moved in (False, True):
+            if is_moved:
+                labels = _kernighan_lin(lured, copied(labels), deadline)
+            gain = gain_of(graph, labels)
+            if gain > best_gain:
+                best, best_gain = labels, gain
+            if gain >= ceiling:
+                return best, best_gain
+        if start + 1 >= starts and best_gain != FORBIDDEN:
             break
         _lure_needs(graph, lured, labels, attempts)
-    return labels, gain
+    return best, best_gain
+
+
+@in_place
+def _shake(graph: Graph, weights: Ints, seed: int) -> None:
+    """Scale each node's positive weights by its own pseudo-random factor. Seed 0 changes nothing."""
+    for node in range(len(graph.names) if seed else 0):
+        for arc in range(graph.starts[node], graph.starts[node + 1]):
+            if weights[arc] > 0:
+                weights[arc] = weights[arc] * _factor(node, seed) * _factor(graph.neighbours[arc], seed)
+
+
+@in_place
+def _factor(node: int, seed: int) -> float:
+    return 0.25 + 1.5 * (((node + 31 * seed) ** 2 * 0.6180339887498949) % 1)
 
 
 @in_place
@@ -99,11 +132,13 @@ def _contract_greedily(graph: Graph, weights: Ints) -> Ints:
         for arc in range(graph.starts[node + 1] - 1, graph.starts[node] - 1, -1):
             following[arc], first[node] = first[node], arc
     # The key of one of its ends is at least as good as any edge, so a cluster that lives up to the top key is next.
-    heap = [(FORBIDDEN + 0 * node, node) for node in range(size)]
+    heap = [(FORBIDDEN, node) for node in range(size)]
     while heap:
         _, cluster = heapq.heappop(heap)
         while parent[cluster] == cluster:
-            best, last[cluster] = _tidy_arcs(graph.neighbours, weights, following, first[cluster], parent, cluster, arc_to)
+            best, last[cluster] = _tidy_arcs(
+                graph.neighbours, weights, following, first[cluster], parent, cluster, arc_to
+            )
             if best == NONE:
                 break
             if heap and -weights[best] > heap[0][0]:
@@ -115,7 +150,9 @@ def _contract_greedily(graph: Graph, weights: Ints) -> Ints:
 
 
 @in_place
-def _tidy_arcs(neighbours: Ints, weights: Ints, following: Ints, first: int, parent: Ints, cluster: int, arc_to: Ints) -> tuple[int, int]:
+def _tidy_arcs(
+    neighbours: Ints, weights: Ints, following: Ints, first: int, parent: Ints, cluster: int, arc_to: Ints
+) -> tuple[int, int]:
     """Sum up a cluster's list of arcs by neighbouring cluster. Return the heaviest positive arc, and the last."""
     arc, last = first, first
     while arc != NONE:
@@ -143,11 +180,11 @@ def _kernighan_lin(graph: Graph, labels: Ints, deadline: float) -> Ints:
     """Run chains of moves between neighbouring clusters, and from each to a new one, while that gains."""
     size = len(labels)
     soft, chain = _softened(graph), _Chain(filled(size, 0), filled(size, 0))
-    is_fresh, seen_by, is_improving = filled(size, 1), filled(size, NONE), True
-    while is_improving and not (len(graph.weights) > _ARCS_WORTH_A_CLOCK_READ and is_past(deadline)):
+    is_fresh, is_improving = filled(size, 1), True
+    while is_improving:
         starts, members = group_by(labels, size)
-        was_fresh, is_fresh, seen_by = is_fresh, filled(size, 0), filled(size, NONE)
-        is_improving = _sweep(soft, labels, starts, members, was_fresh, is_fresh, seen_by, chain)
+        sweep = _Sweep(starts, members, is_fresh, filled(size, 0), filled(size, NONE))
+        is_fresh, is_improving = sweep.is_fresh, _sweep(soft, labels, sweep, chain, deadline)
     first_of = filled(size, NONE)
     for node in range(size):
         if first_of[labels[node]] == NONE:
@@ -174,8 +211,9 @@ def _softened(graph: Graph) -> Graph:
 
 
 @in_place
-def _sweep(graph: Graph, labels: Ints, starts: Ints, members: Ints, was_fresh: Ints, is_fresh: Ints, seen_by: Ints, chain: _Chain) -> bool:
+def _sweep(graph: Graph, labels: Ints, sweep: _Sweep, chain: _Chain, deadline: float) -> bool:
     """Try each pair of clusters of which one has changed. One that changes now waits for the next sweep."""
+    starts, members, was_fresh, is_fresh, seen_by = sweep
     unused, is_improving = 0, False
     for cluster in range(len(labels)):
         own = members[starts[cluster] : starts[cluster + 1]]
@@ -184,6 +222,8 @@ def _sweep(graph: Graph, labels: Ints, starts: Ints, members: Ints, was_fresh: I
                 other = labels[graph.neighbours[arc]]
                 if graph.weights[arc] <= 0 or other <= cluster or seen_by[other] == cluster:
                     continue
+                if is_overdue(graph, deadline):
+                    return False
                 seen_by[other] = cluster
                 is_due = (was_fresh[cluster] or was_fresh[other]) and not (is_fresh[cluster] or is_fresh[other])
                 if is_due and _run_chain(graph, labels, own, members[starts[other] : starts[other + 1]], other, chain):
@@ -220,7 +260,9 @@ def _run_chain(graph: Graph, labels: Ints, own: Ints, others: Ints, other: int, 
         moves, gain, labels[node] = moves + 1, gain + change[node], cluster + other - labels[node]
         for arc in range(graph.starts[node], graph.starts[node + 1]):
             neighbour = graph.neighbours[arc]
-            change[neighbour] += -2 * graph.weights[arc] if labels[neighbour] == labels[node] else 2 * graph.weights[arc]
+            change[neighbour] += (
+                -2 * graph.weights[arc] if labels[neighbour] == labels[node] else 2 * graph.weights[arc]
+            )
         if gain > best_gain:
             best_moves, best_gain = moves, gain
     for k in range(best_moves, moves):

@@ -10,12 +10,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-import numpy as np
-
 from coref_opt.compiled import in_place, inner
 from coref_opt.problem.arrays import Ints
-from coref_opt.solvers.graphs.graph import END, FORBIDDEN, Graph, arc_between
+from coref_opt.solvers.graphs.graph import END, FORBIDDEN, Graph, arc_between, is_overdue
 from coref_opt.solvers.primitives import NONE, filled, group_by
+
+_MOST_VISITS = 1000  # of one search, which keeps the work linear in a long document
 
 
 class Packing(NamedTuple):
@@ -24,33 +24,40 @@ class Packing(NamedTuple):
     slack: Ints  # by arc
     mirror: Ints  # by arc: the same edge, the other way
     positive_stop: Ints  # by node: its positive arcs come first, up to this one
-    arc_to: Ints  # by node; NONE between uses
+    back: Ints  # by node: the arc toward the source of a search; NONE between searches
     reached: Ints
-    marks: Ints
+    marks: Ints  # by node; 0 between uses
 
 
 @inner
-def pack(graph: Graph, packs_conflicts: bool) -> tuple[int, Ints]:
+def pack(graph: Graph, packs_conflicts: bool, deadline: float) -> tuple[int, Ints]:
     """Return a ceiling on the gain, and each arc's slack. This reorders each node's arcs."""
     size = len(graph.names)
     positive_stop = filled(size, 0)
     ceiling = _sort_arcs(graph, positive_stop)
-    packing = Packing(filled(len(graph.weights), 0), mirrors(graph), positive_stop, filled(size, NONE), filled(size, 0), filled(size, 0))
+    packing = Packing(
+        filled(len(graph.weights), 0),
+        _mirrors(graph),
+        positive_stop,
+        filled(size, NONE),
+        filled(size, 0),
+        filled(size, 0),
+    )
     for arc in range(len(graph.weights)):
         packing.slack[arc] = abs(graph.weights[arc])
     if not packs_conflicts:
         return ceiling, packing.slack
     ceiling -= _pack_needs(graph, packing)
-    for node in range(size):
-        ceiling -= _pack_stars(graph, packing, node)
-    for length in (2, 3, 4, size):
+    for length in (0, 2, 3, 4, size):
         for node in range(size):
-            ceiling -= _pack_cycles(graph, packing, node, length)
+            if is_overdue(graph, deadline):
+                break
+            ceiling -= _pack_cycles(graph, packing, node, length) if length else _pack_stars(graph, packing, node)
     return ceiling, packing.slack
 
 
 @inner
-def mirrors(graph: Graph) -> Ints:
+def _mirrors(graph: Graph) -> Ints:
     """Return for each arc the arc that runs the other way."""
     size = len(graph.names)
     _, incoming = group_by(graph.neighbours, size)
@@ -122,9 +129,9 @@ def _pack_stars(graph: Graph, packing: Packing, centre: int) -> int:
             if slack[spoke] and forbidden_to_leaves[graph.neighbours[spoke]] == leaves and (leaves or spoke == first):
                 spokes[leaves], amount = spoke, min(amount, slack[spoke])
                 leaves += 1
-                _count_forbidden(graph, packing, graph.neighbours[spoke], np.int64(1))
+                _count_forbidden(graph, packing, graph.neighbours[spoke], 1)
         for leaf in range(leaves):
-            _count_forbidden(graph, packing, graph.neighbours[spokes[leaf]], np.int64(-1))
+            _count_forbidden(graph, packing, graph.neighbours[spokes[leaf]], -1)
             _take(packing, spokes[leaf], amount if leaves >= 3 else 0)
         if leaves >= 3:
             loss += (leaves - 1) * amount
@@ -154,7 +161,7 @@ def _pack_cycles(graph: Graph, packing: Packing, source: int, longest: int) -> i
         # Breadth first. A path that uses up an edge of the tree spoils it, and the search starts again.
         is_stale, done, count, length = False, 0, 1, 0
         reached[0], back[source], level_stop = source, graph.starts[source], 0
-        while done < count and targets:
+        while done < min(count, _MOST_VISITS) and targets:
             if done == level_stop:
                 length, level_stop = length + 1, count
             node = reached[done]
@@ -193,6 +200,6 @@ def _room(graph: Graph, packing: Packing, source: int, node: int) -> int:
     """Return the least slack on the search tree's path from `node` back to `source`."""
     room = -FORBIDDEN
     while node != source:
-        room = min(room, packing.slack[packing.arc_to[node]])
-        node = graph.neighbours[packing.arc_to[node]]
+        room = min(room, packing.slack[packing.back[node]])
+        node = graph.neighbours[packing.back[node]]
     return room

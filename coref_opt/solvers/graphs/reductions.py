@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from coref_opt.compiled import in_place, inner
 from coref_opt.problem.arrays import Ints
 from coref_opt.solvers.graphs.graph import END, FORBIDDEN, Graph, added, contract
-from coref_opt.solvers.primitives import NONE, filled, identity, unite
+from coref_opt.solvers.primitives import filled, identity, unite
 
 _SHARES = 16
 _LEAST_SHRINKAGE = 50  # Go on while a pass takes away one node in so many, which keeps the work linear.
@@ -16,7 +14,7 @@ _LEAST_SHRINKAGE = 50  # Go on while a pass takes away one node in so many, whic
 @inner
 def reduce(graph: Graph, merged_into: Ints, uses_dominance: bool) -> tuple[Graph, int]:
     """Contract what the rules allow, and return the smaller graph with the gain made."""
-    gain = np.int64(0)
+    gain = 0
     while gain != FORBIDDEN:
         size = len(graph.names)
         joined = identity(size)
@@ -72,7 +70,7 @@ def _join_dominant_edges(graph: Graph, joined: Ints, is_pinned: Ints, mass: Ints
         other = graph.neighbours[heaviest]
         # The two nodes' weights cancel best when they are scaled to the same size.
         share = _SHARES if is_pinned[other] else int(_SHARES * (mass[other] / (mass[node] + mass[other])) + 0.5)
-        if (2 * graph.weights[heaviest] >= mass[node] and _is_dominant(graph, node, other, np.int64(_SHARES), weight_to)) or (
+        if (2 * graph.weights[heaviest] >= mass[node] and _is_dominant(graph, node, other, _SHARES, weight_to)) or (
             share < _SHARES and _is_dominant(graph, node, other, share, weight_to)
         ):
             unite(joined, node, other)

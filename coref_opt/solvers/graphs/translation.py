@@ -9,7 +9,7 @@ from coref_opt.problem.arrays import Ints
 from coref_opt.problem.constraints import Agreement, Constraints, Needs
 from coref_opt.problem.objectives import Edges
 from coref_opt.solvers.graphs.graph import END, FORBIDDEN, Graph, contract
-from coref_opt.solvers.primitives import disagree, filled, find, flatten, group_by, identity, unite
+from coref_opt.solvers.primitives import disagree, filled, flatten, group_by, identity, unite
 
 # Disagreeing pairs are written out up to this many in a component. Beyond it, near ones only.
 _PAIRS_WRITTEN_OUT = 500_000
@@ -74,7 +74,9 @@ def _reach(size: int) -> int:
 
 
 @in_place
-def _list_pairs(edges: Edges, exclusive: Ints, is_need_pair: Ints, component: Ints, ends: Ints, weights: Ints) -> tuple[int, int]:
+def _list_pairs(
+    edges: Edges, exclusive: Ints, is_need_pair: Ints, component: Ints, ends: Ints, weights: Ints
+) -> tuple[int, int]:
     """List the pairs that matter within components. Return their number, and the cost of all singletons."""
     count = cost = 0
     for pair in range(len(edges.left)):
@@ -92,20 +94,29 @@ def _list_pairs(edges: Edges, exclusive: Ints, is_need_pair: Ints, component: In
 
 
 @in_place
-def _list_disagreements(agreement: Agreement, starts: Ints, members: Ints, ends: Ints, weights: Ints, count: int) -> int:
+def _list_disagreements(
+    agreement: Agreement, starts: Ints, members: Ints, ends: Ints, weights: Ints, count: int
+) -> int:
     for first in range(len(members) if len(agreement.value_set) else 0):
         reach = _reach(starts[first + 1] - starts[first])
         for later in range(starts[first] + 1, starts[first + 1]):
             for earlier in range(max(starts[first], later - reach), later):
                 if disagree(agreement, members[earlier], members[later]):
-                    ends[2 * count], ends[2 * count + 1], weights[count] = members[earlier], members[later], FORBIDDEN
+                    ends[2 * count], ends[2 * count + 1], weights[count] = (
+                        members[earlier],
+                        members[later],
+                        FORBIDDEN,
+                    )
                     count += 1
     return count
 
 
 @inner
 def _needs_by_mention(mentions: int, edges: Edges, needs: Needs) -> tuple[Ints, Ints]:
-    owners, entries = filled(len(needs.edges) + len(needs.mentions), 0), filled(len(needs.edges) + len(needs.mentions), END)
+    owners, entries = (
+        filled(len(needs.edges) + len(needs.mentions), 0),
+        filled(len(needs.edges) + len(needs.mentions), END),
+    )
     for need in range(len(needs.mentions)):
         mention = needs.mentions[need]
         for k in range(needs.starts[need], needs.starts[need + 1]):

@@ -1,0 +1,55 @@
+"""Problems to and from networkx graphs."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import networkx as nx
+
+from coref_opt.errors import InputError
+from coref_opt.problem.files import FIELDS
+from coref_opt.problem.problem import Problem
+
+_SCORES = {"pairs": "p", "weights": "weight"}
+_MARKS = ("exclusive", "must_link")
+
+
+def to_networkx(problem: Problem) -> Any:
+    """Return a graph with the mentions as nodes.
+
+    An edge has `p` or `weight`, `exclusive=True`, `must_link=True`, or several of them. The other fields are
+    attributes of the graph.
+    """
+    fields = {**problem.fields(), "objective": problem.objective, "threshold": problem.threshold}
+    graph = nx.empty_graph(fields.pop("mentions"))
+    for field, attribute in _SCORES.items():
+        graph.add_weighted_edges_from(fields.pop(field, ()), weight=attribute)
+    for mark in _MARKS:
+        graph.add_edges_from(fields.pop(mark, ()), **{mark: True})
+    graph.graph.update(fields)
+    return graph
+
+
+def from_networkx(graph: Any) -> Problem:
+    """Read a graph like those of `to_networkx`.
+
+    Nodes that are the numbers from 0 keep their numbers. Others are numbered in the graph's own order.
+    """
+    is_numbered = set(graph) == set(range(len(graph)))
+    number_of = {node: node if is_numbered else number for number, node in enumerate(graph)}
+    listed: dict[str, list[tuple[Any, ...]]] = {field: [] for field in (*_SCORES, *_MARKS)}
+    for first, second, attributes in graph.edges(data=True):
+        if attributes.keys().isdisjoint([*_SCORES.values(), *_MARKS]):
+            raise InputError(f"the edge {first!r}–{second!r} has none of p, weight, exclusive and must_link")
+        pair = number_of[first], number_of[second]
+        for field, attribute in _SCORES.items():
+            if attribute in attributes:
+                listed[field].append((*pair, attributes[attribute]))
+        for mark in _MARKS:
+            if attributes.get(mark):
+                listed[mark].append(pair)
+    if listed["pairs"] and listed["weights"]:
+        raise InputError("the edges mix p and weight; use one of them")
+    del listed["pairs" if listed["weights"] else "weights"]
+    keywords = {name: value for name, value in graph.graph.items() if name in (*FIELDS, "objective", "threshold")}
+    return Problem(**{**keywords, **listed, "mentions": len(graph)})

@@ -1,0 +1,102 @@
+"""The textbook ILP in PuLP: solved by CBC, or saved as an LP or MPS file."""
+
+from __future__ import annotations
+
+import math
+import re
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import pulp
+
+from coref_opt.errors import InputError
+from coref_opt.problem.objectives import UNITS
+from coref_opt.problem.problem import Problem
+from coref_opt.solvers.textbook.model import Answer, Model, Pair, TooLargeError, textbook_model
+from coref_opt.textfile import AnyPath, write_whole
+
+_BUILDING_SHARE = 0.3  # of the time limit. Saving the model takes longer than building it, and cannot be stopped.
+_GRACE_SECONDS = 0.3
+_BOUND_IN_LOG = {
+    "Optimal": re.compile(r"^(?:Objective value:|Optimal - objective value)\s+(\S+)", re.MULTILINE),
+    "Stopped": re.compile(r"^Lower bound:\s+(\S+)", re.MULTILINE),
+}
+
+
+def solve(model: Model, deadline: float) -> Answer:
+    """Run CBC ourselves: PuLP would neither stop it at the deadline nor report its bound."""
+    step, start = math.gcd(*model.costs.values()) or 1, time.perf_counter()
+    built = _program(model, step, start + _BUILDING_SHARE * (deadline - start))
+    if built is None:
+        return Answer()
+    program, variables = built
+    with tempfile.TemporaryDirectory(prefix="coref-opt-") as folder:
+        program.writeMPS(str(Path(folder, "model.mps")))
+        log = _run_cbc(folder, deadline - time.perf_counter())
+        if log is None:
+            return Answer()
+        verdict, *lines = Path(folder, "solution").read_text().splitlines()
+    if verdict.startswith(("Infeasible", "Integer infeasible")):
+        # CBC says the same when its preprocessing is cut short.
+        return Answer(is_infeasible=time.perf_counter() < deadline - _GRACE_SECONDS)
+    values = {name: float(value) for *_, name, value, _ in map(str.split, lines)}
+    joined = [pair for pair, variable in variables.items() if values.get(variable.name, 0) > 0.5]
+    pattern = _BOUND_IN_LOG.get(verdict.split()[0])
+    bounds = pattern.findall(log) if pattern else []
+    return Answer(joined, math.ceil(float(bounds[-1]) - 0.01) * step if bounds else None)
+
+
+def write_ilp(problem: Problem, path: AnyPath) -> None:
+    """Save the textbook ILP as `.lp` or `.mps`. Its objective is the cost; `x_i_j` is 1 if i and j corefer."""
+    suffix = Path(path).name.removesuffix(".gz").rpartition(".")[2].lower()
+    if suffix not in ("lp", "mps"):
+        raise InputError("the name must end in .lp or .mps", path)
+    try:
+        model = textbook_model(problem)
+    except TooLargeError as error:
+        raise InputError(str(error), path) from None
+    built = _program(model, UNITS, math.inf)
+    assert built is not None
+    program = built[0]
+    # Readers disagree about a constant in the objective, but not about a fixed variable.
+    program.objective += model.constant / UNITS * program.add_variable("one", 1, 1)
+    with tempfile.TemporaryDirectory(prefix="coref-opt-") as folder:
+        written = Path(folder, "model")
+        (program.writeLP if suffix == "lp" else program.writeMPS)(str(written))
+        with write_whole(path) as file:
+            file.write(written.read_text())
+
+
+def _program(model: Model, unit: int, deadline: float) -> tuple[Any, dict[Pair, Any]] | None:
+    program = pulp.LpProblem("coreference", pulp.LpMinimize)
+    variables = {(i, j): program.add_variable(f"x_{i}_{j}", cat=pulp.LpBinary) for i, j in model.costs}
+    program.setObjective(pulp.LpAffineExpression((variables[pair], cost / unit) for pair, cost in model.costs.items()))
+    for added, subtracted, limit in model.rows():
+        if time.perf_counter() > deadline:
+            return None
+        terms = [(variables[pair], 1) for pair in added] + [(variables[pair], -1) for pair in subtracted]
+        program.addConstraint(pulp.LpConstraint(pulp.LpAffineExpression(terms), pulp.LpConstraintLE, rhs=limit))
+    return program, variables
+
+
+def _run_cbc(folder: str, seconds: float) -> str | None:
+    """Return CBC's log, or None if it had to be stopped. File names are relative, as CBC splits at spaces."""
+    seconds = min(max(seconds, 0.01), 1e6)
+    command = [pulp.COIN_CMD(path=pulp.apis.coin_api.pulp_cbc_path).path, "model.mps"]
+    command += f"-sec {seconds} -timeMode elapsed -ratio 0 -allow 0 -solve -solution solution".split()
+    try:
+        finished = subprocess.run(
+            command,
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            check=True,
+            timeout=seconds + _GRACE_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        return None
+    return finished.stdout

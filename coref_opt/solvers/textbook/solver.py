@@ -1,0 +1,43 @@
+"""`ilp-full`: the textbook ILP, handed to a general solver."""
+
+from __future__ import annotations
+
+from importlib import import_module
+
+import numpy as np
+
+from coref_opt.problem.pricing import price
+from coref_opt.problem.problem import Problem
+from coref_opt.solvers.graphs.translation import connected_within
+from coref_opt.solvers.greedy import balas_first
+from coref_opt.solvers.outcome import INFEASIBLE, OUT_OF_TIME, Outcome
+from coref_opt.solvers.textbook.model import Answer, TooLargeError, labels_joining, textbook_model
+
+
+def ilp_full(problem: Problem, deadline: float, backend: str = "cbc") -> Outcome:
+    """Solve with `cbc` or `cp-sat`. Out of time, fall back on `balas-first` if that is better."""
+    try:
+        model = textbook_model(problem)
+    except TooLargeError as error:
+        return Outcome(message=str(error))
+    fallback = balas_first(problem, deadline).labels
+    solve = import_module(f"coref_opt.solvers.textbook.{backend.replace('-', '_')}").solve
+    answer: Answer = solve(model, deadline) if model.costs else Answer([], 0)
+    if answer.is_infeasible:
+        return INFEASIBLE
+    edges, constraints = problem.edges, problem.constraints
+    bound = int(np.minimum(edges.together, edges.apart).sum())
+    if answer.bound is not None:
+        bound = max(bound, model.constant + answer.bound)
+    found = (
+        None
+        if answer.joined is None
+        else connected_within(labels_joining(problem.mentions, answer.joined), edges, constraints)
+    )
+    prices = [
+        (price(edges, constraints, list(problem.agree), labels), labels)
+        for labels in (found, fallback)
+        if labels is not None
+    ]
+    consistent = [(units, labels) for (units, violation), labels in prices if violation is None]
+    return Outcome(min(consistent, key=lambda entry: entry[0])[1] if consistent else None, bound, OUT_OF_TIME)

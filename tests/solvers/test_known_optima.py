@@ -1,0 +1,26 @@
+import json
+
+import pytest
+
+import coref_opt as co
+
+
+@pytest.mark.parametrize("objective", ["positive", "all"])
+@pytest.mark.parametrize(("name", "solvers"), [("window", ["balas", "ilp"]), ("dense", ["exact"])])
+def test_real_problems(test_data, name, solvers, objective):
+    known = json.loads((test_data / "problems/optima.json").read_text())[name]
+    for problem in co.read_problems(test_data / f"problems/{name}.jsonl.gz", objective=objective):
+        cost = pytest.approx(known.pop(problem.id)[objective]["cost"], abs=1e-6)
+        for solver in solvers:
+            result = co.solve(problem, solver)
+            assert (result.status, result.cost) == ("optimal", cost), (problem.id, solver)
+    assert not known
+
+
+@pytest.mark.parametrize("name", ["cars", "sponge", "zoo", "uno_1a", "soup", "hayes-roth"])
+def test_cp_lib(test_data, name):
+    known = json.loads((test_data / "cp-lib/optima.json").read_text())["cp-lib"][name]
+    [problem] = co.read_problems(test_data / f"cp-lib/{name}.txt")
+    result = co.solve(problem)
+    assert (problem.id, result.status) == (name, "optimal")
+    assert sum(max(w, 0) for _, _, w in problem.weights) - result.cost == known["published_value"]

@@ -1,0 +1,49 @@
+import gzip
+
+import pytest
+
+from coref_opt import InputError, textfile
+
+TEXT = "Grüße – eins\nzwei\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_however_it_was_saved(tmp_path, encoding, newline, pack):
+    (tmp_path / "f").write_bytes(pack(TEXT.replace("\n", newline).encode(encoding)))
+    assert list(textfile.read_lines(tmp_path / "f")) == [(1, "Grüße – eins"), (2, "zwei")]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (TEXT.encode() + "ü".encode("latin-1"), "line 3: the file mixes UTF-8"),
+        (gzip.compress(TEXT.encode())[:-9], "damaged or cut short"),
+        (TEXT.encode("utf-16")[:-1], "damaged or cut short"),
+        (b"abcd\n\0\0", "line 2: not a text file"),
+        (b"x" * 200, "line 1: the line is longer than 100"),
+    ],
+    ids=range(5),
+)
+def test_damage_is_named(tmp_path, monkeypatch, content, cause):
+    monkeypatch.setattr(textfile, "MAX_LINE_CHARACTERS", 100)
+    (tmp_path / "f").write_bytes(content)
+    with pytest.raises(InputError, match=cause):
+        list(textfile.read_lines(tmp_path / "f"))
+
+
+def test_a_failed_write_leaves_the_earlier_file(tmp_path):
+    def write_half():
+        with textfile.write_whole(tmp_path / "f") as file:
+            file.write("new")
+            raise KeyboardInterrupt
+
+    (tmp_path / "f").write_text("old")
+    with pytest.raises(KeyboardInterrupt):
+        write_half()
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_an_error_is_one_line_whatever_the_user_wrote():
+    assert str(InputError("a\nb\x1b[2J", "f", 3)) == r"f, line 3: a\nb\x1b[2J"
