@@ -25,7 +25,8 @@ class Example(NamedTuple):
 
     def corefer(self, left: Ints, right: Ints) -> Flags:
         entity = self.entity_of[left]
-        return np.logical_and(entity == self.entity_of[right], entity != NO_ENTITY)
+        corefer: Flags = (entity == self.entity_of[right]) & (entity != NO_ENTITY)
+        return corefer
 
 
 class ScoredPairs(NamedTuple):
