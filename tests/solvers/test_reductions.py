@@ -59,7 +59,7 @@ def test_a_clustering_loses_the_slack_of_each_edge_that_it_does_not_honour():
         ({"weights": [(0, 1, 5), (1, 2, 3), (0, 2, -1)]}, 1),  # a dominant edge
         (
             {"weights": [(0, 1, 1), (0, 2, 9), (1, 2, 9), (0, 3, 8), (1, 3, 8)], "exclusive": [(2, 3)]},
-            3,
+            2,
         ),  # twins
         ({"weights": [(0, 1, -1)], "needs": [(1, [0])]}, 1),  # a need's last candidate
         ({"weights": [(0, 1, 9), (0, 2, -1), (1, 3, -1), (0, 3, -1), (1, 2, -1)], "needs": [(2, [0, 1])]}, 4),

@@ -16,14 +16,14 @@ def separator_of(problem):
 
 
 def rows_for(separator, joined):
-    for rows in (separator.cycle_rows, separator.two_partition_rows, separator.wheel_rows):
+    for rows in (separator.cycle_rows, separator.two_partition_rows, separator.tree_rows, separator.wheel_rows):
         relaxation = Relaxation(separator.weights)
         relaxation.add(rows(joined, math.inf))
         yield relaxation.matrix, relaxation.limits
 
 
 def test_rows_cut_off_the_point_and_no_consistent_clustering():
-    found = np.zeros(3, int)
+    found = np.zeros(4, int)
     for seed in range(250):
         if separator := separator_of(random_problem(seed, fewest=5, most=6)):
             joined = np.random.default_rng(seed).choice([0, 0, 0.45, 0.5, 0.6, 1], len(separator.weights))
@@ -40,5 +40,5 @@ def test_rows_cut_off_the_point_and_no_consistent_clustering():
 def test_only_a_wheel_row_cuts_off_half_of_each_spoke():
     rim = [(i, (i + 1) % 5) for i in range(5)]
     separator = separator_of(co.Problem(6, weights=[(i, 5, 1) for i in range(5)], exclusive=rim))
-    cycles, two_partitions, wheels = (limits.tolist() for _, limits in rows_for(separator, np.full(5, 0.5)))
-    assert (cycles, two_partitions, wheels) == ([], [], [2])
+    cycles, two_partitions, trees, wheels = (limits.tolist() for _, limits in rows_for(separator, np.full(5, 0.5)))
+    assert (cycles, two_partitions, trees, wheels) == ([], [], [], [2])

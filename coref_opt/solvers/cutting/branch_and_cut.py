@@ -117,7 +117,9 @@ class BranchAndCut:
 
     def _add_stronger_rows(self, joined: Floats) -> int:
         added = self._relaxation.add(self._separator.two_partition_rows(joined, self._deadline))
-        if 10 * added < self._separator.size:  # Wheels cost more to find.
+        if added < self._separator.size:  # The others take longer to find.
+            added += self._relaxation.add(self._separator.tree_rows(joined, self._deadline))
+        if added < self._separator.size:
             added += self._relaxation.add(self._separator.wheel_rows(joined, self._deadline))
         return added
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from coref_opt.compiled import in_place, kernel
 from coref_opt.problem.arrays import Ints
-from coref_opt.solvers.cutting.paths import Tree, empty_tree, forget, grow
+from coref_opt.solvers.cutting.paths import Tree, add_path, empty_tree, forget, grow
 from coref_opt.solvers.cutting.rows import LEAST_VIOLATION, ONE, Point, Rows, add_term, end_row, is_full
 
 
@@ -24,7 +24,7 @@ def separate_cycles(ends: Point, paths: Point, lengths: Ints, sources: Ints, quo
         for arc in range(first, stop):
             violated += _violation(ends, tree, arc) >= least
         # Loops start where the buffer happens to stand, so that no arc is always first.
-        offset = rows.count[1]
+        offset = rows.used[1]
         for k in range(stop - first):
             arc = first + (k + offset) % (stop - first)
             if left > 0 and _violation(ends, tree, arc) >= least:
@@ -44,7 +44,7 @@ def _add_rows(
     ends: Point, arc: int, paths: Point, lengths: Ints, tree: Tree, source: int, quota: int, rows: Rows
 ) -> int:
     """Close `arc` with up to `quota` short paths that differ in their last step. Return their number."""
-    target, added, offset = ends.neighbours[arc], 0, rows.count[1]
+    target, added, offset = ends.neighbours[arc], 0, rows.used[1]
     first, degree = paths.starts[target], paths.starts[target + 1] - paths.starts[target]
     detour = _violation(ends, tree, arc) // 2 if quota > 1 else 0
     for k in range(degree):
@@ -54,10 +54,6 @@ def _add_rows(
         if added < quota and is_short and (node == source or tree.previous[node] != target):
             add_term(rows, ends.variable[arc], -1)
             add_term(rows, paths.variable[last], 1)
-            steps = 0
-            while node != source:
-                add_term(rows, paths.variable[tree.arc[node]], 1)
-                node, steps = tree.previous[node], steps + 1
-            end_row(rows, steps)
+            end_row(rows, add_path(rows, paths, tree, source, node))
             added += 1
     return added

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from coref_opt.compiled import in_place, inner
 from coref_opt.problem.arrays import Ints
+from coref_opt.solvers.cutting.rows import Point, Rows, add_term
 from coref_opt.solvers.primitives import NONE, filled
 
 FAR = 2**60
@@ -53,3 +54,13 @@ def grow(tree: Tree, starts: Ints, neighbours: Ints, lengths: Ints, source: int,
 def forget(tree: Tree, count: int) -> None:
     for k in range(count):
         tree.distance[tree.reached[k]] = FAR
+
+
+@in_place
+def add_path(rows: Rows, paths: Point, tree: Tree, source: int, node: int) -> int:
+    """Add the variables on the tree's path from `source` to `node` to the open row, and count them."""
+    steps = 0
+    while node != source:
+        add_term(rows, paths.variable[tree.arc[node]], 1)
+        node, steps = tree.previous[node], steps + 1
+    return steps

@@ -33,7 +33,7 @@ class Relaxation:
 
     def add(self, rows: Rows) -> int:
         """Append those of `rows` that are new, and return their number."""
-        count = int(rows.count[0])
+        count = int(rows.used[0])
         if count == 0:
             return 0
         variables, coefficients = (

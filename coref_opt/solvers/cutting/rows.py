@@ -31,7 +31,7 @@ class Point(NamedTuple):
 class Rows(NamedTuple):
     """Rows in compressed form. A variable may stand in a row more than once, and NONE stands for 0."""
 
-    count: Ints  # finished rows, and entries
+    used: Ints  # how many rows are finished, and how many entries written
     starts: Ints
     limits: Ints
     variables: Ints
@@ -46,20 +46,20 @@ def empty_rows(capacity: int, nodes: int) -> Rows:
 
 @in_place
 def is_full(rows: Rows) -> bool:
-    return bool(rows.count[0] == len(rows.limits) or rows.count[1] == len(rows.variables))
+    return bool(rows.used[0] == len(rows.limits) or rows.used[1] == len(rows.variables))
 
 
 @in_place
 def add_term(rows: Rows, variable: int, coefficient: int) -> None:
     if not is_full(rows):
-        rows.variables[rows.count[1]], rows.coefficients[rows.count[1]] = variable, coefficient
-        rows.count[1] += 1
+        rows.variables[rows.used[1]], rows.coefficients[rows.used[1]] = variable, coefficient
+        rows.used[1] += 1
 
 
 @in_place
 def end_row(rows: Rows, limit: int) -> None:
     """Finish the row, unless the buffer has filled up under it."""
     if not is_full(rows):
-        rows.limits[rows.count[0]] = limit
-        rows.count[0] += 1
-        rows.starts[rows.count[0]] = rows.count[1]
+        rows.limits[rows.used[0]] = limit
+        rows.used[0] += 1
+        rows.starts[rows.used[0]] = rows.used[1]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from coref_opt.problem.arrays import Flags, Floats, Ints
 from coref_opt.solvers.cutting.cycles import separate_cycles
 from coref_opt.solvers.cutting.paths import HOP
 from coref_opt.solvers.cutting.rows import LEAST_VIOLATION, ONE, Point, Rows, empty_rows
+from coref_opt.solvers.cutting.trees import separate_trees
 from coref_opt.solvers.cutting.two_partitions import separate_two_partitions
 from coref_opt.solvers.cutting.wheels import separate_wheels
 from coref_opt.solvers.graphs.graph import END, FORBIDDEN, Graph
@@ -56,8 +57,8 @@ class Separator:
         is_in_doubt = (self.graph.weights <= 0) & (point.joined < ONE - LEAST_VIOLATION)
         is_in_doubt &= (self._tails < point.neighbours) & (component[self._tails] == component[point.neighbours])
         ends = self._restricted(point, is_in_doubt)
-        paths = self._restricted(point, (point.joined > 0) & self.is_attractive[point.variable])
-        sources, lengths = np.flatnonzero(np.diff(ends.starts)), ONE - paths.joined + HOP
+        paths, lengths = self._paths(point)
+        sources = np.flatnonzero(np.diff(ends.starts))
         for batch in self._batches(sources, len(lengths), deadline):
             separate_cycles(ends, paths, lengths, batch, 1 + 2 * self._capacity // len(sources), rows)
         return rows
@@ -71,11 +72,18 @@ class Separator:
             separate_two_partitions(point, support, ends.ravel(), rows)
         return rows
 
+    def tree_rows(self, joined: Floats, deadline: float) -> Rows:
+        return self._around_hubs(separate_trees, joined, deadline)
+
     def wheel_rows(self, joined: Floats, deadline: float) -> Rows:
+        return self._around_hubs(separate_wheels, joined, deadline)
+
+    def _around_hubs(self, separate: Callable[..., None], joined: Floats, deadline: float) -> Rows:
         point, rows = self._point(joined), empty_rows(self._capacity // 4, self.size)
         hubs = np.unique(self._tails[self._fractional_arcs(point)])
+        paths, lengths = self._paths(point)
         for batch in self._batches(hubs, 10 * len(point.joined), deadline):
-            separate_wheels(point, batch, rows)
+            separate(point, paths, lengths, batch, rows)
         return rows
 
     def _need_rows(self) -> Rows:
@@ -98,6 +106,11 @@ class Separator:
     def _point(self, joined: Floats) -> Point:
         scaled = np.append(np.rint(joined * ONE).astype(np.int64), 0)  # NONE reads the 0.
         return Point(self.graph.starts, self.graph.neighbours, self.variable_of_arc, scaled[self.variable_of_arc])
+
+    def _paths(self, point: Point) -> tuple[Point, Ints]:
+        """Return the arcs that paths may use, and their lengths."""
+        paths = self._restricted(point, (point.joined > 0) & self.is_attractive[point.variable])
+        return paths, ONE - paths.joined + HOP
 
     def _restricted(self, point: Point, is_kept: Flags) -> Point:
         arcs = np.flatnonzero(is_kept)

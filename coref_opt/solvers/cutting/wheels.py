@@ -1,5 +1,6 @@
 """Odd wheel rows (Chopra and Rao 1993): with a rim of odd length k, joined spokes less joined rim ≤ (k − 1) / 2.
 
+A spoke may be a whole path, joined by 1 less its length, which is what makes wheels bite on sparse graphs.
 With a rim edge's length set to 1 − its two spokes + 2 · itself, a wheel is violated if its rim is shorter
 than 1. The shortest odd rim through a node is a shortest path between its two copies in a doubled graph.
 """
@@ -8,58 +9,69 @@ from __future__ import annotations
 
 from coref_opt.compiled import in_place, kernel
 from coref_opt.problem.arrays import Ints
-from coref_opt.solvers.cutting.paths import HOP, empty_tree, forget, grow
-from coref_opt.solvers.cutting.rows import LEAST_VIOLATION, ONE, Point, Rows, add_term, end_row, is_full
+from coref_opt.solvers.cutting.paths import HOP, Tree, add_path, empty_tree, forget, grow
+from coref_opt.solvers.cutting.rows import ONE, Point, Rows, add_term, end_row, is_full
 from coref_opt.solvers.primitives import NONE, filled
 
-_RADIUS = ONE - ONE // 10
+_MARGIN = ONE // 20
+_MOST_SPOKES = 100
+_WHEELS_PER_HUB = 8
 
 
 @kernel
-def separate_wheels(point: Point, hubs: Ints, rows: Rows) -> None:
-    size, arcs = len(point.starts) - 1, len(point.joined)
-    spokes, place_of, tree = filled(size, 0), filled(size, NONE), empty_tree(2 * size)
+def separate_wheels(point: Point, paths: Point, lengths: Ints, hubs: Ints, rows: Rows) -> None:
+    size, arcs = len(point.starts) - 1, 2 * _MOST_SPOKES**2
+    spokes, place_of, tips = empty_tree(size), filled(size, NONE), filled(_MOST_SPOKES, 0)
     # The doubled graph; its `joined` holds the lengths.
-    rims = Point(filled(2 * size + 1, 0), filled(2 * arcs, 0), filled(2 * arcs, 0), filled(2 * arcs, 0))
+    doubled = Point(filled(2 * _MOST_SPOKES + 1, 0), filled(arcs, 0), filled(arcs, 0), filled(arcs, 0))
+    rim = empty_tree(2 * _MOST_SPOKES)
     for hub in hubs:
-        count = _double(point, hub, spokes, place_of, rims)
-        is_covered = filled(count, 0)
-        for place in range(count):
-            if is_covered[place] or is_full(rows):
+        reached = grow(spokes, paths.starts, paths.neighbours, lengths, hub, size, ONE - _MARGIN)
+        count, left = _double(point, spokes, reached, tips, place_of, doubled), _WHEELS_PER_HUB
+        is_covered, offset = filled(count, 0), rows.used[1]
+        for k in range(count):
+            start = 2 * ((k + offset) % count)
+            if left == 0 or is_covered[start // 2]:
                 continue
-            copy = 2 * place + 1
-            tree.is_wanted[copy] = 1
-            reached = grow(tree, rims.starts, rims.neighbours, rims.joined, 2 * place, 1, _RADIUS)
-            tree.is_wanted[copy] = 0
-            if tree.distance[copy] < _RADIUS:
-                length = 0
-                while copy != 2 * place:
-                    add_term(rows, point.variable[spokes[copy // 2]], 1)
-                    add_term(rows, rims.variable[tree.arc[copy]], -1)
-                    is_covered[copy // 2], copy, length = 1, tree.previous[copy], length + 1
-                end_row(rows, length // 2)
-            forget(tree, reached)
+            rim.is_wanted[start + 1] = 1
+            seen = grow(rim, doubled.starts, doubled.neighbours, doubled.joined, start, 1, ONE - 2 * _MARGIN)
+            rim.is_wanted[start + 1] = 0
+            if rim.distance[start + 1] < ONE:
+                copy, length, steps = start + 1, 0, 0
+                while copy != start:
+                    steps += add_path(rows, paths, spokes, hub, tips[copy // 2])
+                    add_term(rows, doubled.variable[rim.arc[copy]], -1)
+                    is_covered[copy // 2], copy, length = 1, rim.previous[copy], length + 1
+                end_row(rows, length // 2 + steps - length)
+                left -= 1
+            forget(rim, seen)
+        forget(spokes, reached)
+        if is_full(rows):
+            break
 
 
 @in_place
-def _double(point: Point, hub: int, spokes: Ints, place_of: Ints, rims: Point) -> int:
-    """Write the doubled graph of the hub's fractional spokes into `rims`, and count the spokes."""
+def _double(point: Point, spokes: Tree, reached: int, tips: Ints, place_of: Ints, doubled: Point) -> int:
+    """Write the doubled graph of the tips of fractional spokes, and count the tips."""
     count = stop = 0
-    for arc in range(point.starts[hub], point.starts[hub + 1]):
-        if LEAST_VIOLATION < point.joined[arc] < ONE - LEAST_VIOLATION:
-            spokes[count], place_of[point.neighbours[arc]] = arc, count
+    for node in spokes.reached[:reached]:
+        if spokes.distance[node] > _MARGIN and count < len(tips):
+            tips[count], place_of[node] = node, count
             count += 1
     for copy in range(2 * count):
-        node = point.neighbours[spokes[copy // 2]]
+        node = tips[copy // 2]
         for arc in range(point.starts[node], point.starts[node + 1]):
-            other = place_of[point.neighbours[arc]]
-            if other != NONE:
-                length = ONE - point.joined[spokes[copy // 2]] - point.joined[spokes[other]] + 2 * point.joined[arc]
-                if length < _RADIUS:
-                    rims.neighbours[stop], rims.variable[stop] = 2 * other + 1 - copy % 2, point.variable[arc]
-                    rims.joined[stop] = max(length, 0) + HOP
+            other = point.neighbours[arc]
+            if place_of[other] != NONE:
+                length = spokes.distance[node] + spokes.distance[other] - ONE + 2 * point.joined[arc]
+                if length < ONE:
+                    doubled.neighbours[stop], doubled.joined[stop] = (
+                        2 * place_of[other] + 1 - copy % 2,
+                        max(length, 0) + HOP,
+                    )
+                    doubled.variable[stop] = point.variable[arc]
                     stop += 1
-        rims.starts[copy + 1] = stop
+        doubled.starts[copy + 1] = stop
     for place in range(count):
-        place_of[point.neighbours[spokes[place]]] = NONE
+        place_of[tips[place]] = NONE
     return count
