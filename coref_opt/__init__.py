@@ -4,7 +4,36 @@ What `__all__` lists is public. Each name is imported on first use, so that `imp
 """
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from coref_opt.analysis.explanation import explain as explain
+    from coref_opt.analysis.significance import paired_difference as paired_difference
+    from coref_opt.analysis.sweep import sweep_thresholds as sweep_thresholds
+    from coref_opt.comparison.results import Comparison as Comparison
+    from coref_opt.comparison.results import read_results as read_results
+    from coref_opt.comparison.run import compare as compare
+    from coref_opt.corpus.document import Document as Document
+    from coref_opt.corpus.files import read_corpus as read_corpus
+    from coref_opt.corpus.files import write_corpus as write_corpus
+    from coref_opt.errors import InputError as InputError
+    from coref_opt.errors import InputWarning as InputWarning
+    from coref_opt.evaluation.scoring import score as score
+    from coref_opt.problem.files import read_problems as read_problems
+    from coref_opt.problem.files import write_problems as write_problems
+    from coref_opt.problem.graphs import from_networkx as from_networkx
+    from coref_opt.problem.graphs import to_networkx as to_networkx
+    from coref_opt.problem.matrices import from_antecedents as from_antecedents
+    from coref_opt.problem.matrices import from_matrix as from_matrix
+    from coref_opt.problem.problem import Problem as Problem
+    from coref_opt.problem.result import Result as Result
+    from coref_opt.scorers.building import build_problems as build_problems
+    from coref_opt.scorers.model import Model as Model
+    from coref_opt.scorers.model import train as train
+    from coref_opt.scorers.setup import Setup as Setup
+    from coref_opt.solvers.beam import final_beam as final_beam
+    from coref_opt.solvers.registry import solve as solve
+    from coref_opt.solvers.textbook.cbc import write_ilp as write_ilp
 
 _HOME_OF = {
     "InputError": "errors",
@@ -43,3 +72,7 @@ def __getattr__(name: str) -> Any:
     if name not in _HOME_OF:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{_HOME_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -6,21 +6,24 @@ import io
 import os
 import sys
 import warnings
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated, NoReturn
 
 import typer
 
+from coref_opt.cli.build import build
+from coref_opt.cli.compare import compare
+from coref_opt.cli.convert import convert
+from coref_opt.cli.explain import explain
+from coref_opt.cli.fetch import fetch
+from coref_opt.cli.report import report
+from coref_opt.cli.resolve import resolve
+from coref_opt.cli.score import score
+from coref_opt.cli.train import train
 from coref_opt.errors import InputError, InputWarning
 
-# Each is a function in the module of the same name.
-COMMANDS = ("compare", "build", "score", "convert", "train", "resolve", "explain", "report", "fetch")
-
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for _name in COMMANDS:
-    if find_spec(f"coref_opt.cli.{_name}"):
-        app.command(_name)(getattr(import_module(f"coref_opt.cli.{_name}"), _name))
+for _command in (compare, build, score, convert, train, resolve, explain, report, fetch):
+    app.command()(_command)
 
 
 def _print_version(is_asked: bool) -> None:
