@@ -34,22 +34,22 @@ def causes_of(profiles: Sequence[Profile], solvers: Sequence[str]) -> Causes | N
     keyed = [profile for profile in profiles if profile.key]
     if not keyed:
         return None
-    own = [counts_of(profile.entries[name] for profile in keyed) for name in solvers]
-    repaired = [counts_of(profile.repaired(name) for profile in keyed) for name in solvers]
-    key, *sums = resample([counts_of(profile.key for profile in keyed), *own, *repaired])
-    conll = f_score("conll")
-    losses = {
-        name: Losses(
-            misses=sum(profile.is_missed_by(name) for profile in keyed),
-            key_is_cheaper=sum(_key_is_cheaper(profile, name) for profile in keyed),
-            gain=f1_differences(after, before),
-            model=difference(conll, key, after),
-            mentions=round(1 - float(conll(key.observed)), 12),
-        )
-        for name, before, after in zip(solvers, sums[: len(solvers)], sums[len(solvers) :], strict=True)
-    }
     verdicts = Counter(map(key_verdict, keyed))
+    losses = {name: _losses(keyed, name) for name in solvers}
     return Causes({verdict: verdicts[verdict] for verdict in KEY_VERDICTS}, losses)
+
+
+def _losses(keyed: Sequence[Profile], solver: str) -> Losses:
+    steps = ((profile.entries[solver], profile.repaired(solver), profile.key) for profile in keyed)
+    own, repaired, key = resample([counts_of(step) for step in zip(*steps, strict=True)])
+    conll = f_score("conll")
+    return Losses(
+        misses=sum(profile.is_missed_by(solver) for profile in keyed),
+        key_is_cheaper=sum(_key_is_cheaper(profile, solver) for profile in keyed),
+        gain=f1_differences(repaired, own),
+        model=difference(conll, key, repaired),
+        mentions=round(1 - float(conll(key.observed)), 12),
+    )
 
 
 def key_verdict(profile: Profile) -> str | None:

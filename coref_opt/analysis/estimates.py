@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coref_opt.analysis.profiles import Entry, Profile
-from coref_opt.analysis.resampling import Estimate, Sums, difference, interval, resample
+from coref_opt.analysis.resampling import Estimate, Sums, difference, differences, interval, resample
 from coref_opt.analysis.significance import f_score
 from coref_opt.comparison.rows import relative
 from coref_opt.metrics.scores import LABELS
@@ -34,9 +34,7 @@ class Difference(NamedTuple):
     f1: dict[str, Estimate] | None
 
 
-def estimate(
-    profiles: Sequence[Profile], solvers: Sequence[str]
-) -> tuple[dict[str, Intervals], list[Difference]]:
+def estimate(profiles: Sequence[Profile], solvers: Sequence[str]) -> tuple[dict[str, Intervals], list[Difference]]:
     pairs = list(combinations(solvers, 2))
     keyed = [profile for profile in profiles if profile.key]
     tables = [counts_of(profile.entries[name] for profile in keyed) for name in solvers]
@@ -45,11 +43,11 @@ def estimate(
         name: Intervals(gap, relative_gap, _f1_intervals(counts[name]) if keyed else None)
         for name, (gap, relative_gap) in zip(solvers, _gap_intervals(profiles, solvers), strict=True)
     }
-    differences = [
+    contrasts = [
         Difference(first, second, gap, f1_differences(counts[first], counts[second]) if keyed else None)
         for (first, second), gap in zip(pairs, _gap_differences(profiles, pairs), strict=True)
     ]
-    return intervals, differences
+    return intervals, contrasts
 
 
 def counts_of(entries: Iterable[Entry | None]) -> Floats:
@@ -57,7 +55,7 @@ def counts_of(entries: Iterable[Entry | None]) -> Floats:
 
 
 def f1_differences(first: Sums, second: Sums) -> dict[str, Estimate]:
-    return {metric: difference(f_score(metric), first, second) for metric in LABELS}
+    return dict(zip(LABELS, differences(map(f_score, LABELS), first, second), strict=True))
 
 
 def _f1_intervals(counts: Sums) -> dict[str, Estimate]:
@@ -71,18 +69,20 @@ def _gap_intervals(
     for sums in resample(tables):
         gap, optimum, documents = sums.observed.tolist()
         share = relative(gap, optimum)
-        if documents < 2:
-            has_share = documents and share is not None
-            yield Estimate(gap / UNITS) if documents else None, Estimate(share or 0.0) if has_share else None
+        total = interval(_first_cost, sums) if documents > 1 else Estimate(gap / UNITS)
+        if documents:
+            yield total, None if share is None else _relative_gap(share, sums)
         else:
-            yield interval(_first_cost, sums), None if share is None else _relative_gap(share, sums)
+            yield None, None
 
 
 def _relative_gap(share: float, sums: Sums) -> Estimate:
-    gaps, optima, _ = sums.resampled
-    if np.any((optima == 0) & (gaps > 0)):  # Some resample's share is infinite.
+    gaps, optima, documents = sums.resampled
+    if sums.observed[2] < 2 or np.any((optima == 0) & (gaps > 0)):  # The latter makes a share infinite.
         return Estimate(share)
-    return interval(lambda total: total[0] / np.maximum(total[1], 1), sums)
+    # A resample without any of the solver's documents tells nothing.
+    informative = sums._replace(resampled=sums.resampled[:, documents > 0])
+    return interval(lambda total: total[0] / np.maximum(total[1], 1), informative)
 
 
 def _gap_row(profile: Profile, solver: str) -> tuple[int, int, int]:

@@ -87,9 +87,7 @@ class Explanation:
         return str(import_module("coref_opt.report.explanation").explanation_text(self))
 
 
-def explain(
-    comparison: Comparison, document: str, first: str | None = None, second: str | None = None
-) -> Explanation:
+def explain(comparison: Comparison, document: str, first: str | None = None, second: str | None = None) -> Explanation:
     """Set two clusterings of a document side by side. Each is named by its solver, or is `"key"`.
 
     By default `second` is the optimum, and `first` the solver with the largest gap.
@@ -116,7 +114,7 @@ def explain(
 
 
 def _farthest_from(second: str, outcomes: Mapping[str, Row | Result]) -> str:
-    """Return the dearest consistent solver that differs from `second`, else an inconsistent one, else the key."""
+    """Of those that differ from `second`, prefer the dearest consistent solver, then any, then the key."""
     clusters = _clustered(second, outcomes).clusters
 
     def interest(name: str) -> tuple[bool, bool, bool, bool, float]:
@@ -144,9 +142,7 @@ def _clustered(name: str, outcomes: Mapping[str, Row | Result]) -> Row | Result:
     return outcome
 
 
-def _compared(
-    problem: Problem, named: list[tuple[str, Row | Result]], conflict: list[Constraint]
-) -> Explanation:
+def _compared(problem: Problem, named: list[tuple[str, Row | Result]], conflict: list[Constraint]) -> Explanation:
     labels = [labels_of(outcome.clusters or [], problem.mentions) for _, outcome in named]
     reasons = [Reasons(problem, side) for side in labels]
     sides = tuple(

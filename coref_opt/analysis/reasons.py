@@ -21,9 +21,7 @@ class Reason(NamedTuple):
 
     constraint: Constraint | None = None
     path: tuple[int, ...] = ()
-    merge_cost: float | None = (
-        None  # for a link that no constraint cuts: the cost of joining its two clusters
-    )
+    merge_cost: float | None = None  # for a link that no constraint cuts: the cost of joining its two clusters
 
 
 class Reasons:
@@ -41,9 +39,7 @@ class Reasons:
                 pair = min(mention, *met_by), max(mention, *met_by)
                 self._ties.setdefault(pair, Constraint("needs", (mention, *candidates)))
         self._graph = nx.empty_graph(problem.mentions)
-        self._graph.add_edges_from(
-            np.column_stack([edges.left, edges.right])[is_together & edges.is_link].tolist()
-        )
+        self._graph.add_edges_from(np.column_stack([edges.left, edges.right])[is_together & edges.is_link].tolist())
         self._graph.add_edges_from((one, other) for one, other in self._ties if labels[one] == labels[other])
         self._merge_units: Counter[frozenset[int]] = Counter()
         across = np.column_stack([labels[edges.left], labels[edges.right], edges.together - edges.apart])

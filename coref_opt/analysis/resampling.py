@@ -6,7 +6,7 @@ first axis, so that one formula serves the observed sums and all the resampled o
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -18,6 +18,7 @@ CONFIDENCE = 0.95
 SEED = 0
 
 _CELLS_AT_ONCE = 2**18
+_RESAMPLES_AT_ONCE = 500
 _ROUNDING = 1e-12
 
 Statistic: TypeAlias = Callable[..., Any]
@@ -64,8 +65,8 @@ def resample(tables: Sequence[Floats], *, resamples: int = RESAMPLES, seed: int 
     swaps = [_all_swaps(documents)] if is_exhaustive else _random_swaps(documents, resamples, seed)
     sums = (
         joined.sum(axis=0),
-        np.vstack([weights @ joined for weights in _draws(documents, resamples, seed)]).T,
-        np.vstack([is_swapped @ joined for is_swapped in swaps]).T,
+        _weighted_sums(joined, _draws(documents, resamples, seed), resamples),
+        _weighted_sums(joined, swaps, 2**documents if is_exhaustive else resamples),
     )
     cuts = np.cumsum([table.shape[1] for table in tables])[:-1]
     parts = zip(*(np.split(part, cuts) for part in sums), strict=True)
@@ -84,13 +85,30 @@ def interval(statistic: Statistic, *sums: Sums) -> Estimate:
 
 def difference(statistic: Statistic, first: Sums, second: Sums) -> Estimate:
     """Return `statistic` of `first` less that of `second`, with its interval and two-sided p-value."""
-    estimate = interval(lambda one, other: statistic(one) - statistic(other), first, second)
+    return differences([statistic], first, second)[0]
+
+
+def differences(statistics: Iterable[Statistic], first: Sums, second: Sums) -> list[Estimate]:
     moved = second.swapped - first.swapped
-    by_chance = statistic(first.observed[:, None] + moved) - statistic(second.observed[:, None] - moved)
-    as_large = int(np.sum(np.abs(by_chance) >= abs(estimate.value) * (1 - _ROUNDING) - _ROUNDING))
+    permuted = first.observed[:, None] + moved, second.observed[:, None] - moved
     # A random sample of swaps counts the observed one too, so that p is never 0.
     own = 0 if first.is_exhaustive else 1
-    return estimate._replace(p=(as_large + own) / (len(by_chance) + own))
+
+    def tested(statistic: Statistic) -> Estimate:
+        estimate = interval(lambda one, other: statistic(one) - statistic(other), first, second)
+        by_chance = np.abs(statistic(permuted[0]) - statistic(permuted[1]))
+        as_large = int(np.sum(by_chance >= abs(estimate.value) * (1 - _ROUNDING) - _ROUNDING))
+        return estimate._replace(p=(as_large + own) / (len(by_chance) + own))
+
+    return list(map(tested, statistics))
+
+
+def _weighted_sums(table: Floats, batches: Iterable[Floats], count: int) -> Floats:
+    sums, start = np.empty((table.shape[1], count)), 0
+    for weights in batches:
+        sums[:, start : start + len(weights)] = table.T @ weights.T
+        start += len(weights)
+    return sums
 
 
 def _draws(documents: int, resamples: int, seed: int) -> Iterator[Floats]:
@@ -112,5 +130,5 @@ def _all_swaps(documents: int) -> Floats:
 
 
 def _batches(documents: int, resamples: int) -> Iterator[int]:
-    step = max(1, _CELLS_AT_ONCE // documents)
+    step = min(max(1, _CELLS_AT_ONCE // documents), _RESAMPLES_AT_ONCE)
     return (min(step, resamples - start) for start in range(0, resamples, step))

@@ -35,7 +35,8 @@ def constraint_words(problem: Problem, constraint: Constraint) -> str:
     if constraint.kind == "needs":
         return f"{first} needs {'one of ' if len(others) > 1 else ''}{listed(others, 8)}"
     if constraint.attribute is None:
-        return f"{first} and {others[0]} {'are exclusive' if constraint.kind == 'exclusive' else 'must be linked'}"
+        demand = "are exclusive" if constraint.kind == "exclusive" else "must be linked"
+        return f"{first} and {others[0]} {demand}"
     column = problem.agree[constraint.attribute]
     values = " against ".join("/".join(map(str, column[mention] or ())) for mention in constraint.mentions)
     return f"{first} and {others[0]} disagree in {printable(f'{constraint.attribute} ({values})')}"
@@ -52,13 +53,9 @@ class Exclusions:
             self._exclusive_with[other].append(one)
 
     def between(self, some: Collection[int], others: Collection[int]) -> Iterator[Constraint]:
-        """Yield pairs with one mention from each side. Of mentions with equal values, the first stands for all."""
+        """Yield pairs across the two sides. Of mentions with equal values, the first stands for all."""
         for one in some:
-            yield from (
-                Constraint("exclusive", (one, other))
-                for other in self._exclusive_with[one]
-                if other in others
-            )
+            yield from (Constraint("exclusive", (one, other)) for other in self._exclusive_with[one] if other in others)
         for attribute in self._agree:
             bearers = (self._first_bearers(attribute, side).items() for side in (some, others))
             for (values, one), (other_values, other) in product(*bearers):

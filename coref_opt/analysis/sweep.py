@@ -67,7 +67,7 @@ def _sweep(
     settings = comparison.settings
     check_choice("metric", metric, LABELS)
     grid = _grid(thresholds, comparison)
-    specs = filter(settings.is_built_in, settings.solvers) if specs is None else specs
+    specs = [name for name in settings.solvers if settings.is_built_in(name)] if specs is None else specs
     solvers = {name: parse_solver(spec) for name, spec in by_name(specs).items()}
     if not solvers:
         raise InputError("a sweep needs a solver")
@@ -102,9 +102,7 @@ def cross_validate(counts: Mapping[str, Floats], grid: list[float], baseline: fl
     }
     held_out = [table[choices[name][fold_of], documents] for name, table in counts.items()]
     sums = resample([*held_out, *(table[start] for table in counts.values())])
-    after, before = (
-        dict(zip(counts, part, strict=True)) for part in (sums[: len(counts)], sums[len(counts) :])
-    )
+    after, before = (dict(zip(counts, part, strict=True)) for part in (sums[: len(counts)], sums[len(counts) :]))
     tuned = {
         name: Tuned(
             curve=f1(table.sum(axis=1).T).tolist(),
@@ -136,9 +134,7 @@ def _documents(comparison: Comparison) -> list[str]:
     problems = map(comparison.problems.__getitem__, comparison.documents)
     usable = [problem.id for problem in problems if problem.gold is not None and not problem.has_weights]
     if len(usable) < 2:
-        raise InputError(
-            f"a sweep needs two documents with probabilities and a key, but this run has {len(usable)}"
-        )
+        raise InputError(f"a sweep needs two documents with probabilities and a key, but this run has {len(usable)}")
     if left_out := len(comparison.documents) - len(usable):
         warn(f"the sweep leaves out {counted(left_out)} without probabilities or without a key")
     return usable

@@ -30,7 +30,7 @@ class Tuned(NamedTuple):
 
 
 class Contrast(NamedTuple):
-    """The first solver's F less the second's, with both at the baseline and with each at its own threshold."""
+    """The first solver's F less the second's: both at the baseline, and each at its own threshold."""
 
     first: str
     second: str
@@ -47,9 +47,7 @@ class Sweep(NamedTuple):
     documents: int
     solvers: dict[str, Tuned]
     differences: list[Contrast]
-    unsettled: dict[
-        str, int
-    ]  # by solver, the runs that ended without a clustering, or a prover's without proof
+    unsettled: dict[str, int]  # by solver, the runs that ended without a clustering, or a prover's without proof
 
     # The layer above draws a sweep; it is loaded only when one is shown.
     def __str__(self) -> str:
@@ -88,9 +86,7 @@ def _restored(fields: dict[str, Any]) -> Sweep:
         raise ValueError(f"version {fields['version']!r}")
     solvers = {name: _in_order(Tuned, tuned) for name, tuned in fields["solvers"].items()}
     differences = [_in_order(Contrast, contrast) for contrast in fields["differences"]]
-    sweep = msgspec.convert(
-        _in_order(Sweep, fields | {"solvers": solvers, "differences": differences}), Sweep
-    )
+    sweep = msgspec.convert(_in_order(Sweep, fields | {"solvers": solvers, "differences": differences}), Sweep)
     grid = sweep.thresholds
     fits = [len(tuned.curve) == len(grid) and tuned.best in grid for tuned in sweep.solvers.values()]
     if not (fits and all(fits) and sweep.baseline in grid and sweep.metric in LABELS):

@@ -44,8 +44,6 @@ def _corpus_difference(profiles: Sequence[Profile], first: str, second: str) -> 
     if not keyed:
         return None
     own = counts_of(profile.entries[first] for profile in keyed)
-    other = counts_of(
-        profile.entries[second if profile.is_tie(first, second) else first] for profile in keyed
-    )
+    other = counts_of(profile.entries[second if profile.is_tie(first, second) else first] for profile in keyed)
     conll = f_score("conll")
     return float(conll(own.sum(axis=0)) - conll(other.sum(axis=0)))

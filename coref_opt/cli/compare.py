@@ -31,9 +31,7 @@ def compare(
     objective: Annotated[
         str, typer.Option(metavar="positive|all|log-odds", help="What a clustering costs.")
     ] = "positive",
-    threshold: Annotated[
-        float, typer.Option(metavar="T", help="The probability at which a link starts.")
-    ] = 0.5,
+    threshold: Annotated[float, typer.Option(metavar="T", help="The probability at which a link starts.")] = 0.5,
     time_limit: Annotated[float, typer.Option(metavar="S", help="Seconds per document and solver.")] = 60,
     singletons: Annotated[str, typer.Option(metavar="drop|keep", help="In key and response.")] = "drop",
     answers: Annotated[
@@ -43,13 +41,9 @@ def compare(
     jobs: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Worker processes on this machine. [default: 1]")
     ] = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask cluster.")
-    ] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask cluster.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help=_OUT)] = None,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace the folder's earlier results.")
-    ] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the folder's earlier results.")] = False,
     model: ModelOption = None,
     *,
     flags: SetupFlags,
@@ -77,9 +71,7 @@ def compare(
         paths,
         objective,
         threshold,
-        is_no_input=lambda file: (
-            is_result_file(file) or any(map(file.resolve().is_relative_to, answers_within))
-        ),
+        is_no_input=lambda file: is_result_file(file) or any(map(file.resolve().is_relative_to, answers_within)),
         setup=flags.setup(trained) if flags.given or trained else None,
         model=(trained, model) if trained and model else None,
     )

@@ -91,9 +91,7 @@ class ResultFolder:
         try:
             fields = msgspec.json.decode("".join(line for _, line in read_lines(path)), type=dict[str, Any])
             if (found := fields.get("version")) != FORMAT_VERSION:
-                raise InputError(
-                    f"unknown version {found!r}: this release reads version {FORMAT_VERSION}", path
-                )
+                raise InputError(f"unknown version {found!r}: this release reads version {FORMAT_VERSION}", path)
             return msgspec.convert(fields, Settings)
         except (msgspec.DecodeError, RecursionError) as error:
             raise InputError(f"the settings are damaged: {error}", path) from None
@@ -176,9 +174,7 @@ class ResultFolder:
 
 def is_result_file(path: Path) -> bool:
     """Tell whether `compare` wrote this file, which is then no input to look for in a folder."""
-    return any(
-        path.match(name) and ResultFolder(path.parents[name.count("/")]).is_ours() for name in OWN_FILES
-    )
+    return any(path.match(name) and ResultFolder(path.parents[name.count("/")]).is_ours() for name in OWN_FILES)
 
 
 def _line(row: Row) -> str:
@@ -188,8 +184,6 @@ def _line(row: Row) -> str:
 
 def _inert(cell: Any) -> Any:
     """Keep a spreadsheet from running text as a formula."""
-    if isinstance(cell, str) and (
-        cell.lstrip().startswith(tuple("=+-@")) or cell.startswith(tuple("\t\r\n"))
-    ):
+    if isinstance(cell, str) and (cell.lstrip().startswith(tuple("=+-@")) or cell.startswith(tuple("\t\r\n"))):
         return f"'{cell}"
     return cell

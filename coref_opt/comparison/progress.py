@@ -33,9 +33,7 @@ def _with_bar(items: Iterable[Item], activity: str, total: int | None, done: int
         progress.TimeElapsedColumn(),
         progress.TimeRemainingColumn(),
     )
-    with progress.Progress(
-        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
-    ) as bar:
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(activity, total=total, completed=done)
         for item in items:
             yield item

@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from coref_opt.comparison.folder import ResultFolder
+from coref_opt.comparison.folder import PROBLEMS, ResultFolder
 from coref_opt.comparison.rows import COLUMNS, Row, cells, optimum, with_gaps
 from coref_opt.comparison.settings import Settings
 from coref_opt.comparison.shelf import Shelf
@@ -52,7 +52,10 @@ class Comparison:
         """The problems by id, under the run's objective and threshold."""
         if isinstance(self._problems, ResultFolder):
             stored = self._problems.read_problems(self.settings)
-            self._problems = Shelf((problem.id, problem) for problem in stored)
+            problems = Shelf((problem.id, problem) for problem in stored)
+            if lost := [document for document in self.documents if document not in problems]:
+                raise InputError(f"the problem {lost[0]!r} is missing", self._problems.path / PROBLEMS)
+            self._problems = problems
         return self._problems
 
     @cached_property

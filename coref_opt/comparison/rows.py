@@ -73,9 +73,7 @@ def cells(row: Row) -> list[Any]:
 
 def optimum(rows: Iterable[Row]) -> float | None:
     """Return the optimum of the document that `rows` belong to, if one of them proves it."""
-    return min(
-        (row.cost for row in rows if row.status == Status.OPTIMAL and row.cost is not None), default=None
-    )
+    return min((row.cost for row in rows if row.status == Status.OPTIMAL and row.cost is not None), default=None)
 
 
 def with_gaps(rows: Iterable[Row]) -> dict[str, Row]:

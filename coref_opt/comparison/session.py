@@ -95,9 +95,7 @@ class _Run:
             print(f"{done} of {len(self._problems)} documents were done by an earlier run", file=sys.stderr)
         with closing(workers.run(self._tasks(missing))) as rows:
             finished = self._by_document(rows, missing)
-            yield from (
-                tracked(finished, "Solving", len(self._problems), done) if self._shows_progress else finished
-            )
+            yield from (tracked(finished, "Solving", len(self._problems), done) if self._shows_progress else finished)
 
     def _missing(self, document: str) -> list[str]:
         done = self._rows.get(document, {})

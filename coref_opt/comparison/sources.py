@@ -40,9 +40,7 @@ class GivenProblems:
                 raise InputError(f"duplicate id {problem.id!r}")
             pricing = problem.objective, problem.threshold
             if pricing_of.setdefault(problem.has_weights, pricing) != pricing and not problem.has_weights:
-                raise InputError(
-                    f"{problem.id!r} has another objective or threshold than the problems before it"
-                )
+                raise InputError(f"{problem.id!r} has another objective or threshold than the problems before it")
             self._shelf[problem.id] = problem
             content.update(problem_line(problem).encode())
         if not self._shelf:
@@ -62,9 +60,7 @@ class GivenProblems:
 
 def _named(problem: object, number: int) -> Problem:
     if not isinstance(problem, Problem):
-        raise InputError(
-            f"expected problems, found {type(problem).__name__}: see read_problems, build_problems"
-        )
+        raise InputError(f"expected problems, found {type(problem).__name__}: see read_problems, build_problems")
     named = copy.copy(problem)
     named.id = problem.id or f"problem-{number}"
     return named

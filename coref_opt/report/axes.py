@@ -38,13 +38,11 @@ def linear_axis(values: Iterable[float]) -> Axis:
 
 def log_axis(values: Iterable[float]) -> Axis:
     values = list(values)
-    low, high = min(values) / 1.4, max(values) * 1.4
+    low, high = min(values) / 1.5, max(values) * 1.5
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
     ticks: list[float] = []
     for factors in ((1,), (1, 3), (1, 2, 5), (1, 1.5, 2, 3, 5, 7)):
-        ticks = [
-            tick for power in powers for factor in factors if low <= (tick := factor * 10.0**power) <= high
-        ]
+        ticks = [tick for power in powers for factor in factors if low <= (tick := factor * 10.0**power) <= high]
         if len(ticks) >= _TICKS - 1:
             break
     return Axis(low, high, {tick: _label(tick) for tick in ticks[:: len(ticks) // 7 + 1]}, is_log=True)

@@ -18,7 +18,7 @@ from coref_opt.report.axes import Axis, linear_axis, log_axis
 MOST_POINTS = 600
 
 _GAP_LIMITS = (0, 0.01, 0.02, 0.05, 0.1, 0.2)
-_GAP_LABELS = ("0", "≤1", "≤2", "≤5", "≤10", "≤20", ">20", "none")
+_GAP_LABELS = ("0", "≤1", "≤2", "≤5", "≤10", "≤20", ">20", "n/a")
 _SHORTEST_MILLISECONDS = 0.001
 
 
@@ -64,12 +64,8 @@ def sweep_chart(sweep: Sweep) -> Chart:
     }
     x, y = linear_axis(sweep.thresholds), linear_axis(mark.y for curve in curves.values() for mark in curve)
     panels = [Panel(name, x, y, curve) for name, curve in curves.items()]
-    caption = (
-        "F over all documents. The ring marks the best threshold; the faint lines are the other solvers."
-    )
-    return Chart(
-        "thresholds", "line", "F by threshold", caption, "Threshold", f"{LABELS[sweep.metric]} F", panels
-    )
+    caption = "F over all documents. The ring marks the best threshold; the faint lines are the other solvers."
+    return Chart("thresholds", "line", "F by threshold", caption, "Threshold", f"{LABELS[sweep.metric]} F", panels)
 
 
 def _gaps(analysis: Analysis) -> Chart:
@@ -88,12 +84,8 @@ def _gaps(analysis: Analysis) -> Chart:
     ]
     caption = "Documents by their gap, for each solver that has one."
     if last in classes:
-        caption += (
-            " The hollow bar counts those with none: inconsistent, missing, or without a proved optimum."
-        )
-    return Chart(
-        "gaps", "bars", "Distribution of gaps", caption, "Gap, % of the optimum", "Documents", panels
-    )
+        caption += " The hollow bar: inconsistent, missing, or without a proved optimum."
+    return Chart("gaps", "bars", "Distribution of gaps", caption, "Gap, % of the optimum", "Documents", panels)
 
 
 def _gap_class(profile: Profile, solver: str) -> int:
@@ -108,14 +100,12 @@ def _gap_and_f(analysis: Analysis) -> Chart:
     shown = _thinned(analysis.profiles)
     misses = {name: marks for name in analysis.totals if (marks := list(_misses(shown, name)))}
     y = linear_axis([0, *(mark.y for marks in misses.values() for mark in marks)])
-    panels = [
-        Panel(name, linear_axis([0, *(mark.x for mark in marks)]), y, marks) for name, marks in misses.items()
-    ]
+    panels = [Panel(name, linear_axis([0, *(mark.x for mark in marks)]), y, marks) for name, marks in misses.items()]
     caption = (
         "Each mark is a document on which the solver misses the optimum. Above the line, the optimum has the "
-        f"higher F. A cross breaks a constraint, and may so cost less than the optimum.{_thinning(analysis)}"
+        f"higher F. A cross breaks a constraint, so it may cost less than the optimum.{_thinning(analysis)}"
     )
-    labels = "Cost less the optimum", "Change in CoNLL F"
+    labels = "Cost less the optimum", "Optimum's gain in CoNLL F"
     return Chart("gap-and-f", "points", "Gap against change in F", caption, *labels, panels)
 
 

@@ -122,9 +122,7 @@ def _first_sentences(sentences: Sequence[Sequence[str]], tokens: int) -> Iterato
 def _contested(problem: Problem, labels: list[Ints], shown: int) -> dict[str, Any]:
     """Return the priced pairs that some clusterings join and others do not, the weightiest first."""
     edges = problem.edges
-    joiners = sum(
-        ((each[edges.left] == each[edges.right]) & (each[edges.left] != ALONE) for each in labels), 0
-    )
+    joiners = sum(((each[edges.left] == each[edges.right]) & (each[edges.left] != ALONE) for each in labels), 0)
     weight = edges.together - edges.apart
     contested = np.flatnonzero((joiners > 0) & (joiners < len(labels)) & (edges.together + edges.apart > 0))
     visible = contested[edges.right[contested] < shown]

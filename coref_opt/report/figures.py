@@ -49,9 +49,7 @@ def small_multiples(chart: Chart) -> Figure:
     count = len(chart.panels)
     columns = 2 if count == 4 else min(count, _COLUMNS)
     rows = math.ceil(count / columns)
-    figure = Figure(
-        (_INCHES_WIDE if count > 1 else _INCHES_WIDE / 2, 0.3 + 1.75 * rows), layout="constrained"
-    )
+    figure = Figure((_INCHES_WIDE if count > 1 else _INCHES_WIDE / 2, 0.3 + 1.75 * rows), layout="constrained")
     draw = {"bars": _bars, "points": _points, "line": _line}[chart.kind]
     for number, panel in enumerate(chart.panels, 1):
         axes = figure.add_subplot(rows, columns, number)
@@ -70,13 +68,14 @@ def gains(causes: Causes) -> Figure:
     missing = {name: losses.gain for name, losses in causes.solvers.items() if losses.misses}
     metrics = ("muc", "bcub", "ceafe", "conll")
     figure = Figure((_INCHES_WIDE, 0.9 + 0.24 * len(missing)), layout="constrained")
-    for axes, metric in zip(figure.subplots(1, len(metrics), sharex=True, sharey=True), metrics, strict=True):
+    for axes, metric in zip(figure.subplots(1, len(metrics), sharey=True), metrics, strict=True):
         axes.axvline(0, color=_GREY, linewidth=0.8)
         for place, gain in enumerate(own[metric].times(100) for own in missing.values()):
             if gain.low is not None:
                 axes.plot([gain.low, gain.high], [place, place], color=_BLUE, linewidth=1.2)
             face = _BLUE if gain.is_significant else "white"
             axes.plot(gain.value, place, "o", color=_BLUE, markerfacecolor=face, markersize=4)
+        axes.locator_params("x", nbins=4)
         axes.set_yticks(range(len(missing)), map(printable, missing))
         axes.set(title=LABELS[metric], ylim=(len(missing) - 0.4, -0.6))
     figure.supxlabel("Change in F on reaching the optimum, in points")
@@ -116,7 +115,7 @@ def _points(axes: Axes, panel: Panel, chart: Chart) -> None:
     if not panel.y.is_log:
         axes.axhline(0, color=_GREY, linewidth=0.8, zorder=0)
     plain, flagged = ([mark for mark in panel.marks if mark.is_flagged == flag] for flag in (False, True))
-    axes.scatter(*_coordinates(plain), s=9, color=_BLUE, alpha=0.6, linewidths=0)
+    axes.scatter(*_coordinates(plain), s=9, color=_BLUE, alpha=0.6, linewidths=0, zorder=3)
     axes.scatter(*_coordinates(flagged), s=10, color=_ORANGE, alpha=0.75, marker="x", linewidths=0.7)
 
 

@@ -26,7 +26,7 @@ def findings_of(analysis: Analysis, sweep: Sweep | None) -> Findings:
     answers = {
         "How far from the optimum?": _distance(analysis),
         "Does it matter?": _effect(analysis),
-        "Which solver?": _ranking(analysis),
+        "Which solver?": _ranking(analysis, is_tuned=sweep is not None),
         "Search or model?": _blame(analysis),
         "Do ties matter?": _ties(analysis),
         "With tuned thresholds?": _tuning(sweep) if sweep else (),
@@ -57,15 +57,14 @@ def _headline(analysis: Analysis) -> str:
 
 
 def _missing(analysis: Analysis) -> list[str]:
-    """Return the solvers that miss an optimum. Those whose misses are plain search errors come first."""
+    """Return the solvers that miss an optimum: first the user's own, then those with plain search errors."""
+    settings, totals = analysis.settings, analysis.totals
 
-    def faults(name: str) -> tuple[bool, int, int]:
-        totals = analysis.totals[name]
-        return name in analysis.settings.other_objective, -totals.with_gap, totals.at_optimum
+    def rank(name: str) -> tuple[bool, bool, int, int]:
+        is_blind = name in settings.other_objective
+        return settings.is_built_in(name), is_blind, -totals[name].with_gap, totals[name].at_optimum
 
-    return sorted(
-        (name for name, own in analysis.totals.items() if own.at_optimum < analysis.proved), key=faults
-    )
+    return sorted((name for name in totals if totals[name].at_optimum < analysis.proved), key=rank)
 
 
 def _distance(analysis: Analysis) -> Iterator[str]:
@@ -78,18 +77,21 @@ def _distance(analysis: Analysis) -> Iterator[str]:
             yield f"The gap lies {listed(brackets)}."
         return
     missing = _missing(analysis)
-    for name in [name for name in missing if analysis.totals[name].gap][:2]:
-        totals, share = analysis.totals[name], analysis.intervals[name].relative_gap
-        excess = amount(totals.gap) if share is None else f"{amount(100 * share.value)}%"
-        scope = f" on the {counted(totals.with_gap)} where it is consistent" * (
-            totals.with_gap < analysis.proved
-        )
-        yield f"{_name(name)} costs {excess} more than the optimum{scope}."
+    if excesses := [_excess(analysis, name) for name in missing if analysis.totals[name].gap]:
+        yield f"The cost lies above the optimum by {listed(excesses)}."
     if exact := [name for name in analysis.totals if name not in missing]:
-        yield f"{_names(exact)} always {'reach' if len(exact) > 1 else 'reaches'} it."
+        extent = "wherever it is proved" if analysis.unproved else "every time"
+        yield f"{_names(exact)} {'reach' if len(exact) > 1 else 'reaches'} the optimum {extent}."
     broken = {name: own.statuses[Status.INCONSISTENT] for name, own in analysis.totals.items()}
     if counts := [f"{_name(name)} on {counted(count)}" for name, count in broken.items() if count]:
         yield f"Constraints are broken by {listed(counts)}."
+
+
+def _excess(analysis: Analysis, name: str) -> str:
+    totals, share = analysis.totals[name], analysis.totals[name].relative_gap
+    excess = amount(totals.gap) if share is None else f"{amount(100 * share)}%"
+    is_partial = totals.with_gap < analysis.proved
+    return f"{excess} for {_name(name)}" + f" (on the {counted(totals.with_gap)} where it is consistent)" * is_partial
 
 
 def _effect(analysis: Analysis) -> Iterator[str]:
@@ -114,11 +116,12 @@ def _verdicts(cause: str, measure: str, changes: dict[str, Estimate]) -> Iterato
     }
     for verb, names in groups.items():
         if names:
-            yield f"{cause} {verb} {measure} for {listed([_with_change(name, changes[name]) for name in names])}."
-            cause = "It"
+            solvers = listed([_with_change(name, changes[name]) for name in names])
+            yield f"{cause} {verb} {measure} for {solvers}."
+            cause, measure = "It", "F"
 
 
-def _ranking(analysis: Analysis) -> Iterator[str]:
+def _ranking(analysis: Analysis, *, is_tuned: bool) -> Iterator[str]:
     f1 = {name: own.f1["conll"] for name, own in analysis.intervals.items() if own.f1}
     if len(f1) < 2:
         return
@@ -132,9 +135,12 @@ def _ranking(analysis: Analysis) -> Iterator[str]:
         if lead and best in (first, second) and not {first, second} <= set(level)
     }
     if close := [name for name, lead in leads.items() if not lead.is_significant]:
-        yield f"The lead over {_names(close)} is not significant."
+        rest = ", unlike that over the rest" * (len(close) < len(leads))
+        yield f"The lead over {_names(close)} is not significant{rest}."
     elif leads:
         yield "The lead over each other solver is significant."
+    if len(close) < len(leads) and not is_tuned and not analysis.settings.has_only_weights:
+        yield "A sweep of thresholds may change that."
 
 
 def _blame(analysis: Analysis) -> Iterator[str]:
@@ -144,19 +150,16 @@ def _blame(analysis: Analysis) -> Iterator[str]:
     keyed = sum(verdicts.values())
     wording = {
         "optimal": "is optimal",
-        "dearer": "costs more than another clustering",
+        "dearer": "costs more than a solver's answer",
         "inconsistent": "breaks a constraint",
     }
-    if parts := [
-        f"{words} on {_share(verdicts[kind], keyed)}" for kind, words in wording.items() if verdicts[kind]
-    ]:
+    if parts := [f"{words} on {_share(verdicts[kind], keyed)}" for kind, words in wording.items() if verdicts[kind]]:
         yield f"The key {listed(parts)}."
-    if analysis.proved and not analysis.unproved:
-        name = next(iter(_missing(analysis) or analysis.totals))
-        yield (
-            f"With a perfect search, {_name(name)} would still lose "
-            f"{amount(100 * analysis.causes.solvers[name].model.value)} points to the scores and constraints."
-        )
+    name = next(iter(_missing(analysis) or analysis.totals))
+    loss = analysis.causes.solvers[name].model.value
+    if loss > 0 and not analysis.unproved:
+        lost = f"{amount(100 * loss)} points to the scores and constraints"
+        yield f"With a perfect search, {_name(name)} would still lose {lost}."
 
 
 def _ties(analysis: Analysis) -> Iterator[str]:
@@ -169,7 +172,7 @@ def _ties(analysis: Analysis) -> Iterator[str]:
         corpus = max(abs(ties.corpus or 0) for ties in analysis.ties)
         yield (
             f"That moves CoNLL F by up to {amount(100 * largest)} points in a document, "
-            f"and {amount(100 * corpus)} over all of them."
+            f"and by up to {amount(100 * corpus)} in the corpus."
         )
 
 
@@ -178,36 +181,37 @@ def _tuning(sweep: Sweep) -> Iterator[str]:
     yield from _verdicts("A threshold of its own", f"held-out {LABELS[sweep.metric]} F", gains)
     if clear := [contrast for contrast in sweep.differences if contrast.at_baseline.is_significant]:
         first, second, before, after = max(clear, key=lambda contrast: abs(contrast.at_baseline.value))
+        doubt = "" if after.is_significant else ", which is not significant"
         yield (
-            f"The largest difference, {_name(first)} less {_name(second)}, goes from {signed(100 * before.value)} "
-            f"to {signed(100 * after.value)}{'' if after.is_significant else ', which is not significant'}."
+            f"The largest difference, {_name(first)} less {_name(second)}, "
+            f"goes from {signed(100 * before.value)} to {signed(100 * after.value)}{doubt}."
         )
 
 
 def _cautions(analysis: Analysis) -> Iterator[str]:
     documents = len(analysis.profiles)
-    if analysis.unproved:
-        yield f"The optimum is not proved for {_share(analysis.unproved, documents)}; gaps leave these out."
+    if analysis.unproved and analysis.proved:
+        yield f"Gaps leave out {_share(analysis.unproved, documents)}, where no optimum is proved."
     if analysis.infeasible:
         yield f"No consistent clustering exists for {_share(analysis.infeasible, documents)}."
     for status, words in ((Status.ERROR, "failed"), (Status.UNKNOWN, "gave no clustering")):
         for name, totals in analysis.totals.items():
             if count := totals.statuses[status]:
-                yield f"{_name(name)} {words} on {counted(count)}. That counts as a miss, and scores as empty."
+                yield f"{_name(name)} {words} on {counted(count)}, which counts as an empty answer."
     if blind := analysis.settings.other_objective:
-        yield f"The objective prices more than the links, so the gap of {_names(blind)} is not search error alone."
+        yield f"More than the links is priced, so the gap of {_names(blind)} is not search error alone."
     if analysis.causes and (keyed := sum(analysis.causes.key.values())) < documents:
         yield f"F-scores cover the {keyed:,} of {documents:,} documents that have a key."
 
 
 def _with_change(name: str, change: Estimate) -> str:
-    value, low, high, _ = change.times(100)
-    span = (
-        ""
-        if low is None or high is None or low == high
-        else f", 95% interval {signed(low)} to {signed(high)}"
-    )
-    return f"{_name(name)} ({signed(value)}{span})"
+    """Give a change that is not clear as its interval, which tells how large it could be."""
+    value, low, high, p = change.times(100)
+    if change.is_significant or low is None or high is None or low == high == 0:
+        return f"{_name(name)} ({signed(value)})"
+    if low > 0 or high < 0:
+        return f"{_name(name)} ({signed(value)}, but p = {p:.2f})"
+    return f"{_name(name)} (between {signed(low)} and {signed(high)})"
 
 
 def _share(count: int, total: int, noun: str = "document") -> str:
@@ -215,9 +219,7 @@ def _share(count: int, total: int, noun: str = "document") -> str:
 
 
 def _all(total: int, noun: str) -> str:
-    return (
-        f"the one {noun}" if total == 1 else f"both {noun}s" if total == 2 else f"all {counted(total, noun)}"
-    )
+    return f"the one {noun}" if total == 1 else f"both {noun}s" if total == 2 else f"all {counted(total, noun)}"
 
 
 def _names(names: Iterable[str]) -> str:

@@ -25,6 +25,7 @@ _LATEX = str.maketrans(
         "|": r"\textbar{}",
         "³": r"\textsuperscript{3}",
         "†": r"\dag{}",
+        "‡": r"\ddag{}",
         "−": "$-$",
         "–": "--",
     }
@@ -39,9 +40,7 @@ def latex(table: Table) -> str:
     for row in table.rows:
         body.append(_latex_row([_latex(cell.text) + _latex_mark(cell) for cell in row]))
         if any(cell.interval for cell in row):
-            body.append(
-                _latex_row([cell.interval and rf"\scriptsize{{}}{_latex(cell.interval)}" for cell in row])
-            )
+            body.append(_latex_row([cell.interval and rf"\scriptsize{{}}{_latex(cell.interval)}" for cell in row]))
     return "\n".join(
         [
             r"\begin{table*}",
@@ -88,9 +87,7 @@ def sweep_text(sweep: Sweep) -> str:
 
 
 def _texts(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
-    rows = [
-        [f"{escape(cell.text + cell.mark)} {cell.interval}".rstrip() for cell in row] for row in table.rows
-    ]
+    rows = [[f"{escape(cell.text + cell.mark)} {cell.interval}".rstrip() for cell in row] for row in table.rows]
     return [[escape(title) for title in table.header], *rows]
 
 

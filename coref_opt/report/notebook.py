@@ -13,9 +13,7 @@ from coref_opt.report.tables import sweep_tables, tables_of
 def notebook_html(comparison: Comparison) -> str:
     analysis = analyse(comparison)
     tables = [table for name, table in tables_of(analysis, None).items() if name in ("overview", "scores")]
-    return (
-        templates().get_template("notebook.html").render(findings=findings_of(analysis, None), tables=tables)
-    )
+    return templates().get_template("notebook.html").render(findings=findings_of(analysis, None), tables=tables)
 
 
 def sweep_html(sweep: Sweep) -> str:

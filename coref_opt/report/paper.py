@@ -27,14 +27,10 @@ def write_for_papers(analysis: Analysis, sweep: Sweep | None, folder: Path) -> N
     notes = {"Figures": [f"{name}: {caption}" for name, caption in captions.items()], "Settings": facts}
     contents = {
         "tables.tex": _blocks([comment, *map(latex, tables.values())]),
-        "tables.md": _blocks(
-            [*map(markdown, tables.values()), *(_list(*item) for item in notes.items() if item[1])]
-        ),
+        "tables.md": _blocks([*map(markdown, tables.values()), *(_list(*item) for item in notes.items() if item[1])]),
     }
     for name, figure in drawn.items():
-        contents |= {
-            f"{name}.{kind}": figures.encode(figure, kind, "; ".join(facts)) for kind in FIGURE_FORMATS
-        }
+        contents |= {f"{name}.{kind}": figures.encode(figure, kind, "; ".join(facts)) for kind in FIGURE_FORMATS}
 
     ResultFolder(folder).remove(name for name in PAPER_FILES if Path(name).name not in contents)
     for name, content in contents.items():

@@ -20,14 +20,10 @@ def provenance(settings: Settings) -> dict[str, str]:
     versions = {"coref-opt": settings.release, **settings.versions}
     facts = {
         "Inputs": listed(inputs, 4),
-        "Problems": ", ".join(
-            f"{name} {value}" for name, value in settings.setup.items() if value is not None
-        ),
+        "Problems": ", ".join(f"{name} {value}" for name, value in settings.setup.items() if value is not None),
         "Pricing": pricing(settings),
         "Solvers": ", ".join(settings.solvers),
-        "Time limit": "none"
-        if settings.time_limit is None
-        else f"{settings.time_limit:g} s a document and solver",
+        "Time limit": "none" if settings.time_limit is None else f"{settings.time_limit:g} s a document and solver",
         "Singletons": settings.singletons,
         "Resampling": f"{RESAMPLES:,} resamples of documents, seed {SEED}",
         "Versions": ", ".join(f"{name} {version}" for name, version in versions.items()),

@@ -9,10 +9,11 @@ from coref_opt.analysis.resampling import Estimate
 from coref_opt.analysis.summary import Analysis
 from coref_opt.analysis.sweep_file import Sweep
 from coref_opt.analysis.wording import NOTHING, amount, counted, signed
+from coref_opt.comparison.totals import Totals
 from coref_opt.metrics.scores import LABELS
 from coref_opt.problem.result import Status
 
-_METRICS = ("muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "conll")
+SHOWN_METRICS = ("muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "conll")
 _INTERVALS = "Brackets hold 95% intervals of a paired bootstrap over documents."
 _TESTS = "p is from a paired permutation test, and is not adjusted for the number of comparisons."
 
@@ -43,10 +44,11 @@ def tables_of(analysis: Analysis, sweep: Sweep | None) -> dict[str, Table]:
 
 def sweep_tables(sweep: Sweep) -> list[Table]:
     label, baseline = LABELS[sweep.metric], f"{sweep.baseline:g}"
+    ends = sweep.thresholds[0], sweep.thresholds[-1]
     tuned = [
         [
             Cell(name),
-            Cell(f"{own.best:g}"),
+            Cell(f"{own.best:g}", mark="!" * (own.best in ends)),
             Cell(" to ".join(f"{end:g}" for end in sorted({min(own.by_fold), max(own.by_fold)}))),
             _points(Estimate(own.curve[sweep.thresholds.index(sweep.baseline)])),
             _points(Estimate(own.held_out.value))._replace(mark="?" * (name in sweep.unsettled)),
@@ -59,9 +61,13 @@ def sweep_tables(sweep: Sweep) -> list[Table]:
         for first, second, before, after in sweep.differences
     ]
     caption = (
-        f"Cross-validation over {counted(sweep.documents)}: each fold is scored at the threshold that is best on "
-        "the other folds. The intervals take those thresholds as given. Best is the threshold for new documents."
-    ) + " ? Some runs ended without a clustering or a proof." * bool(sweep.unsettled)
+        f"Cross-validation over {counted(sweep.documents)}: each fold is scored at the threshold that is "
+        "best on the other folds. The intervals take those thresholds as given. For new documents, use Best."
+    )
+    if any(own.best in ends for own in sweep.solvers.values()):
+        caption += " ! At the end of the range that was tried: a better one may lie beyond."
+    if sweep.unsettled:
+        caption += " ? Some runs ended without a clustering or a proof."
     header = ["Solver", "Best", "By fold", f"{label} at {baseline}", "Held out", "Change", "p"]
     return [
         Table("thresholds", "Each solver at its own threshold", caption, header, tuned, plotted=5),
@@ -78,64 +84,58 @@ def sweep_tables(sweep: Sweep) -> list[Table]:
 
 
 def _overview(analysis: Analysis) -> Table:
+    partial = [name for name, totals in analysis.totals.items() if 0 < totals.with_gap < analysis.proved]
     rows = []
     for name, totals in analysis.totals.items():
         own = analysis.intervals[name]
-        row = [_solver(analysis, name), Cell(f"{totals.at_optimum:,} of {analysis.proved:,}")]
-        row += [Cell(f"{totals.statuses[Status.INCONSISTENT]:,}"), _points(own.relative_gap)]
+        reached = f"{totals.at_optimum:,} of {analysis.proved:,}" if analysis.proved else NOTHING
+        row = [_solver(analysis, name), Cell(reached), Cell(f"{totals.statuses[Status.INCONSISTENT]:,}")]
+        gap = _points(own.relative_gap) if analysis.proved else _bracket(totals)
+        row.append(gap._replace(mark="‡" * (name in partial)))
         if analysis.causes and own.f1:
             losses = analysis.causes.solvers[name]
             row += [_points(own.f1["conll"]), *_tested(losses.gain["conll"] if losses.misses else None)]
         rows.append(row)
-    header = ["Solver", "At optimum", "Inconsistent", "Gap %"]
-    caption = (
-        "The gap is the cost above the optimum, on the documents where the solver keeps the constraints."
-    )
+    header = ["Solver", "At optimum", "Inconsistent", "Gap %" if analysis.proved else "Gap"]
+    caption = "The gap is the cost above the optimum."
     if analysis.causes:
         header += ["CoNLL F", "Change at optimum", "p"]
         caption += " The change is that in CoNLL F if the optimum replaced every miss."
-    caption += f" {_INTERVALS}{_marks(analysis)}"
+    caption += f" {_INTERVALS}{_marks(analysis)}" + " ‡ Only where it keeps the constraints." * bool(partial)
     return Table("overview", "Overview", caption, header, rows, plotted=5 if analysis.causes else 3)
 
 
 def _costs(analysis: Analysis) -> Table:
-    rows = []
-    for name, totals in analysis.totals.items():
-        bracket = (
-            NOTHING
-            if totals.gap_lower is None
-            else f"{amount(totals.gap_lower)} to {amount(totals.gap_upper)}"
-        )
-        rows.append(
-            [
-                _solver(analysis, name),
-                Cell(f"{totals.proved:,}"),
-                Cell(amount(totals.cost)),
-                _cell(analysis.intervals[name].gap, amount),
-                Cell(counted(totals.with_gap)),
-                *([Cell(bracket)] if analysis.unproved else []),
-                Cell(NOTHING if name in analysis.settings.answers else f"{totals.seconds:,.3f}"),
-            ]
-        )
+    rows = [
+        [
+            _solver(analysis, name),
+            Cell(f"{totals.proved:,}"),
+            Cell(amount(totals.cost)),
+            _cell(analysis.intervals[name].gap, amount),
+            Cell(counted(totals.with_gap)),
+            *([_bracket(totals)] if analysis.unproved else []),
+            Cell(NOTHING if name in analysis.settings.answers else f"{totals.seconds:,.3f}"),
+        ]
+        for name, totals in analysis.totals.items()
+    ]
     unproved = ["With the unproved"] if analysis.unproved else []
+    header = ["Solver", "Proved", "Cost", "Gap", "Gap covers", *unproved, "Seconds"]
     caption = (
         "Sums over documents. Proved counts the solver's own proofs. An inconsistent clustering has a cost, "
         f"which may lie below the optimum, but no gap. {_INTERVALS}{_marks(analysis)}"
     )
-    return Table(
-        "costs", "Costs", caption, ["Solver", "Proved", "Cost", "Gap", "Gap over", *unproved, "Seconds"], rows
-    )
+    return Table("costs", "Costs", caption, header, rows)
 
 
 def _scores(analysis: Analysis) -> Table:
     rows = [
-        [Cell(name), *(_points(own.f1[metric]) for metric in _METRICS)]
+        [Cell(name), *(_points(own.f1[metric]) for metric in SHOWN_METRICS)]
         for name, own in analysis.intervals.items()
         if own.f1
     ]
     singletons = "kept" if analysis.settings.singletons == "keep" else "dropped"
     caption = f"F from counts summed over documents, singletons {singletons}. {_INTERVALS}"
-    return Table("scores", "F-scores", caption, ["Solver", *(LABELS[metric] for metric in _METRICS)], rows)
+    return Table("scores", "F-scores", caption, ["Solver", *(LABELS[metric] for metric in SHOWN_METRICS)], rows)
 
 
 def _differences(analysis: Analysis) -> Table:
@@ -149,9 +149,7 @@ def _differences(analysis: Analysis) -> Table:
     )
     header = ["First", "Second", "Gap", "p", *(["CoNLL F", "p"] if analysis.causes else [])]
     plotted = 4 if analysis.causes else 2
-    return Table(
-        "differences", "Solvers against each other", caption, header, rows, labels=2, plotted=plotted
-    )
+    return Table("differences", "Solvers against each other", caption, header, rows, labels=2, plotted=plotted)
 
 
 def _causes(analysis: Analysis) -> Table:
@@ -168,8 +166,8 @@ def _causes(analysis: Analysis) -> Table:
     ]
     caption = (
         "The way from each solver's CoNLL F to 100: first the optimum in place of every miss, then the key's "
-        "clustering of the same mentions, then the key's mentions. Where the key is consistent and cheaper than "
-        f"the solver's clustering, the search is surely at fault. {_INTERVALS}"
+        "clustering of the same mentions, then the key's mentions. Where the key is consistent and cheaper "
+        f"than the solver's clustering, the search is surely at fault. {_INTERVALS}"
     )
     header = ["Solver", "CoNLL F", "Perfect search", "Perfect model", "Perfect mentions", "Key is cheaper on"]
     return Table("causes", "Where the points are lost", caption, header, rows)
@@ -201,20 +199,24 @@ def _solver(analysis: Analysis, name: str) -> Cell:
     return Cell(name, mark="*" * is_blind + "†" * _lacks_clusterings(analysis, name))
 
 
+def _bracket(totals: Totals) -> Cell:
+    return Cell(NOTHING if totals.gap_lower is None else f"{amount(totals.gap_lower)} to {amount(totals.gap_upper)}")
+
+
 def _lacks_clusterings(analysis: Analysis, name: str) -> bool:
     statuses = analysis.totals[name].statuses
     return statuses[Status.UNKNOWN] + statuses[Status.ERROR] > 0
 
 
 def _marks(analysis: Analysis) -> str:
-    notes = {
-        " * Priced by an objective that it does not minimise.": bool(analysis.settings.other_objective),
-        " † Has no clustering of some documents, which score as empty.": any(
-            _lacks_clusterings(analysis, name) for name in analysis.totals
-        ),
-        f" Gaps leave out {counted(analysis.unproved)} whose optimum is not proved.": analysis.unproved > 0,
-    }
-    return "".join(note for note, applies in notes.items() if applies)
+    notes = ""
+    if analysis.settings.other_objective:
+        notes += " * Priced by an objective that it does not minimise."
+    if any(_lacks_clusterings(analysis, name) for name in analysis.totals):
+        notes += " † Has no clustering of some documents, which count as empty."
+    if analysis.unproved and analysis.proved:
+        notes += f" Gaps leave out {counted(analysis.unproved)} whose optimum is not proved."
+    return notes
 
 
 def _tested(change: Estimate | None) -> Iterable[Cell]:

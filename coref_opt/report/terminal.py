@@ -7,17 +7,18 @@ from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len
 
+from coref_opt.analysis.wording import NOTHING, amount, counted, printable
 from coref_opt.comparison.results import Comparison
 from coref_opt.comparison.rows import Row
 from coref_opt.comparison.totals import Totals
 from coref_opt.metrics.scores import LABELS
 from coref_opt.problem.result import Status
+from coref_opt.report.provenance import pricing
+from coref_opt.report.tables import SHOWN_METRICS
 
 _WIDTH = 80
 _LONGEST_NAME = 28
 _IDS_SHOWN = 3
-_NONE = "–"
-_METRICS = ("muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "conll")
 
 
 def summary_text(comparison: Comparison) -> str:
@@ -41,10 +42,8 @@ def summary_text(comparison: Comparison) -> str:
 
 def _heading(comparison: Comparison, unproved: list[str], infeasible: list[str]) -> Iterator[str]:
     settings, documents = comparison.settings, len(comparison.documents)
-    pricing = f"objective {settings.objective}, threshold {settings.threshold:g}"
     limit = "no time limit" if settings.time_limit is None else f"time limit {settings.time_limit:g} s"
-    costs = "costs from weights" if settings.has_only_weights else pricing
-    yield f"{_documents(documents)}; {costs}; {limit}."
+    yield f"{counted(documents)}; {pricing(settings)}; {limit}."
     proved = documents - len(unproved) - len(infeasible)
     yield f"The optimum is proved for {proved:,} of {documents:,}."
     if infeasible:
@@ -62,10 +61,10 @@ def _cost_table(comparison: Comparison, *, has_unproved: bool) -> str:
                 f"{name} {marks}".rstrip(),
                 f"{totals.at_optimum:,}",
                 f"{totals.proved:,}",
-                _amount(totals.cost),
-                _amount(totals.gap),
-                _amount(None if relative is None else 100 * relative),
-                _NONE if name in settings.answers else f"{totals.seconds:,.3f}",
+                amount(totals.cost),
+                amount(totals.gap),
+                amount(None if relative is None else 100 * relative),
+                NOTHING if name in settings.answers else f"{totals.seconds:,.3f}",
             ]
         )
     return _table(lines)
@@ -73,14 +72,14 @@ def _cost_table(comparison: Comparison, *, has_unproved: bool) -> str:
 
 def _score_table(comparison: Comparison) -> str:
     lines = [
-        [name, *(f"{100 * totals.scores.f1(metric):.2f}" for metric in _METRICS)]
+        [name, *(f"{100 * totals.scores.f1(metric):.2f}" for metric in SHOWN_METRICS)]
         for name, totals in comparison.totals.items()
         if totals.scores is not None
     ]
     if not lines:
         return "There is no key, so there are no F-scores."
     singletons = "kept" if comparison.settings.singletons == "keep" else "dropped"
-    return _table([[f"F1, singletons {singletons}", *(LABELS[metric] for metric in _METRICS)], *lines])
+    return _table([[f"F1, singletons {singletons}", *(LABELS[metric] for metric in SHOWN_METRICS)], *lines])
 
 
 def _notes(comparison: Comparison, unproved: list[str], first_errors: dict[str, Row]) -> Iterator[str]:
@@ -104,35 +103,24 @@ def _notes(comparison: Comparison, unproved: list[str], first_errors: dict[str, 
         yield f"? Leaves out {_listed(unproved)}, whose optimum is not proved."
     for name in totals if unproved else ():
         if totals[name].gap_lower is not None:
-            lower, upper = _amount(totals[name].gap_lower), _amount(totals[name].gap_upper)
+            lower, upper = amount(totals[name].gap_lower), amount(totals[name].gap_upper)
             yield f"  {name}: with none left out, the gap lies between {lower} and {upper}."
 
 
 def _faults(totals: Totals) -> str:
     wording = {Status.INCONSISTENT: "inconsistent", Status.UNKNOWN: "no clustering", Status.ERROR: "FAILED"}
     counts = {words: totals.statuses[status] for status, words in wording.items()}
-    return ", ".join(f"{words} on {_documents(count)}" for words, count in counts.items() if count)
-
-
-def _documents(count: int) -> str:
-    return f"{count:,} document{'' if count == 1 else 's'}"
+    return ", ".join(f"{words} on {counted(count)}" for words, count in counts.items() if count)
 
 
 def _listed(ids: Sequence[str]) -> str:
     more = ", ..." if len(ids) > _IDS_SHOWN else ""
-    return f"{_documents(len(ids))} ({', '.join(ids[:_IDS_SHOWN])}{more})"
-
-
-def _amount(value: float | None) -> str:
-    """Show two decimals, but never let something look like nothing."""
-    if value is None:
-        return _NONE
-    return "<0.01" if 0 < value < 0.005 else f"{value:,.2f}"
+    return f"{counted(len(ids))} ({', '.join(ids[:_IDS_SHOWN])}{more})"
 
 
 def _table(lines: list[list[str]]) -> str:
     """Set names flush left and figures flush right. A very long name gets a line of its own."""
-    names = [_printable(line[0]) for line in lines]
+    names = [printable(line[0]) for line in lines]
     name_width = max(length for length in map(cell_len, names) if length <= _LONGEST_NAME)
     widths = [max(map(len, column)) for column in zip(*(line[1:] for line in lines), strict=True)]
     text = []
@@ -146,11 +134,5 @@ def _table(lines: list[list[str]]) -> str:
 
 def _paragraphs(paragraphs: Iterator[str], indent: str = "") -> str:
     return "\n".join(
-        textwrap.fill(_printable(text), _WIDTH, subsequent_indent=indent, break_on_hyphens=False)
-        for text in paragraphs
+        textwrap.fill(printable(text), _WIDTH, subsequent_indent=indent, break_on_hyphens=False) for text in paragraphs
     )
-
-
-def _printable(text: str) -> str:
-    """Users' text must neither break a line nor steer the terminal."""
-    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)

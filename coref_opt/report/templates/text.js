@@ -2,6 +2,8 @@
 
 const ALONE = -1;
 const GOLDEN_ANGLE = 137.5;
+const CLINGS_TO_THE_LEFT = /^([.,;:!?)\]]+|['’]s|n['’]t)$/;
+const CLINGS_TO_THE_RIGHT = /^[([]$/;
 
 // Number both sides' entities, so that those which share most mentions get the same number.
 function alignedEntities(first, second) {
@@ -44,8 +46,8 @@ function mentionElement(sides, side, mention) {
   return made;
 }
 
-function withLabel(made, suffix = "") {
-  const label = `${made.dataset.entity ?? ""}${made.matches(".differs") ? "≠" : ""}${suffix}`;
+function withLabel(made, before = "", after = "") {
+  const label = `${before}${made.matches(".differs") ? "≠" : ""}${after}`;
   if (label) made.append(element("sub", {}, label));
   return made;
 }
@@ -71,16 +73,17 @@ function sentenceElements(view, sides, side) {
     const sentence = element("div", { dir: "auto" });
     const open = [];
     const innermost = () => open.at(-1)?.made ?? sentence;
-    for (const token of tokens) {
+    for (const [place, token] of tokens.entries()) {
+      const clings = !place || CLINGS_TO_THE_LEFT.test(token) || CLINGS_TO_THE_RIGHT.test(tokens[place - 1]);
+      if (!clings) innermost().append(" ");
       for (const piece of [...unfinished, ...(startingAt.get(position) ?? [])].sort((a, b) => b.last - a.last)) {
         open.push({ ...piece, made: innermost().appendChild(mentionElement(sides, side, piece.mention)) });
       }
       innermost().append(token);
       const outermostEnding = open.findIndex((piece) => piece.last === position);
       const closed = outermostEnding < 0 ? [] : open.splice(outermostEnding);
-      for (const piece of closed) if (piece.last === position) withLabel(piece.made, piece.suffix);
+      for (const piece of closed) if (piece.last === position) withLabel(piece.made, piece.made.dataset.entity, piece.suffix);
       unfinished = closed.filter((piece) => piece.last > position);
-      innermost().append(" ");
       position += 1;
     }
     unfinished = [...open, ...unfinished];
@@ -114,7 +117,8 @@ function clusterRows(view, sides) {
   }
   const half = (region, side) => {
     const clusters = groupedBy(region, (mention) => sides[side][mention]).map((cluster) => {
-      const line = element("div", { className: "cluster" });
+      const entity = sides[side][cluster[0]];
+      const line = element("div", { className: "cluster" }, element("small", {}, entity === ALONE ? "alone" : entity));
       for (const mention of cluster) {
         const made = mentionElement(sides, side, mention);
         made.append(mentionWords(view, mention));

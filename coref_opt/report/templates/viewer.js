@@ -122,4 +122,6 @@ for (const chooser of choosers) chooser.onchange = drawDocument;
 byId("text").onclick = follow;
 byId("only-differences").onchange = ({ target }) => byId("text").classList.toggle("only-differences", target.checked);
 byId("close").onclick = () => byId("viewer").close();
-byId("viewer").onclick = ({ target }) => target === byId("viewer") && target.close();
+byId("viewer").onclick = ({ target }) => {
+  if (target === byId("viewer")) target.close(); // The dialog itself is hit only on its backdrop.
+};

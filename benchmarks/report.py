@@ -1,0 +1,81 @@
+"""Look at a report in a headless browser: its size, how long it takes to respond, and its picture.
+
+    python benchmarks/report.py --picture docs/report.png
+    python benchmarks/report.py results/gum
+
+Without a folder, `compare` is run on the sample with its defaults. Needs `chromium` on the PATH.
+"""
+
+import argparse
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+]
+REPEATS = 5
+ACTIONS = {
+    "sort": "document.querySelector('#document-table th:nth-child(2) button').click()",
+    "filter": "search.value = search.value ? '' : 'a'; search.dispatchEvent(new Event('input'))",
+    "open a document": "viewer.close(); document.querySelector('#document-table td button').click()",
+}
+# Asking for a height makes the browser finish the layout.
+TIMED = "() => {{ const start = performance.now(); {}; document.body.offsetHeight; return performance.now() - start }}"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", nargs="?", type=Path, help="the results of compare")
+    parser.add_argument("--picture", type=Path, metavar="PNG", help="save the top of the report")
+    arguments = parser.parse_args()
+    chromium = shutil.which("chromium") or parser.error("chromium is not on the PATH")
+    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
+        report = (arguments.folder or compared_sample(Path(scratch))).resolve() / "report.html"
+        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        if arguments.picture:
+            photograph(browser, report, arguments.picture)
+        else:
+            measure(browser.new_page(), report)
+
+
+def compared_sample(folder):
+    command = [sys.executable, "-c", "from coref_opt.cli.app import main; main()"]
+    subprocess.run([*command, "compare", "--out", folder], check=True, stdout=subprocess.DEVNULL)
+    return folder
+
+
+def photograph(browser, report, picture):
+    page = browser.new_page(viewport={"width": 1140, "height": 800}, device_scale_factor=1.5)
+    page.goto(report.as_uri())
+    opening = page.locator("#finding").bounding_box()
+    clip = {"x": 0, "y": 0, "width": 1140, "height": opening["y"] + opening["height"] + 32}
+    page.screenshot(path=picture, clip=clip, full_page=True)
+
+
+def measure(page, report):
+    def load():
+        page.goto(report.as_uri())
+        return page.evaluate("performance.getEntriesByType('navigation')[0].domComplete")
+
+    print(f"size: {report.stat().st_size / 1e6:.1f} MB")
+    print(f"load: {median_of(load):.0f} ms")
+    for name, script in ACTIONS.items():
+        print(f"{name}: {median_of(page.evaluate, TIMED.format(script)):.0f} ms")
+
+
+def median_of(function, *arguments):
+    return statistics.median(function(*arguments) for _ in range(REPEATS))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,94 @@
+import json
+
+import pytest
+
+import coref_opt as co
+from coref_opt.analysis.sweep_file import read_sweep
+from tests.analysis.support import copies, failing
+from tests.comparison.support import TRAP, random_problems
+
+# The key's links have p = 0.35 and 0.9, and a wrong one has 0.25: only a threshold of 0.3 gets all right.
+TIMID = co.Problem(4, pairs=[(0, 1, 0.35), (2, 3, 0.9), (1, 2, 0.25)], gold=[[0, 1], [2, 3]], id="timid")
+
+
+def test_the_best_threshold_is_found_and_its_gain_tested():
+    comparison = co.compare(copies(TIMID, 6), ["best-first"])
+    sweep = co.sweep_thresholds(comparison, thresholds=[0.7, 0.2, 0.3])
+    tuned, baseline = sweep.solvers["best-first"], comparison.totals["best-first"].scores.conll
+    assert (sweep.thresholds, list(sweep.solvers)) == ([0.2, 0.3, 0.5, 0.7], ["best-first", "exact"])
+    assert (tuned.best, tuned.by_fold, tuned.held_out.value) == (0.3, [0.3] * 5, 1)
+    assert tuned.gain.value == pytest.approx(1 - baseline)
+    assert tuned.gain.is_significant
+    assert "best-first   0.3" in str(sweep)
+
+
+def test_no_document_is_scored_at_a_threshold_chosen_on_itself():
+    # Each of the two wants a threshold that is wrong for the other.
+    problems = [TIMID, TIMID.replace(gold=[[2, 3]], id="bold")]
+    tuned = co.sweep_thresholds(co.compare(problems, []), thresholds=[0.3]).solvers["exact"]
+    assert tuned.by_fold == [0.5, 0.3]
+    crossed = [
+        next(iter(co.compare([p], [], threshold=t))).scores for p, t in zip(problems, tuned.by_fold, strict=True)
+    ]
+    assert tuned.held_out.value == pytest.approx(sum(crossed).conll)
+    assert tuned.held_out.value < min(tuned.curve)
+
+
+def test_the_curve_is_what_compare_gives_at_each_threshold():
+    options = {"solvers": ["balas"], "objective": "all", "singletons": "keep"}
+    sweep = co.sweep_thresholds(
+        co.compare(random_problems(5), threshold=0.6, **options), thresholds=[0.3], metric="lea"
+    )
+    totals = [co.compare(random_problems(5), threshold=t, **options).totals["balas"] for t in (0.3, 0.6)]
+    assert sweep.solvers["balas"].curve == pytest.approx([each.scores.lea.f1 for each in totals])
+
+
+def test_of_equally_good_thresholds_the_runs_own_stays():
+    certain = co.Problem(2, pairs=[(0, 1, 1.0)], gold=[[0, 1]], id="certain")
+    assert co.sweep_thresholds(co.compare(copies(certain, 2), [])).solvers["exact"].best == 0.5
+
+
+def test_failures_and_unusable_documents_are_warned_of():
+    comparison = co.compare([*copies(TIMID, 2), TRAP.replace(gold=None)], [])
+    with pytest.warns(co.InputWarning) as warnings:
+        sweep = co.sweep_thresholds(comparison, [failing], thresholds=[0.3])
+    assert "leaves out 1 document" in str(warnings[0].message)
+    assert "in 4 runs of the sweep, 'failing'" in str(warnings[1].message)
+    assert (sweep.documents, sweep.unsettled) == (2, {"failing": 4})
+
+
+@pytest.mark.parametrize(
+    ("problems", "options", "cause"),
+    [
+        ([TIMID], {}, "needs two documents"),
+        (copies(co.Problem(2, weights=[(0, 1, 1)], gold=[[0, 1]]), 2), {}, "this run has 0"),
+        (copies(TIMID, 2), {"thresholds": [1.0]}, "strictly between"),
+        (copies(TIMID, 2), {"thresholds": [0.5]}, "other than the run's own"),
+        (copies(TIMID, 2), {"metric": "f"}, "unknown metric"),
+        (copies(TIMID, 2), {"solvers": []}, "needs a solver"),
+    ],
+)
+def test_a_sweep_that_cannot_tell_anything_is_refused(problems, options, cause):
+    with pytest.raises(co.InputError, match=cause):
+        co.sweep_thresholds(co.compare(problems, []), **options)
+
+
+def test_a_saved_sweep_outlasts_a_new_solver_but_not_another_run(tmp_path):
+    co.compare(copies(TIMID, 3), ["best-first"], out=tmp_path)
+    sweep = co.sweep_thresholds(tmp_path, thresholds=[0.3])
+    co.compare(copies(TIMID, 3), ["closest-first"], out=tmp_path)
+    assert read_sweep(tmp_path) == sweep
+    co.compare([TRAP], [], out=tmp_path, overwrite=True)
+    assert read_sweep(tmp_path) is None
+
+
+@pytest.mark.parametrize(
+    "change", [{"version": 2}, {"thresholds": [0.5]}, {"solvers": []}, {"metric": "f"}, {"baseline": "x"}]
+)
+def test_a_damaged_sweep_is_passed_over_with_a_warning(tmp_path, change):
+    co.compare(copies(TIMID, 2), [], out=tmp_path)
+    co.sweep_thresholds(tmp_path, thresholds=[0.3])
+    path = tmp_path / "sweep.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | change))
+    with pytest.warns(co.InputWarning, match="left out of the report"):
+        assert read_sweep(tmp_path) is None
