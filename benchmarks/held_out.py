@@ -14,12 +14,8 @@ RESAMPLES = 10_000
 
 
 def parser_for(description):
-    parser = argparse.ArgumentParser(
-        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument(
-        "corpus", type=Path, help="a folder whose entries have train, dev or test in their names"
-    )
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("corpus", type=Path, help="a folder whose entries have train, dev or test in their names")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR")
     return parser
 
@@ -49,9 +45,7 @@ class Decoded:
     """One solver's clusters for all problems, scored without singletons."""
 
     def __init__(self, problems, solver, objective="positive", threshold=0.5):
-        self.results = [
-            co.solve(problem.with_objective(objective, threshold), solver) for problem in problems
-        ]
+        self.results = [co.solve(problem.with_objective(objective, threshold), solver) for problem in problems]
         self.documents = [
             co.score(problem.gold, result.clusters or [], singletons="drop")
             for problem, result in zip(problems, self.results, strict=True)

@@ -50,9 +50,7 @@ def experiments(parts, arguments):
 def resolved(model, documents):
     """With detected mentions, the model is given the text without its coreference."""
     is_detected = model.setup.mentions == "detected"
-    responses = [
-        model.resolve(document.with_entities([]) if is_detected else document) for document in documents
-    ]
+    responses = [model.resolve(document.with_entities([]) if is_detected else document) for document in documents]
     scores = co.score(documents, responses, singletons="drop")
     metrics = {"mentions": "mentions", "MUC": "muc", "B³": "bcub", "CEAF-e": "ceafe", "CoNLL": "conll"}
     return {label: 100 * scores.f1(metric) for label, metric in metrics.items()}

@@ -60,9 +60,7 @@ class Resolver:
             kinds.add(is_annotated)
             yield from self._resolve_with(self.model if is_annotated else self._for_plain_text(), run)
         if kinds == {False} and not self.model.for_detected:
-            raise InputError(
-                "the text has no coreference to take true mentions from: use --mentions all or detected"
-            )
+            raise InputError("the text has no coreference to take true mentions from: use --mentions all or detected")
         if len(kinds) == 2 and self.model.for_detected:
             warn("mentions were detected in documents without coreference, and taken from the key in others")
 
@@ -74,14 +72,12 @@ class Resolver:
     def _resolve_with(self, model: Model, documents: Iterable[Document]) -> Iterator[Document]:
         to_prepare, originals = tee(documents)
         to_score, prepared = tee(prepare(document, model.setup, model.detector) for document in to_prepare)
+        problems = problems_of(model, to_score)
         smallest = 1 if self.singletons == "keep" else 2
-        for problem, (discourse, *_), document in zip(
-            problems_of(model, to_score), prepared, originals, strict=True
-        ):
+        for problem, own, document in zip(problems, prepared, originals, strict=True):
+            phrases = own.discourse.phrases
             clusters = (cluster for cluster in self._clusters(problem) if len(cluster) >= smallest)
-            yield document.with_entities(
-                [discourse.phrases[m].mention for m in cluster] for cluster in clusters
-            )
+            yield document.with_entities([phrases[number].mention for number in cluster] for cluster in clusters)
 
     def _clusters(self, problem: Problem) -> list[list[int]]:
         problem = problem.with_objective(self.objective, self.threshold)
@@ -90,9 +86,7 @@ class Resolver:
             warn(f"document {problem.id!r}: no clustering was found under --force, so nothing is forced")
             result = self.solver.run(problem.replace(needs=()), self.time_limit)
         if result.clusters is None:
-            raise InputError(
-                f"document {problem.id!r}: {self.solver.name} found no clustering; give it more time"
-            )
+            raise InputError(f"document {problem.id!r}: {self.solver.name} found no clustering; give it more time")
         if self.solver.proves and result.status is Status.FEASIBLE:
             warn(f"document {problem.id!r}: time ran out, so its clusters are not proved optimal")
         return result.clusters

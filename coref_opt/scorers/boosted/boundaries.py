@@ -49,10 +49,7 @@ def conjuncts_of(head: int, tree: Tree) -> list[int]:
 def piece_features(outlines: Sequence[Outline], tree: Tree) -> Columns:
     """Return a row for each piece of each outline, or no column if there is no piece."""
     rows = [
-        row
-        for outline in outlines
-        for side in (outline.before, outline.after)
-        for row in _rows(outline, side, tree)
+        row for outline in outlines for side in (outline.before, outline.after) for row in _rows(outline, side, tree)
     ]
     return from_rows(rows) if rows else {}
 

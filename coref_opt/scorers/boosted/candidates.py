@@ -56,9 +56,7 @@ def _keys(phrase: Phrase, words: Words, participant: str) -> Iterator[tuple[str,
     yield f"lemma {phrase.lemma}", 7
     for word in sorted(words.head | words.initials):
         yield f"name {word}", 3
-    for stem in sorted(words.stems, key=lambda stem: (not phrase.lemma.startswith(stem), stem))[
-        :_MOST_KEY_WORDS
-    ]:
+    for stem in sorted(words.stems, key=lambda stem: (not phrase.lemma.startswith(stem), stem))[:_MOST_KEY_WORDS]:
         yield f"stem {stem}", 3
 
 

@@ -59,9 +59,7 @@ class Lexicon(NamedTuple):
 
     @classmethod
     def of_document(cls, example: Example, features: Columns, keys: Keys) -> Self:
-        traits = np.column_stack(
-            [np.ones(len(keys.lemma)), _traits(example.entity_of, class_flags(features))]
-        )
+        traits = np.column_stack([np.ones(len(keys.lemma)), _traits(example.entity_of, class_flags(features))])
         counted = Tally.of(np.concatenate(keys), np.tile(traits, (len(keys), 1)))
         # Sixteenths add up exactly, in any order, and keep the model file short.
         votes = np.round(counted.sums / counted.sums[:, :1] * 16) / 16

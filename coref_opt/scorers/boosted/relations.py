@@ -157,9 +157,7 @@ def _speech(discourse: Discourse, left: Ints, right: Ints) -> Columns:
         "same_speaker": speaker[left] == speaker[right],
         "speaker_was_addressed": (speaker[right] == addressee[left]) & (speaker[right] != NO_CATEGORY),
         "same_participant": np.where(both_take_part, participant[left] == participant[right], np.nan),
-        "quotations_apart": np.where(
-            quotation[left] * quotation[right], quotation[right] - quotation[left], -1
-        ),
+        "quotations_apart": np.where(quotation[left] * quotation[right], quotation[right] - quotation[left], -1),
         "same_sayer": _same(sayer_word, left, right),
         "says_the_other": (sayer[right] == head[left]) | (sayer[left] == head[right]),
     }

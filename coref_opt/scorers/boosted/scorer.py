@@ -92,9 +92,7 @@ class Boosted(Scorer[Lesson | None]):
             return NO_PAIRS
         candidates = _candidates(discourse, self.window)
         is_judged, table = _judges_table(candidates, self.rankers, self.lexicon, None)
-        return ScoredPairs(
-            candidates.left[is_judged], candidates.right[is_judged], expit(self.judge.margins(table))
-        )
+        return ScoredPairs(candidates.left[is_judged], candidates.right[is_judged], expit(self.judge.margins(table)))
 
     def to_data(self) -> dict[str, Any]:
         return {

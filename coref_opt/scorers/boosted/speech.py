@@ -35,9 +35,7 @@ def quotations(discourse: Discourse) -> list[Quotation]:
 
 def participants(discourse: Discourse) -> list[str]:
     """Return for each mention the speaker or addressee that it stands for, if any."""
-    people = {
-        name for sentence in discourse.document.sentences for name in (sentence.speaker, sentence.addressee)
-    }
+    people = {name for sentence in discourse.document.sentences for name in (sentence.speaker, sentence.addressee)}
     person_named = {part: name for name in sorted(people) if "," not in name for part in _name_parts(name)}
     return [_participant(phrase, person_named) for phrase in discourse.phrases]
 

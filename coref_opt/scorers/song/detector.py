@@ -46,9 +46,7 @@ class MaxentDetector:
         if not discourse.phrases:
             return []
         table = _features(discourse)
-        p = np.where(
-            table["is_pronoun"], self.pronouns.probabilities(table), self.others.probabilities(table)
-        )
+        p = np.where(table["is_pronoun"], self.pronouns.probabilities(table), self.others.probabilities(table))
         return [discourse.phrases[number].mention for number in np.flatnonzero(p >= 0.5)]
 
     def to_data(self) -> dict[str, Any]:

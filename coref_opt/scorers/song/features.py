@@ -88,8 +88,7 @@ def _determination(phrase: Phrase, discourse: Discourse) -> dict[str, str | floa
     return {
         "is_definite": any(t.feats.get("Definite") == "Def" or t.form.casefold() == "the" for t in openers),
         "is_demonstrative": any(
-            t.feats.get("PronType") == "Dem" or t.form.casefold() in ("this", "that", "these", "those")
-            for t in openers
+            t.feats.get("PronType") == "Dem" or t.form.casefold() in ("this", "that", "these", "those") for t in openers
         ),
     }
 

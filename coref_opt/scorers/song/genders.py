@@ -66,9 +66,7 @@ def _read(path: str, modified: int) -> Genders:
             continue
         phrase, *counts = line.rsplit(maxsplit=len(CLASSES))
         if len(counts) < len(CLASSES) or not all(count.isdecimal() for count in counts):
-            raise InputError(
-                "expected a phrase and its masculine, feminine, neuter and plural counts", path, number
-            )
+            raise InputError("expected a phrase and its masculine, feminine, neuter and plural counts", path, number)
         sizes = [float(count) for count in counts]
         if any(sizes):
             class_of[code(_plain(phrase))] = sizes.index(max(sizes))

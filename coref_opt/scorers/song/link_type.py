@@ -60,9 +60,7 @@ class LinkType(Scorer[Links | None]):
         models = {}
         for name in (UNIFIED,) if setup.unified else LINK_TYPES:
             chosen = [(links, _is_of_type(links.table, name)) for links in documents]
-            labels = np.concatenate(
-                [np.empty(0, np.bool_), *(links.is_positive[rows] for links, rows in chosen)]
-            )
+            labels = np.concatenate([np.empty(0, np.bool_), *(links.is_positive[rows] for links, rows in chosen)])
             models[name] = Maxent.fit([take(links.table, rows) for links, rows in chosen], labels)
         return cls(models, read_genders(setup.gender_file), setup.window)
 
@@ -144,8 +142,6 @@ def _string_features(discourse: Discourse, left: Ints, right: Ints) -> Columns:
     edits = process.cpdist(earlier, later, scorer=distance.Levenshtein.normalized_distance)
     return {
         "string_match": earlier == later,
-        "substring_match": np.array(
-            [a in b or b in a for a, b in zip(earlier, later, strict=True)], np.bool_
-        ),
+        "substring_match": np.array([a in b or b in a for a, b in zip(earlier, later, strict=True)], np.bool_),
         "levenshtein": np.floor(np.ravel(edits) * 10),
     }

@@ -31,9 +31,7 @@ class Maxent:
         from sklearn.linear_model import LogisticRegression
 
         tables = [table for table in tables if table]
-        columns = {
-            name: np.concatenate([table[name] for table in tables]).astype(np.int64) for name in tables[0]
-        }
+        columns = {name: np.concatenate([table[name] for table in tables]).astype(np.int64) for name in tables[0]}
         known = {name: _repeated(column) for name, column in columns.items()}
         starts = np.cumsum([0, *map(len, known.values())])
         fitted = LogisticRegression(C=_PRIOR_VARIANCE, solver="newton-cg", max_iter=_MOST_ITERATIONS)
@@ -70,9 +68,7 @@ def _repeated(column: Ints) -> Ints:
 
 
 def _indicators(columns: Columns, known: dict[str, Ints], starts: Ints) -> csr_array:
-    found = np.column_stack(
-        [positions(columns[name], values).astype(np.int32) for name, values in known.items()]
-    )
+    found = np.column_stack([positions(columns[name], values).astype(np.int32) for name, values in known.items()])
     is_known = found >= 0
     features = (found + starts[:-1].astype(np.int32))[is_known]
     row_starts = np.append(0, is_known.sum(axis=1).cumsum()).astype(np.int32)

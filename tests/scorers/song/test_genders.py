@@ -5,9 +5,7 @@ from coref_opt.scorers.song.genders import read_genders
 from tests.linguistics.notation import discourse
 from tests.scorers.trained import sample
 
-COUNTS = (
-    "nurse\t5 90 3 1\nthe # club\t0 0 2 7\nhanna !\t0 9 0 0\n! ltd\t1 0 50 4\nbo\t0 0 0 0\nkell\t8 0 0 0\n"
-)
+COUNTS = "nurse\t5 90 3 1\nthe # club\t0 0 2 7\nhanna !\t0 9 0 0\n! ltd\t1 0 50 4\nbo\t0 0 0 0\nkell\t8 0 0 0\n"
 
 
 @pytest.fixture

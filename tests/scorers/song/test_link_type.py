@@ -48,9 +48,7 @@ def test_must_links_can_be_kept_and_closest_first_keeps_them(constraints):
     setup = co.Setup(scorer="link-type", constraints=constraints)
     for problem in co.build_problems(sample()[:4], setup, model=model_of("link-type")):
         assert problem.is_consistent(co.solve(problem, "beam").clusters)
-        cluster_of = {
-            m: cluster[0] for cluster in co.solve(problem, "closest-first").clusters for m in cluster
-        }
+        cluster_of = {m: cluster[0] for cluster in co.solve(problem, "closest-first").clusters for m in cluster}
         assert {cluster_of[i] == cluster_of[j] for i, j in problem.must_link} == {True}
 
 
@@ -69,9 +67,7 @@ def test_unified_is_one_model():
 
 def test_roles_and_entity_types_come_from_the_file_or_else_from_the_tree():
     described = discourse("[ Ann/PROPN/2/nsubj ] tried/VERB/0/root singing/VERB/2/xcomp")
-    labelled = replace(
-        described.document, roles=(Label(0, 0, "ARG0", 2),), named_entities=(Label(0, 0, "PERSON"),)
-    )
+    labelled = replace(described.document, roles=(Label(0, 0, "ARG0", 2),), named_entities=(Label(0, 0, "PERSON"),))
     for document, expected in (
         (described.document, ("nsubj", "tried", "PROPN")),
         (labelled, ("ARG0", "singing", "PERSON")),
