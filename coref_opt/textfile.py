@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import errno
 import gzip
 import io
 import os
@@ -21,6 +22,7 @@ AnyPath: TypeAlias = str | os.PathLike[str]
 MAX_LINE_CHARACTERS = 2**28
 
 _GZIP_MAGIC = b"\x1f\x8b"
+_OTHER_PACKING = re.compile(rb"PK\x03\x04|BZh[1-9]1AY|\xfd7zXZ|\x28\xb5\x2f\xfd")
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 # Windows-1252 is Latin-1 with printable characters in place of control codes that no text uses.
 _WINDOWS_1252 = {code: bytes([code]).decode("cp1252", "ignore") or chr(code) for code in range(0x80, 0xA0)}
@@ -57,6 +59,29 @@ def read_lines(path: AnyPath) -> Iterator[tuple[int, str]]:
         raise InputError(f"cannot be read: {error.strerror or error}", path) from None
 
 
+def filled_lines(path: AnyPath) -> Iterator[tuple[int, str]]:
+    """Yield the lines that are not blank, stripped and with their numbers."""
+    return ((number, text) for number, line in read_lines(path) if (text := line.strip()))
+
+
+def first_line(path: AnyPath) -> tuple[int, str]:
+    """Return the first of the `filled_lines`, and refuse a file without one."""
+    for entry in filled_lines(path):
+        return entry
+    raise InputError("the file is empty", path)
+
+
+@contextmanager
+def refusing_unwritable(path: AnyPath) -> Iterator[None]:
+    """Report a place that cannot be written to as bad input. A full disk is not the user's mistake."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        raise InputError(f"cannot be written: {error.strerror}", path) from None
+
+
 @contextmanager
 def write_whole(path: AnyPath) -> Iterator[IO[str]]:
     """Open `path` for UTF-8 text, gzipped if it ends in `.gz`. An earlier file stays until all is written."""
@@ -65,11 +90,9 @@ def write_whole(path: AnyPath) -> Iterator[IO[str]]:
         raise InputError("cannot be written: it is a folder", path)
     partial = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.partial")
     with ExitStack() as cleanup:
-        try:
+        with refusing_unwritable(path):
             target.parent.mkdir(parents=True, exist_ok=True)
             raw: IO[bytes] = cleanup.enter_context(partial.open("wb"))
-        except (PermissionError, FileExistsError, NotADirectoryError) as error:
-            raise InputError(f"cannot be written: {error.strerror}", path) from None
         cleanup.callback(partial.unlink, missing_ok=True)
         with raw:
             # Without name and time in the header, equal content gives equal bytes.
@@ -82,6 +105,8 @@ def write_whole(path: AnyPath) -> Iterator[IO[str]]:
 @contextmanager
 def _open_text(path: AnyPath) -> Iterator[IO[str]]:
     with Path(path).open("rb") as raw:
+        if _OTHER_PACKING.match(raw.peek(8)):
+            raise InputError("not a text file, but a workbook or a zip, bzip2, xz or zstd file: save it as text", path)
         source = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(_GZIP_MAGIC) else raw
         encoding = _guess_encoding(source.peek(4)[:4])
         errors = "surrogateescape" if encoding == "utf-8" else "strict"

@@ -1,4 +1,7 @@
+import bz2
+import errno
 import gzip
+import lzma
 
 import pytest
 
@@ -47,3 +50,17 @@ def test_a_failed_write_leaves_the_earlier_file(tmp_path):
 
 def test_an_error_is_one_line_whatever_the_user_wrote():
     assert str(InputError("a\nb\x1b[2J", "f", 3)) == r"f, line 3: a\nb\x1b[2J"
+
+
+@pytest.mark.parametrize("pack", [bz2.compress, lzma.compress, lambda text: b"PK\x03\x04" + text])
+def test_other_packings_are_named(tmp_path, pack):
+    (tmp_path / "f").write_bytes(pack(TEXT.encode()))
+    with pytest.raises(InputError, match="a workbook or a zip, bzip2, xz"):
+        textfile.first_line(tmp_path / "f")
+
+
+def test_any_place_that_cannot_be_written_is_bad_input_but_a_full_disk_is_not(tmp_path):
+    with pytest.raises(InputError, match="cannot be written"), textfile.write_whole(tmp_path / ("x" * 250)):
+        pass
+    with pytest.raises(OSError, match="full"), textfile.refusing_unwritable(tmp_path):
+        raise OSError(errno.ENOSPC, "full")

@@ -81,13 +81,13 @@ def compare(
             nullcontext(Workers(jobs or 1)) if scheduler is None else cluster_workers(scheduler) as workers,
             finished_run(plan, source, workers, folder, overwrite=overwrite, progress=True) as comparison,
         ):
-            _print(str(comparison))
+            print(comparison, flush=True)
             write_report(comparison, folder)
     except KeyboardInterrupt:
         command = "the same command without --overwrite" if overwrite else "the same command"
         print(f"Stopped. Finished documents are saved, and {command} goes on from there.", file=sys.stderr)
         raise
-    _print(f"\nResults: {folder}\nReport:  {folder / 'report.html'}")
+    print(f"\nResults: {folder}\nReport:  {folder / 'report.html'}")
     if failures := sum(totals.statuses["error"] for totals in comparison.totals.values()):
         print(f"error: {failures} of {len(comparison)} rows are errors", file=sys.stderr)
         raise typer.Exit(1)
@@ -122,8 +122,3 @@ def _default_folder(first_input: Path, settings: Settings) -> Path:
     """Give each command a folder of its own, so that a repeated one goes on and no other is refused."""
     name = re.sub(r"[^\w.-]+", "-", stem(first_input.resolve()))[:40].strip(".-") or "run"
     return Path("results", f"{name}-{settings.fingerprint()}")
-
-
-def _print(text: str) -> None:
-    encoding = sys.stdout.encoding or "utf-8"
-    print(text.encode(encoding, "replace").decode(encoding), flush=True)

@@ -38,7 +38,7 @@ def _connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("--scheduler needs Dask: pip install 'coref-opt[cluster]'") from None
+        raise InputError("--scheduler needs Dask: pip install 'dask[distributed]'") from None
     # The client logs a traceback for each fault that we report in one line.
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:

@@ -19,7 +19,7 @@ from coref_opt.comparison.shelf import Shelf
 from coref_opt.errors import InputError
 from coref_opt.problem.files import read_problems, write_problems
 from coref_opt.problem.problem import Problem
-from coref_opt.textfile import read_lines, write_whole
+from coref_opt.textfile import filled_lines, read_lines, refusing_unwritable, write_whole
 
 SETTINGS = "settings.json"
 PROBLEMS = "compared-problems.jsonl.gz"
@@ -63,15 +63,14 @@ class ResultFolder:
 
         made = [folder for folder in (self.path, *self.path.parents) if not folder.exists()]
         lock = FileLock(self.path / LOCK, blocking=False)
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            lock.acquire()
-        except Timeout:
-            raise InputError("another run is writing to this folder", self.path) from None
-        except (FileExistsError, NotADirectoryError):
-            raise InputError("cannot hold results: it is not a folder", self.path) from None
-        except PermissionError as error:
-            raise InputError(f"cannot be written: {error.strerror}", self.path) from None
+        with refusing_unwritable(self.path):
+            try:
+                self.path.mkdir(parents=True, exist_ok=True)
+                lock.acquire()
+            except Timeout:
+                raise InputError("another run is writing to this folder", self.path) from None
+            except (FileExistsError, NotADirectoryError):
+                raise InputError("cannot hold results: it is not a folder", self.path) from None
         try:
             self._claim()
             yield
@@ -156,9 +155,7 @@ class ResultFolder:
     def _stored_rows(self) -> Iterator[Row]:
         path = self.path / ROWS
         damage = None
-        for number, line in read_lines(path) if path.exists() else ():
-            if not line.strip():
-                continue
+        for number, line in filled_lines(path) if path.exists() else ():
             # Only the last line can have been torn by a kill or a full disk.
             if damage is not None:
                 raise damage

@@ -20,8 +20,6 @@ from coref_opt.textfile import AnyPath
 if TYPE_CHECKING:
     import pandas
 
-__all__ = ["Comparison", "Row", "read_results"]
-
 
 class Comparison:
     """One row for each document and solver. Iterate over it for the rows; print it for the summary.
@@ -90,7 +88,7 @@ class Comparison:
         try:
             import pandas
         except ImportError as error:
-            raise ImportError("to_pandas needs pandas: pip install 'coref-opt[pandas]'") from error
+            raise ImportError("to_pandas needs pandas: pip install pandas") from error
         return pandas.DataFrame([[*cells(row), row.clusters] for row in self], columns=[*COLUMNS, "clusters"])
 
     def __iter__(self) -> Iterator[Row]:

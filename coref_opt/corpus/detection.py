@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from itertools import islice
 
+from coref_opt.corpus.conll2012.brackets import is_coreference
 from coref_opt.corpus.conll2012.reader import BEGIN
 from coref_opt.errors import InputError
-from coref_opt.jsonlines import read_objects
-from coref_opt.textfile import AnyPath, read_lines
+from coref_opt.jsonlines import read_objects, starts_json
+from coref_opt.textfile import AnyPath, filled_lines
 
-_MAX_LINES_BEFORE_FIRST_ROW = 10_000
+_MAX_LINES_SEARCHED = 10_000
 _CONLLU_COMMENT = re.compile(r"#\s*(newdoc\b|(sent_id|text|global\.Entity|global\.columns)\s*=)")
 _CONLLU_ROW = re.compile(r"(1|1-[0-9]+|0\.1)(\t[^\t]+){5}\t([0-9]+|_)(\t[^\t]+){3}")
 
@@ -18,17 +19,18 @@ _CONLLU_ROW = re.compile(r"(1|1-[0-9]+|0\.1)(\t[^\t]+){5}\t([0-9]+|_)(\t[^\t]+){
 def detect_format(path: AnyPath) -> str | None:
     """Return `conllu`, `conll`, `jsonlines` or None. A file that is not text raises `InputError`."""
     has_conllu_comment = False
-    for _, raw in islice(read_lines(path), _MAX_LINES_BEFORE_FIRST_ROW):
-        line = raw.strip()
+    for _, line in islice(filled_lines(path), _MAX_LINES_SEARCHED):
         if BEGIN.match(line):
             return "conll"
         if line.startswith("#"):
             has_conllu_comment |= _CONLLU_COMMENT.match(line) is not None
-        elif line.startswith("{"):
+        elif starts_json(line):
             return "jsonlines" if _is_e2e(path, line) else None
-        elif line:
+        else:
             row = line if "\t" in line else "\t".join(line.split(None, 9))
-            return "conllu" if has_conllu_comment or _is_conllu_row(row) else None
+            if has_conllu_comment or _is_conllu_row(row):
+                return "conllu"
+            return "conll" if _has_coreference_column(path) else None
     return "conllu" if has_conllu_comment else None
 
 
@@ -37,15 +39,26 @@ def _is_conllu_row(row: str) -> bool:
     return _CONLLU_ROW.fullmatch(row) is not None and not row.split("\t")[7].lstrip("-")[:1].isdigit()
 
 
+def _has_coreference_column(path: AnyPath) -> bool:
+    """Recognise CoNLL-2012 without `#begin document`: numbered tokens with coreference, as far as the first mention."""
+    for _, line in islice(filled_lines(path), _MAX_LINES_SEARCHED):
+        if line.startswith("#"):
+            continue
+        cells = line.split()
+        if len(cells) < 3 or not any(map(str.isdigit, cells[:3])) or not is_coreference(cells[-1]):
+            return False
+        if ")" in cells[-1]:
+            return True
+    return False
+
+
 def _is_e2e(path: AnyPath, first_line: str) -> bool:
     try:
-        _, fields = next(read_objects(path))
+        _, fields = next(read_objects(path), (0, {}))
     except InputError:
         # The reader will say what is wrong with it.
         return '"doc_key"' in first_line
     # Problem files may have `sentences` too.
-    return "sentences" in fields and not fields.keys() & {"pairs", "weights"} and not _counts_mentions(fields)
-
-
-def _counts_mentions(fields: dict[str, object]) -> bool:
-    return isinstance(fields.get("mentions"), int)
+    if fields.keys() & {"pairs", "weights"} or isinstance(fields.get("mentions"), int):
+        return False
+    return isinstance(fields.get("sentences"), list) or fields.keys() >= {"doc_key", "sentences"}

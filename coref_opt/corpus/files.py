@@ -14,11 +14,11 @@ from coref_opt.corpus.detection import detect_format
 from coref_opt.corpus.document import Document
 from coref_opt.corpus.e2e.reader import read_e2e
 from coref_opt.corpus.e2e.writer import e2e_lines, fields_not_read
+from coref_opt.corpus.folders import files_below, is_named_like_a_corpus, warn_of_passed_over
 from coref_opt.corpus.losses import Losses
-from coref_opt.errors import InputError, warn
-from coref_opt.textfile import AnyPath, read_lines, write_whole
+from coref_opt.errors import InputError
+from coref_opt.textfile import AnyPath, first_line, write_whole
 
-_MAX_FILES_NAMED = 20
 _TITLES = {"conllu": "CoNLL-U", "conll": "CoNLL-2012", "jsonlines": "jsonlines"}
 _WRITERS = {"conllu": conllu_lines, "conll": conll2012_lines, "jsonlines": e2e_lines}
 _FORMAT_OF_ENDING = {
@@ -37,7 +37,7 @@ def read_corpus(*paths: AnyPath, predicted: bool = False) -> Iterator[Document]:
     """
     places: dict[str, str] = {}
     for path in paths:
-        for document in _read_folder(path, predicted) if Path(path).is_dir() else _read_file(path, predicted):
+        for document in _read_folder(Path(path), predicted) if Path(path).is_dir() else _read_file(path, predicted):
             source = document.source
             assert source is not None
             if document.id in places:
@@ -97,7 +97,8 @@ def _read_file(path: AnyPath, predicted: bool) -> Iterator[Document]:
         case "jsonlines":
             documents = read_e2e(path, predicted=predicted)
         case _:
-            raise _not_a_corpus(path)
+            expected = "CoNLL-U, CoNLL-2012, or jsonlines with sentences"
+            raise InputError(f"not a corpus file: expected {expected}", path, first_line(path)[0])
     first = next(documents, None)
     if first is None:
         raise InputError("the file holds no document", path)
@@ -105,41 +106,10 @@ def _read_file(path: AnyPath, predicted: bool) -> Iterator[Document]:
     yield from documents
 
 
-def _not_a_corpus(path: AnyPath) -> InputError:
-    for number, line in read_lines(path):
-        if line.strip():
-            expected = "CoNLL-U, CoNLL-2012 after #begin document, or jsonlines with sentences"
-            return InputError(f"not a corpus file: expected {expected}", path, number)
-    return InputError("the file is empty", path)
-
-
-def _read_folder(folder: AnyPath, predicted: bool) -> Iterator[Document]:
-    files = list(files_below(Path(folder), frozenset()))
-    # A file that is named like a corpus and is none is broken: to pass it over would change the scores.
-    others = [file for file in files if not is_named_like_a_corpus(file) and not corpus_format(file)]
-    if len(others) == len(files):
+def _read_folder(folder: Path, predicted: bool) -> Iterator[Document]:
+    is_corpus = {file: is_named_like_a_corpus(file) or corpus_format(file) for file in files_below(folder)}
+    if not any(is_corpus.values()):
         raise InputError("the folder holds no corpus file", folder)
-    if others:
-        names = ", ".join(str(file.relative_to(folder)) for file in others[:_MAX_FILES_NAMED])
-        rest = f" and {len(others) - _MAX_FILES_NAMED:,} more" if len(others) > _MAX_FILES_NAMED else ""
-        warn(f"passed over what is not a corpus file: {names}{rest}", folder)
-    for file in sorted(set(files) - set(others)):
+    warn_of_passed_over([file for file in is_corpus if not is_corpus[file]], folder)
+    for file in filter(is_corpus.get, is_corpus):
         yield from _read_file(file, predicted)
-
-
-def is_named_like_a_corpus(file: Path) -> bool:
-    return file.name.lower().removesuffix(".gz").endswith(("conllu", "conll"))
-
-
-def files_below(folder: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
-    """Yield all files but hidden ones, following links except in a circle."""
-    real = folder.resolve()
-    if real in ancestors:
-        return
-    try:
-        entries = sorted(folder.iterdir())
-    except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}", folder) from None
-    for entry in entries:
-        if not entry.name.startswith("."):
-            yield from files_below(entry, ancestors | {real}) if entry.is_dir() else [entry]

@@ -12,10 +12,10 @@ from coref_opt.corpus.files import read_corpus
 from coref_opt.errors import InputError, warn
 from coref_opt.evaluation.pairing import ById, location, name_documents
 from coref_opt.inputs.answer_spans import Numbered, match_document, match_spans
-from coref_opt.jsonlines import read_objects
+from coref_opt.jsonlines import read_objects, starts_json
 from coref_opt.problem import validation
 from coref_opt.problem.problem import Problem
-from coref_opt.textfile import AnyPath, read_lines
+from coref_opt.textfile import AnyPath, first_line
 
 _MAX_NUMBER = 2**31
 
@@ -94,9 +94,7 @@ class Answers:
             if extra := set(chain.from_iterable(document.numbers)) - known:
                 doubts.append(f"mention {min(extra)} is neither the problem's nor the key's, so not priced")
         if numbered and problem.mentions and not any(_priced(numbered, problem)):
-            doubts.append(
-                "no mention is one of the problem's; numbers start at 0, and spans include their end"
-            )
+            doubts.append("no mention is one of the problem's; numbers start at 0, and spans include their end")
         return numbered, doubts
 
 
@@ -120,13 +118,11 @@ def _priced(clusters: Numbered, problem: Problem) -> list[list[int]]:
 
 def _lists_clusters(path: AnyPath) -> bool:
     """Tell JSON without a text from a corpus."""
-    if Path(path).is_dir():
+    if Path(path).is_dir() or not starts_json(first_line(path)[1]):
         return False
-    first_line = next((line.lstrip() for _, line in read_lines(path) if line.strip()), "")
-    if not first_line.startswith(("{", "[")):
-        return False
-    _, fields = next(read_objects(path))
-    return "sentences" not in fields
+    _, fields = next(read_objects(path), (0, {}))
+    # A problem that is given back with clusters has sentences too.
+    return "sentences" not in fields or isinstance(fields.get("mentions"), int)
 
 
 def _read_listings(path: AnyPath) -> Iterator[_Listing]:
@@ -137,9 +133,7 @@ def _read_listings(path: AnyPath) -> Iterator[_Listing]:
         except InputError as error:
             raise InputError(error.cause, path, line) from None
         if line_of.setdefault(listing.id, line) != line:
-            raise InputError(
-                f"duplicate id {listing.id!r}, first used on line {line_of[listing.id]}", path, line
-            )
+            raise InputError(f"duplicate id {listing.id!r}, first used on line {line_of[listing.id]}", path, line)
         yield listing
 
 
@@ -150,9 +144,7 @@ def _listing(fields: dict[str, Any], line: int) -> _Listing:
         raise InputError(f"the field {'id' if name is None else 'clusters'!r} is missing")
     name = str(name) if type(name) is int else validation.string("id", name)
     clusters = [
-        cluster
-        for entry in validation.items("clusters", given)
-        if (cluster := validation.items("clusters", entry))
+        cluster for entry in validation.items("clusters", given) if (cluster := validation.items("clusters", entry))
     ]
     if not clusters or not isinstance(clusters[0][0], list):
         return _Listing(name, line, validation.disjoint_clusters("clusters", clusters, _MAX_NUMBER), [])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 from pathlib import Path
 
-from coref_opt.corpus.files import files_below
+from coref_opt.corpus.folders import files_below
 from coref_opt.errors import InputError
 from coref_opt.textfile import AnyPath
 
@@ -13,7 +13,7 @@ from coref_opt.textfile import AnyPath
 def digest(path: AnyPath) -> str:
     """Return the SHA-256 of a file, or of the digests of the files below a folder that are not hidden."""
     if Path(path).is_dir():
-        parts = [digest(file) for file in files_below(Path(path), frozenset()) if file.is_file()]
+        parts = [digest(file) for file in files_below(Path(path)) if file.is_file()]
         return hashlib.sha256("".join(parts).encode()).hexdigest()
     try:
         with Path(path).open("rb") as file:

@@ -9,16 +9,16 @@ from enum import Enum
 from itertools import filterfalse
 from pathlib import Path
 
-from coref_opt.corpus.files import corpus_format, files_below, is_named_like_a_corpus
+from coref_opt.corpus.files import corpus_format
+from coref_opt.corpus.folders import files_below, is_named_like_a_corpus, warn_of_passed_over
 from coref_opt.errors import InputError, warn
-from coref_opt.inputs.score_tables import is_score_table
-from coref_opt.jsonlines import read_objects
-from coref_opt.problem.cplib import is_cplib
-from coref_opt.textfile import AnyPath, read_lines
+from coref_opt.inputs.score_header import is_score_table, names_mentions
+from coref_opt.jsonlines import read_objects, starts_json
+from coref_opt.problem.cplib import has_weights, is_cplib
+from coref_opt.textfile import AnyPath, first_line
 
 _EXPECTED = "a problem file, a CP-Lib file, a corpus or a table of scores"
 _PROBLEM_FIELD = re.compile(r'"(pairs|weights)"\s*:|"mentions"\s*:\s*\d')
-_NAMES_SHOWN = 10
 
 
 class Kind(Enum):
@@ -39,17 +39,11 @@ def find_inputs(paths: Iterable[AnyPath], is_no_input: Callable[[Path], bool]) -
 
 
 def _search(folder: Path, is_no_input: Callable[[Path], bool]) -> list[tuple[Path, Kind]]:
-    inputs, passed_over = [], []
-    for file in filterfalse(is_no_input, files_below(folder, frozenset())):
-        if kind := _kind_of_found(file):
-            inputs.append((file, kind))
-        else:
-            passed_over.append(str(file.relative_to(folder)))
-    if not inputs:
+    kinds = {file: _kind_of_found(file) for file in filterfalse(is_no_input, files_below(folder))}
+    if not any(kinds.values()):
         raise InputError(f"no file in this folder is {_EXPECTED}", folder)
-    for start in range(0, len(passed_over), _NAMES_SHOWN):
-        warn(f"passed over {', '.join(passed_over[start : start + _NAMES_SHOWN])}", folder)
-    return inputs
+    warn_of_passed_over([file for file, kind in kinds.items() if not kind], folder)
+    return [(file, kind) for file, kind in kinds.items() if kind]
 
 
 def _kind_of_found(file: Path) -> Kind | None:
@@ -57,7 +51,7 @@ def _kind_of_found(file: Path) -> Kind | None:
     if is_named_like_a_corpus(file):
         return _kind_of_named(file)
     try:
-        return _kind_of(file) if file.is_file() else None
+        return _evident_kind(file) if file.is_file() else None
     except InputError as error:
         if isinstance(error.__context__, EOFError | zlib.error | OSError):  # damaged gzip, or unreadable
             raise
@@ -65,36 +59,36 @@ def _kind_of_found(file: Path) -> Kind | None:
 
 
 def _kind_of_named(file: Path) -> Kind:
+    """Tell the kind of a file that is meant as input. A likeness will do: its reader says what is wrong."""
     if file.exists() and not file.is_file():
         raise InputError("is a pipe or a device, but inputs are read more than once: save it to a file", file)
-    if kind := _kind_of(file):
+    if kind := _evident_kind(file):
         return kind
-    number, first_line = _first_line(file)
-    if not first_line:
-        raise InputError("the file is empty", file)
-    if first_line.startswith("{"):
-        return Kind.PROBLEMS  # whose reader will say what is wrong
-    raise InputError(f"expected {_EXPECTED}, found {first_line[:30]!r}", file, number)
+    number, start = first_line(file)
+    if starts_json(start) or is_cplib(file):
+        return Kind.PROBLEMS
+    if is_score_table(file):
+        return Kind.SCORES
+    raise InputError(f"expected {_EXPECTED}, found {start[:30]!r}", file, number)
 
 
-def _kind_of(file: Path) -> Kind | None:
-    _, first_line = _first_line(file)
-    if is_cplib(first_line) or (first_line.startswith("{") and _starts_with_problem(file, first_line)):
+def _evident_kind(file: Path) -> Kind | None:
+    """Return None for what only looks a little like an input, as a file of statistics or of metadata does."""
+    if _starts_with_problem(file) or (is_cplib(file) and has_weights(file)):
         return Kind.PROBLEMS
     if corpus_format(file):
         return Kind.CORPUS
-    return Kind.SCORES if is_score_table(file) else None
+    return Kind.SCORES if names_mentions(file) else None
 
 
-def _starts_with_problem(file: Path, first_line: str) -> bool:
-    try:
-        _, fields = next(read_objects(file))
-    except InputError:
-        return _PROBLEM_FIELD.search(first_line) is not None
-    if "doc_key" in fields:
+def _starts_with_problem(file: Path) -> bool:
+    _, start = first_line(file)
+    if not starts_json(start):
         return False
-    return "pairs" in fields or "weights" in fields or isinstance(fields.get("mentions"), int)
-
-
-def _first_line(file: Path) -> tuple[int, str]:
-    return next(((number, line.strip()) for number, line in read_lines(file) if line.strip()), (0, ""))
+    try:
+        _, fields = next(read_objects(file), (0, {}))
+    except InputError:
+        return _PROBLEM_FIELD.search(start) is not None
+    lists = {name for name, value in fields.items() if isinstance(value, list)}
+    has_size = isinstance(fields.get("mentions"), int)
+    return "doc_key" not in fields and bool(lists if has_size else lists & {"pairs", "weights"})

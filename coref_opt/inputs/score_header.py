@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import csv
 import re
+from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
 from coref_opt.errors import InputError
+from coref_opt.jsonlines import starts_json
 from coref_opt.textfile import AnyPath, read_lines
 
 MAX_LINES_ABOVE_HEADER = 50
@@ -57,6 +59,12 @@ def is_score_table(path: AnyPath) -> bool:
     return _find_start(path) is not None
 
 
+def names_mentions(path: AnyPath) -> bool:
+    """Tell whether the file is a table with two mentions a row, and not just any with an id and a score."""
+    start = _find_start(path)
+    return start is not None and (_is_plain_row(start[2]) or _has_mentions(_roles(start[2])))
+
+
 def read_layout(path: AnyPath) -> Layout:
     expected = "expected the columns document, mention1, mention2, and probability, logit or weight"
     start = _find_start(path)
@@ -72,16 +80,12 @@ def read_layout(path: AnyPath) -> Layout:
         names = " and ".join(repr(cell) for cell, role in zip(cells, roles, strict=True) if role in _KINDS)
         raise InputError(f"the columns {names} all hold scores: keep one", path, line)
     if not kinds or not set(mentions) <= set(roles):
-        raise InputError(
-            f"the header has no {'mention columns' if kinds else 'score'}: {expected}", path, line
-        )
+        raise InputError(f"the header has no {'mention columns' if kinds else 'score'}: {expected}", path, line)
     for role in ("document", *mentions):
         if roles.count(role) > 1:
             raise InputError(f"{roles.count(role)} columns stand for {role}: keep one", path, line)
     if "document" not in roles and any(cell and not role for cell, role in zip(cells, roles, strict=True)):
-        raise InputError(
-            f"the header has no document, and a column of unknown meaning: {expected}", path, line
-        )
+        raise InputError(f"the header has no document, and a column of unknown meaning: {expected}", path, line)
     document = roles.index("document") if "document" in roles else None
     columns = tuple(map(roles.index, mentions))
     return Layout(line + 1, delimiter, cells, len(cells), document, columns, roles.index(kinds[0]), kinds[0])
@@ -91,27 +95,31 @@ def _find_start(path: AnyPath) -> tuple[int, str, list[str]] | None:
     """Return number, delimiter and cells of the header or, in a table without one, of the first row."""
     is_first = True
     for number, line in islice(read_lines(path), MAX_LINES_ABOVE_HEADER + 1):
-        if len(line) > _MAX_HEADER_CHARACTERS or (is_first and line.lstrip().startswith("{")):
+        if len(line) > _MAX_HEADER_CHARACTERS or (is_first and starts_json(line)):
             return None
         for delimiter in _DELIMITERS:
             cells = [
-                cell.strip()
-                for cell in next(csv.reader([line.strip(" ")], delimiter=delimiter, skipinitialspace=True))
+                cell.strip() for cell in next(csv.reader([line.strip(" ")], delimiter=delimiter, skipinitialspace=True))
             ]
-            if _is_header(cells, delimiter) or (is_first and delimiter in "\t;," and _is_plain_row(cells)):
+            if _is_header(cells, delimiter) or (is_first and delimiter != "|" and _is_plain_row(cells)):
                 return number, delimiter, cells
-        is_first = is_first and not line.strip()
+        is_first = is_first and not line.strip(_DELIMITERS).strip()
     return None
 
 
 def _is_header(cells: list[str], delimiter: str) -> bool:
     roles = set(_roles(cells))
-    has_mentions = roles >= {"mention1", "mention2"} or roles >= set(_SPAN_ROLES)
+    has_mentions = _has_mentions(roles)
     has_score = not roles.isdisjoint(_KINDS)
     if delimiter in "| ":
         # Prose has blanks and bars too.
         return has_mentions and has_score and "" not in roles
     return has_mentions + has_score + ("document" in roles) >= 2 and len(cells) >= 3
+
+
+def _has_mentions(roles: Iterable[str]) -> bool:
+    found = set(roles)
+    return found >= {"mention1", "mention2"} or found >= set(_SPAN_ROLES)
 
 
 def _is_plain_row(cells: list[str]) -> bool:
@@ -120,9 +128,7 @@ def _is_plain_row(cells: list[str]) -> bool:
 
 def _roles(cells: list[str]) -> list[str]:
     names = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
-    roles = [
-        next((role for role, known in _ROLES.items() if re.fullmatch(known, name)), "") for name in names
-    ]
+    roles = [next((role for role, known in _ROLES.items() if re.fullmatch(known, name)), "") for name in names]
     if roles.count("document") > 1:
         # Beside a document's name, `id` is the row's.
         roles = ["" if name == "id" else role for name, role in zip(names, roles, strict=True)]

@@ -7,13 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from coref_opt.corpus.document import Document
 from coref_opt.errors import InputError
 from coref_opt.evaluation.pairing import ById
-from coref_opt.inputs.score_header import is_score_table
 from coref_opt.inputs.score_rows import Table, read_tables
 from coref_opt.problem.problem import Problem
 from coref_opt.scorers.setup import Setup
 from coref_opt.textfile import AnyPath
-
-__all__ = ["is_score_table", "table_problems"]
 
 
 def table_problems(

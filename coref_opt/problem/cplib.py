@@ -4,33 +4,40 @@ from __future__ import annotations
 
 import math
 from array import array
+from itertools import islice
 
 import numpy as np
 
 from coref_opt.errors import InputError
 from coref_opt.problem.problem import Problem
-from coref_opt.textfile import AnyPath, read_lines, stem
+from coref_opt.textfile import AnyPath, filled_lines, first_line, stem
 
 MAX_NODES = 10_000
 
 
-def is_cplib(first_line: str) -> bool:
-    """Tell from a file's first line that is not blank whether the file is a CP-Lib instance."""
-    words = first_line.split()
-    return bool(words) and words[0].isdecimal() and all(math.isfinite(_number(word)) for word in words)
+def is_cplib(path: AnyPath) -> bool:
+    """Tell whether the file starts as a CP-Lib instance does, and not as a table of four numbers a row."""
+    words = first_line(path)[1].split()
+    if not words[0].isdecimal() or not all(math.isfinite(_number(word)) for word in words):
+        return False
+    return [len(line.split()) for _, line in islice(filled_lines(path), 2)] != [4, 4]
+
+
+def has_weights(path: AnyPath) -> bool:
+    """Tell an instance from a file that only starts with a number, such as a version or a year."""
+    words = [word for _, line in islice(filled_lines(path), 2) for word in line.split(None, 2)]
+    return _number(words[0]) > 1 and len(words) > 1 and math.isfinite(_number(words[1]))
 
 
 def read_cplib(path: AnyPath) -> Problem:
     """Read an instance. Its published value is the sum of the positive weights less our cost."""
     numbers = array("d")
     nodes = expected = last = 0
-    for last, line in read_lines(path):
+    for last, line in filled_lines(path):
         for word in line.split():
             numbers.append(_number(word))
             if not math.isfinite(numbers[-1]):
                 raise InputError(f"expected a weight, found {word[:30]!r}", path, last)
-        if not numbers:
-            continue
         nodes = int(numbers[0])
         expected = nodes * (nodes - 1) // 2
         if nodes > MAX_NODES:

@@ -11,7 +11,7 @@ from coref_opt.errors import InputError
 from coref_opt.jsonlines import read_objects
 from coref_opt.problem.cplib import is_cplib, read_cplib
 from coref_opt.problem.problem import FORMAT_VERSION, Problem, check_pricing
-from coref_opt.textfile import AnyPath, read_lines, stem, write_whole
+from coref_opt.textfile import AnyPath, stem, write_whole
 
 FIELDS = tuple(name for name in inspect.signature(Problem).parameters if name not in ("objective", "threshold"))
 
@@ -19,10 +19,7 @@ FIELDS = tuple(name for name in inspect.signature(Problem).parameters if name no
 def read_problems(path: AnyPath, *, objective: str = "positive", threshold: float = 0.5) -> Iterator[Problem]:
     """Yield the problems of a problem file or a CP-Lib file, one in memory at a time."""
     check_pricing(objective, threshold)
-    first_line = next((line for _, line in read_lines(path) if line.strip()), None)
-    if first_line is None:
-        raise InputError("the file is empty", path)
-    if is_cplib(first_line):
+    if is_cplib(path):
         return iter([read_cplib(path).with_objective(objective, threshold)])
     return _read_json_problems(path, objective, threshold)
 
@@ -54,6 +51,8 @@ def _read_json_problems(path: AnyPath, objective: str, threshold: float) -> Iter
         if line_of.setdefault(problem.id, line) != line:
             raise InputError(f"duplicate id {problem.id!r}, first used on line {line_of[problem.id]}", path, line)
         yield problem
+    if not line_of:
+        raise InputError("the list is empty", path)
 
 
 def _keywords(fields: dict[str, Any], unnamed: str) -> dict[str, Any]:

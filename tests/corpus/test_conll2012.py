@@ -134,3 +134,19 @@ def test_broken_files_name_line_and_cause(tmp_path, text, message):
 def test_writing_gives_the_same_bytes(tmp_path):
     write_corpus([read_one(tmp_path, CONLL)], tmp_path / "out.conll")
     assert (tmp_path / "out.conll").read_text("utf-8") == CONLL
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("end", ["", "#end document\n"])
+def test_a_file_without_begin_document_is_one_document_named_after_it(tmp_path, end):
+    text = conll("-", "(1", "1)", "(1)", header="# a comment").replace("#end document\n", end)
+    document = read_one(tmp_path, text)
+    assert (document.id, texts(document)) == ("input", [["w1 w2", "w3"]])
+    write_corpus([document], tmp_path / "again.conll")
+    assert [(d.id, spans(d)) for d in read_corpus(tmp_path / "again.conll")] == [("input", spans(document))]
+
+
+@pytest.mark.parametrize("second", ["e\t0", "d\t1"])
+def test_two_documents_without_begin_document_are_not_taken_for_one(tmp_path, second):
+    with pytest.raises(InputError, match="line 3: this row names another document or part"):
+        read_one(tmp_path, f"d\t0\t0\tAnn\t(1)\n\n{second}\t0\tBo\t(1)\n")

@@ -11,9 +11,7 @@ from tests.corpus.samples import CONLLU, conllu, read_one, save, spans, texts
 
 def test_tokens_are_words_and_empty_nodes(tmp_path):
     document = read_one(tmp_path, CONLLU)
-    assert (
-        " ".join(token.form for token in document.tokens[:9]) == "Inés habló de el barco ayer que _ arregló"
-    )
+    assert " ".join(token.form for token in document.tokens[:9]) == "Inés habló de el barco ayer que _ arregló"
     assert [token.head for token in document.tokens] == [1, NO_HEAD, 4, 4, 1, 1, 8, 8, 4, 10, 12, 12, NO_HEAD]
     assert document.tokens[0].feats == {"Gender": "Fem", "Number": "Sing"}
     zero = document.tokens[7]
@@ -151,11 +149,24 @@ def test_udapi_reads_new_entities_in_a_file_that_had_none(tmp_path):
     udapi = pytest.importorskip("udapi")
     plain = conllu("_", "SpaceAfter=No", "_").replace("# global.Entity = eid-etype-head-other\n", "")
     clusters = [[Mention(((0, 1),), 1), Mention(((2, 2),), 2)]]
-    documents = [
-        read_one(tmp_path, plain.replace("= d", f"= {name}")).with_entities(clusters) for name in "ab"
-    ]
+    documents = [read_one(tmp_path, plain.replace("= d", f"= {name}")).with_entities(clusters) for name in "ab"]
     write_corpus(documents, tmp_path / "out.conllu")
     entities = udapi.Document(str(tmp_path / "out.conllu")).coref_entities
-    assert [[(m.span, m.head.form) for m in e.mentions] for e in entities] == [
-        [("1-2", "w2"), ("3", "w3")]
-    ] * 2
+    assert [[(m.span, m.head.form) for m in e.mentions] for e in entities] == [[("1-2", "w2"), ("3", "w3")]] * 2
+
+
+@pytest.mark.parametrize(
+    ("misc", "cause"),
+    [
+        ("Entity=(person-1)", "# global.Entity"),
+        ("Entity=(1-person-new-1)", "# global.Entity"),
+        ("ClusterId=c1|MentionSpan=1", "CorefUD 0.x"),
+    ],
+)
+def test_an_undeclared_notation_is_not_misread(tmp_path, misc, cause):
+    with pytest.raises(InputError, match=f"line 3: .*{cause}"):
+        read_one(tmp_path, conllu(misc).replace("global.Entity", "note"))
+
+
+def test_blanks_around_an_attribute_hide_no_mention(tmp_path):
+    assert texts(read_one(tmp_path, conllu("A=b| Entity=(e1) |C=d", "Entity=(e1)"))) == [["w1", "w2"]]

@@ -43,9 +43,7 @@ def test_subtokens_are_joined_into_words_and_sentences(tmp_path):
 
 
 def test_the_words_before_tokenising_are_preferred(tmp_path):
-    document = read_one(
-        tmp_path, json.dumps(SUBTOKENS | {"tokens": ["Ottó", "rowed", "He", "capsized", "Oh"]})
-    )
+    document = read_one(tmp_path, json.dumps(SUBTOKENS | {"tokens": ["Ottó", "rowed", "He", "capsized", "Oh"]}))
     assert texts(document) == [["Ottó", "He"]]
 
 
@@ -93,3 +91,15 @@ def test_old_predictions_do_not_hide_new_entities(tmp_path):
     document = read_one(tmp_path, json.dumps(SUBTOKENS | {"predicted_clusters": [[[3, 3]]]}))
     write_corpus([document.with_entities([[Mention(((2, 3),), 3)]])], tmp_path / "out.jsonlines")
     assert texts(next(read_corpus(tmp_path / "out.jsonlines", predicted=True))) == [["He capsized"]]
+
+
+def test_a_json_list_of_documents(tmp_path):
+    listed = json.dumps([json.loads(JSONLINES)], indent=1)
+    assert texts(read_one(tmp_path, listed)) == texts(read_one(tmp_path, JSONLINES))
+
+
+@pytest.mark.parametrize(("fields", "predicted"), [({"clusters": None}, False), ({}, True)])
+def test_clusters_under_another_name_are_not_ignored_in_silence(tmp_path, fields, predicted):
+    text = changed(**fields, predicted_clusters=None, span_clusters=[[[0, 0]]])
+    with pytest.warns(InputWarning, match="not span_clusters"):
+        read_one(tmp_path, text, predicted=predicted)

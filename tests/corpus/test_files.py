@@ -71,7 +71,7 @@ def test_folders_are_searched_downward_and_other_files_named(tmp_path):
     }.items():
         save(tmp_path, text, name)
     (tmp_path / "b" / "loop").symlink_to(tmp_path)
-    with pytest.warns(InputWarning, match="not a corpus file: README$"):
+    with pytest.warns(InputWarning, match="passed over README$"):
         assert [document.id for document in read_corpus(tmp_path)] == ["harbour", "nw/mill"]
 
 
@@ -136,9 +136,7 @@ def test_convert_names_what_the_target_cannot_hold(cli, tmp_path, format):
 
 
 def test_convert_takes_predictions_to_the_header_that_scorer_pl_expects(cli, tmp_path):
-    source = save(
-        tmp_path, JSONLINES.replace("mill_0", "mill_2").replace("}", ', "predicted_clusters": [[[4, 5]]]}')
-    )
+    source = save(tmp_path, JSONLINES.replace("mill_0", "mill_2").replace("}", ', "predicted_clusters": [[[4, 5]]]}'))
     assert "the field predicted_clusters" in cli("convert", source, tmp_path / "key.conll").err
     assert cli("convert", source, tmp_path / "out.conll", "--predicted").status == 0
     assert (tmp_path / "out.conll").read_text("utf-8").startswith("#begin document (mill); part 002\n")
@@ -160,8 +158,6 @@ def test_convert_loses_no_file(cli, tmp_path):
 @pytest.mark.parametrize("format", ["conll", "conllu"])
 def test_crossing_mentions_of_one_entity_are_not_written_as_other_spans(tmp_path, format):
     document = read_one(tmp_path, JSONLINES).with_entities([[Mention(((0, 2),), 0), Mention(((1, 3),), 1)]])
-    with pytest.warns(
-        InputWarning, match=re.escape("crossing mentions of one entity; the later is left out (1)")
-    ):
+    with pytest.warns(InputWarning, match=re.escape("crossing mentions of one entity; the later is left out (1)")):
         write_corpus([document], tmp_path / "out", format=format)
     assert spans(next(read_corpus(tmp_path / "out"))) == [[((0, 2),)]]

@@ -145,3 +145,8 @@ def test_bad_json_names_line_and_cause(path, fields, cause):
 def test_an_id_matches_however_its_accents_are_encoded(path):
     answers = listed(path, {"id": "cafe\u0301", "clusters": [[0, 1]]})
     assert answers.for_problem(co.Problem(2, pairs=[], id="caf\u00e9")).clusters == [[0, 1]]
+
+
+def test_a_problem_given_back_with_clusters_is_an_answer_in_numbers(tmp_path):
+    (tmp_path / "a.json").write_text(json.dumps([PROBLEM.fields() | {"clusters": [[0, 2]]}]))
+    assert read_answers(tmp_path / "a.json").for_problem(PROBLEM).clusters == [[0, 2], [1]]

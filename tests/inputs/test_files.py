@@ -73,9 +73,7 @@ def test_a_file_that_is_only_named_like_a_corpus_is_not_passed_over(tmp_path):
 def test_an_id_in_two_files_is_refused_but_one_file_twice_is_read_once(tmp_path):
     (tmp_path / "a.jsonl").write_text(PROBLEM)
     (tmp_path / "b.jsonl").write_text(PROBLEM.replace("json", "other") + PROBLEM)
-    with pytest.raises(
-        co.InputError, match=r"b\.jsonl, line 2: duplicate id 'json', first used in .*a\.jsonl"
-    ):
+    with pytest.raises(co.InputError, match=r"b\.jsonl, line 2: duplicate id 'json', first used in .*a\.jsonl"):
         read(tmp_path)
     with pytest.warns(co.InputWarning, match="given twice"):
         assert ids(tmp_path / "a.jsonl", tmp_path / "a.jsonl") == ["json"]
@@ -97,3 +95,37 @@ def test_options_for_a_corpus_are_not_ignored_in_silence(tmp_path):
     (tmp_path / "a.jsonl").write_text(PROBLEM)
     with pytest.warns(co.InputWarning, match="no effect"):
         read(tmp_path, setup=co.Setup(constraints="I"))
+
+
+@pytest.mark.parametrize(
+    ("content", "fault"),
+    [
+        ("2024\n", "2024 nodes"),
+        ("1 2 3\nand so on\n", "more follow"),
+        ("3\napples\n", "expected a weight"),
+        ("id,score,author\na,3,x\n", "no mention columns"),
+        ('{"mentions": 4021, "documents": 3}', "unknown field"),
+        ('{"sentences": 4021, "documents": 3}', "unknown field"),
+        ("[\n]", "the list is empty"),
+    ],
+)
+def test_a_lookalike_is_passed_over_in_a_folder_and_refused_by_name(tmp_path, content, fault):
+    (tmp_path / "good.jsonl").write_text(PROBLEM)
+    (tmp_path / "other").write_text(content)
+    (tmp_path / "version").write_text("1\n")
+    with pytest.warns(co.InputWarning, match="passed over other, version"):
+        assert ids(tmp_path) == ["json"]
+    with pytest.raises(co.InputError, match=fault):
+        read(tmp_path / "other")
+
+
+@pytest.mark.parametrize("above", ["", ",,,\n"])
+@pytest.mark.parametrize("gap", ["\t", " ", ","])
+def test_a_table_of_numbers_alone_is_not_cp_lib(tmp_path, above, gap):
+    (tmp_path / "t").write_text((above + "3,0,1,0.9\n3,1,2,0.25\n").replace(",", gap))
+    assert [(p.id, p.pairs) for p in read(tmp_path)] == [("3", ((0, 1, 0.9), (1, 2, 0.25)))]
+
+
+def test_a_json_list_of_problems(tmp_path):
+    (tmp_path / "all.json").write_text(f"[\n{PROBLEM},\n{PROBLEM.replace('json', 'second')}]")
+    assert ids(tmp_path) == ["json", "second"]

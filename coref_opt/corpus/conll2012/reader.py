@@ -19,6 +19,8 @@ from coref_opt.textfile import AnyPath, read_lines
 
 FORMAT = "conll"
 
+_IMPLIED_HEADER = "(none)"  # stands for the #begin document that a file leaves out
+
 BEGIN = re.compile(r"#\s*begin\s+document\b(.*)", re.IGNORECASE)
 _END = re.compile(r"#\s*end\s+document\b", re.IGNORECASE)
 _PART = re.compile(r"part\s*([0-9]{1,9})", re.IGNORECASE)
@@ -54,10 +56,10 @@ def _parts(path: AnyPath) -> Iterator[tuple[int, str, list[Lines]]]:
         number, line = entry
         if line[:1] not in "# \t" or _is_row(line, sentences):
             if not sentence:
+                if not first_line:
+                    first_line, header = number, _IMPLIED_HEADER
                 if not header:
-                    raise InputError(
-                        "this row is in no document: #begin document must come first", path, number
-                    )
+                    raise InputError("this row is in no document: #begin document must come first", path, number)
                 sentences.append(sentence)
             if number - first_line > MAX_DOCUMENT_LINES:
                 raise InputError(f"the document has more than {MAX_DOCUMENT_LINES:,} lines", path, first_line)
@@ -72,7 +74,8 @@ def _parts(path: AnyPath) -> Iterator[tuple[int, str, list[Lines]]]:
             first_line, header = number, line if begins else ""
             sentences, sentence = [], []
     if header:
-        warn("the document lacks #end document; the file may be cut short", path, first_line)
+        if header != _IMPLIED_HEADER:
+            warn("the document lacks #end document; the file may be cut short", path, first_line)
         yield first_line, header, sentences
 
 
@@ -89,6 +92,8 @@ def _is_row(line: str, earlier: list[Lines]) -> bool:
 
 def _document(path: AnyPath, position: int, line: int, header: str, sentences: list[Lines]) -> Document:
     word, tables = read_tables(sentences, path)
+    if header == _IMPLIED_HEADER:
+        _refuse_several_documents(tables, word, path)
     starts = list(accumulate((len(table.numbers) for table in tables), initial=0))
     placed = list(zip(tables, starts, strict=False))
     is_full = word == columns.WORD
@@ -101,14 +106,19 @@ def _document(path: AnyPath, position: int, line: int, header: str, sentences: l
         tuple(tokens),
         tuple(map(Sentence, starts, starts[1:], speakers)),
         gather_entities(read_mentions(_coreference(placed), path), tokens, document_id, path),
-        tuple(
-            label for table, start in placed if is_full for label in columns.read_names(table, start, path)
-        ),
-        tuple(
-            label for table, start in placed if is_full for label in columns.read_roles(table, start, path)
-        ),
+        tuple(label for table, start in placed if is_full for label in columns.read_names(table, start, path)),
+        tuple(label for table, start in placed if is_full for label in columns.read_roles(table, start, path)),
         source=Source(str(path), line, FORMAT, _kept_lines(header, sentences), bool(name)),
     )
+
+
+def _refuse_several_documents(tables: list[Table], word: int, path: AnyPath) -> None:
+    """Taken for one, two documents would share their entity numbers."""
+    names = max(word - 1, 0)
+    rows = [row for table in tables for row in zip(table.numbers, *table.columns[:names], strict=True)]
+    for line, *name in rows:
+        if tuple(name) != rows[0][1:]:
+            raise InputError("this row names another document or part: #begin document must come first", path, line)
 
 
 def _bare_tokens(tables: list[Table], word: int) -> list[Token]:

@@ -36,39 +36,36 @@ class _Unfinished(Struct):
 
 
 class BracketReader:
-    """Collects the mentions and links of one document, token by token."""
+    """Collects the mentions and links of one document, token by token. Without `fields`, the default holds."""
 
     def __init__(self, fields: tuple[str, ...], path: AnyPath) -> None:
         self.mentions: list[Listed] = []
         self.links: list[Link] = []
-        self._fields = fields
-        self._id_field = id_field(fields)
+        self._is_declared = bool(fields)
+        self._fields = fields or DEFAULT_FIELDS
+        self._id_field = id_field(self._fields)
         self._path = path
         self._line = 0
         self._unfinished: list[_Unfinished] = []
 
     def read(self, misc: str, token: int, line: int) -> None:
         self._line = line
-        for attribute in misc.split("|"):
+        for attribute in map(str.strip, misc.split("|")):
             if attribute.startswith(COREFERENCE_ATTRIBUTES):
                 name, _, value = attribute.partition("=")
                 if name == "Entity":
                     self._read_brackets(value, token)
                 else:
                     self.links.extend(self._read_links(name, value, token))
+            elif attribute.startswith("ClusterId"):
+                raise self._error("ClusterId is the notation of CorefUD 0.x; Entity=, from 1.0 on, is read")
 
     def finish(self) -> None:
         """Refuse a document that ends inside a mention."""
         if self._unfinished:
             first = self._unfinished[0]
-            fault = (
-                f"lacks part {first.begun + 1} of {first.parts}"
-                if first.open_at is None
-                else "is never closed"
-            )
-            raise InputError(
-                f"a mention of entity {first.mention.entity} {fault}", self._path, first.mention.line
-            )
+            fault = f"lacks part {first.begun + 1} of {first.parts}" if first.open_at is None else "is never closed"
+            raise InputError(f"a mention of entity {first.mention.entity} {fault}", self._path, first.mention.line)
 
     def _read_brackets(self, value: str, token: int) -> None:
         # The pattern's last match is the empty one at the end of the value.
@@ -82,6 +79,9 @@ class BracketReader:
 
     def _open(self, content: str, token: int) -> _Unfinished:
         attributes = self._attributes(content)
+        if not self._is_declared and not _fits_default(attributes):
+            layout = "-".join(DEFAULT_FIELDS)
+            raise self._error(f"({content[:60]} is not {layout}: name its fields in a comment, # global.Entity = ...")
         entity, part, parts = self._split_id(attributes.get(self._id_field, ""))
         if part == 1:
             unfinished = _Unfinished(Listed(entity, (), self._line, None, attributes), parts)
@@ -144,9 +144,7 @@ class BracketReader:
                 None,
             ):
                 return other
-        raise self._error(
-            f"part {part} of {parts} of a mention of entity {entity} follows no part {part - 1}"
-        )
+        raise self._error(f"part {part} of {parts} of a mention of entity {entity} follows no part {part - 1}")
 
     def _head(self, mention: Listed, position: str) -> int:
         remaining = int(position) if is_number(position) else 0
@@ -162,12 +160,15 @@ class BracketReader:
             match = _LINK.fullmatch(text)
             if not match:
                 raise self._error(f"{name}={value[:60]} is not a list of links such as e1<e2")
-            yield Link(
-                "Bridge" if name == "Bridge" else "SplitAnte", token, match[1], match[2], match[3] or ""
-            )
+            yield Link("Bridge" if name == "Bridge" else "SplitAnte", token, match[1], match[2], match[3] or "")
 
     def _error(self, cause: str) -> InputError:
         return InputError(cause, self._path, self._line)
+
+
+def _fits_default(attributes: dict[str, str]) -> bool:
+    """Early GUM has `(person-1)` and no declaration; by the default, all its persons would be one entity."""
+    return not is_number(attributes.get("etype", "")) and is_number(attributes.get("head") or "1")
 
 
 def _extended(spans: Spans, first: int, last: int) -> Spans:

@@ -78,7 +78,7 @@ class _Draft:
         self._sentences: list[Sentence] = []
         self._lines: list[str] = []
         self._first_line = 0
-        self._brackets = BracketReader(fields or DEFAULT_FIELDS, path)
+        self._brackets = BracketReader(fields, path)
 
     def add(self, block: list[tuple[int, str]], comments: dict[str, str]) -> None:
         self._first_line = self._first_line or block[0][0]

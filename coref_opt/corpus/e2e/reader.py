@@ -23,10 +23,22 @@ _NO_SPEAKER = ("-", "_", "[SPL]")
 def read_e2e(path: AnyPath, *, predicted: bool) -> Iterator[Document]:
     """Yield the file's documents, with `predicted_clusters` as their entities if asked and present."""
     for position, (line, fields) in enumerate(read_objects(path)):
+        if position == 0:
+            _warn_of_other_clusters(fields, predicted, path, line)
         try:
             yield _document(fields, predicted, path, line, position)
         except InputError as error:
             raise InputError(error.cause, path, line) from None
+
+
+def _warn_of_other_clusters(fields: dict[str, Any], predicted: bool, path: AnyPath, line: int) -> None:
+    """A system that names its output otherwise often copies the key to `clusters`, and would score 1."""
+    has_key = fields.get("clusters") is not None
+    if fields.get("predicted_clusters") is not None or (has_key and not predicted):
+        return
+    others = [name for name in fields if "cluster" in name.lower() and name != "clusters" and fields[name]]
+    if others:
+        warn(f"only clusters and predicted_clusters are read, not {', '.join(others)}", path, line)
 
 
 def _document(fields: dict[str, Any], predicted: bool, path: AnyPath, line: int, position: int) -> Document:
@@ -80,11 +92,7 @@ def _as_text(fields: dict[str, Any]) -> str:
 def _forms(fields: dict[str, Any], subtokens: Subtokens) -> list[str]:
     # Some systems keep the words as they were before the tokeniser, which is better than joining pieces.
     words = fields.get("tokens")
-    if (
-        "subtoken_map" in fields
-        and _is_table_of([words], str)
-        and len(fields["tokens"]) == len(subtokens.spelling)
-    ):
+    if "subtoken_map" in fields and _is_table_of([words], str) and len(fields["tokens"]) == len(subtokens.spelling):
         return list(fields["tokens"])
     return [subtokens.form(word) for word in range(len(subtokens.spelling))]
 
@@ -126,9 +134,7 @@ def _mentions(fields: dict[str, Any], field: str, subtokens: Subtokens, line: in
 def _word_span(span: list[float], field: str, subtokens: Subtokens) -> tuple[int, int]:
     items = len(subtokens.texts)
     if len(span) != 2 or not 0 <= span[0] <= span[1] < items or span[0] % 1 or span[1] % 1:
-        raise InputError(
-            f"{field}: {span!s:.40} is not [first, last], inclusive, among {items} tokens counted from 0"
-        )
+        raise InputError(f"{field}: {span!s:.40} is not [first, last], inclusive, among {items} tokens counted from 0")
     return subtokens.word_of[int(span[0])], subtokens.word_of[int(span[1])]
 
 
