@@ -12,6 +12,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
@@ -29,8 +30,6 @@ ACTIONS = {
     "filter": "search.value = search.value ? '' : 'a'; search.dispatchEvent(new Event('input'))",
     "open a document": "viewer.close(); document.querySelector('#document-table td button').click()",
 }
-# Asking for a height makes the browser finish the layout.
-TIMED = "() => {{ const start = performance.now(); {}; document.body.offsetHeight; return performance.now() - start }}"
 
 
 def main():
@@ -63,18 +62,23 @@ def photograph(browser, report, picture):
 
 
 def measure(page, report):
-    def load():
-        page.goto(report.as_uri())
-        return page.evaluate("performance.getEntriesByType('navigation')[0].domComplete")
-
     print(f"size: {report.stat().st_size / 1e6:.1f} MB")
-    print(f"load: {median_of(load):.0f} ms")
-    for name, script in ACTIONS.items():
-        print(f"{name}: {median_of(page.evaluate, TIMED.format(script)):.0f} ms")
+    steps = {"load": partial(page.goto, report.as_uri())}
+    # Asking for a height makes the browser finish the layout.
+    steps |= {name: partial(page.evaluate, f"{script}; document.body.offsetHeight") for name, script in ACTIONS.items()}
+    for name, step in steps.items():
+        seconds = statistics.median(busy_seconds(page, step) for _ in range(REPEATS))
+        print(f"{name}: {1000 * seconds:.0f} ms of CPU")
 
 
-def median_of(function, *arguments):
-    return statistics.median(function(*arguments) for _ in range(REPEATS))
+def busy_seconds(page, step):
+    """Return the CPU time of the page's thread, which other work on the machine hardly changes."""
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
+    step()
+    metrics = session.send("Performance.getMetrics")["metrics"]
+    session.detach()
+    return next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
 
 
 if __name__ == "__main__":

@@ -81,8 +81,10 @@ def compare(
             nullcontext(Workers(jobs or 1)) if scheduler is None else cluster_workers(scheduler) as workers,
             finished_run(plan, source, workers, folder, overwrite=overwrite, progress=True) as comparison,
         ):
-            print(comparison, flush=True)
-            write_report(comparison, folder)
+            try:
+                print(comparison, flush=True)
+            finally:  # A reader such as `head` may have closed the pipe.
+                write_report(comparison, folder)
     except KeyboardInterrupt:
         command = "the same command without --overwrite" if overwrite else "the same command"
         print(f"Stopped. Finished documents are saved, and {command} goes on from there.", file=sys.stderr)

@@ -44,7 +44,7 @@ def latex(table: Table) -> str:
     return "\n".join(
         [
             r"\begin{table*}",
-            r"\centering\small",
+            r"\centering\small\setlength{\tabcolsep}{3.5pt}",
             rf"\begin{{tabular}}{{{columns}}}",
             r"\toprule",
             _latex_row([_latex(title) for title in table.header]),
