@@ -68,14 +68,14 @@ def read_sweep(folder: Path) -> Sweep | None:
     if not path.exists():
         return None
     try:
-        return _restored(json.loads("".join(line for _, line in read_lines(path))))
+        return _restored(msgspec.json.decode("".join(line for _, line in read_lines(path))))
     except (
         ValueError,
         LookupError,
         TypeError,
         AttributeError,
         RecursionError,
-        msgspec.ValidationError,
+        msgspec.DecodeError,
     ) as error:
         warn(f"left out of the report, since it is damaged or of a later release ({error})", path)
         return None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
@@ -47,7 +48,13 @@ def templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"counted": counted, "printable": printable, "named": _named, "unnamed": _unnamed}
+    environment.filters |= {
+        "counted": counted,
+        "printable": printable,
+        "named": _named,
+        "unnamed": _unnamed,
+        "glued": _glued,
+    }
     environment.globals |= {"asset": _asset, "interval_axis": _interval_axis}
     return environment
 
@@ -58,6 +65,11 @@ def _named(sentence: str) -> Markup:
 
 def _unnamed(sentence: str) -> str:
     return sentence.replace(NAME_START, "").replace(NAME_END, "")
+
+
+def _glued(caption: str) -> str:
+    """Keep each footnote's mark on one line with its first word."""
+    return re.sub(r"(?<= [*†‡!?]) ", "\N{NO-BREAK SPACE}", caption)
 
 
 def _asset(name: str) -> Markup:

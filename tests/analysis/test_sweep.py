@@ -83,7 +83,15 @@ def test_a_saved_sweep_outlasts_a_new_solver_but_not_another_run(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "change", [{"version": 2}, {"thresholds": [0.5]}, {"solvers": []}, {"metric": "f"}, {"baseline": "x"}]
+    "change",
+    [
+        {"version": 2},
+        {"thresholds": [0.5]},
+        {"solvers": []},
+        {"metric": "f"},
+        {"baseline": "x"},
+        {"thresholds": [float("nan"), 0.5]},
+    ],
 )
 def test_a_damaged_sweep_is_passed_over_with_a_warning(tmp_path, change):
     co.compare(copies(TIMID, 2), [], out=tmp_path)
