@@ -1,5 +1,7 @@
+import io
 import json
 import shutil
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
@@ -180,3 +182,13 @@ def test_a_model_scores_a_single_document_and_another_model_is_noticed(cli, corp
     cli("train", third, "--scorer", "ib1", "--out", "model")
     status, _, err = cli("compare", first, *QUICK, "--model", "model")
     assert (status, "(model was " in err) == (2, True)
+
+
+def test_the_report_is_written_though_nobody_reads_the_table(cli):
+    class ClosedPipe(io.StringIO):
+        def write(self, text):
+            raise BrokenPipeError
+
+    with redirect_stdout(ClosedPipe()):
+        assert cli("compare", "trap.jsonl", *QUICK).status == 1
+    assert Path("out/report.html").is_file()
