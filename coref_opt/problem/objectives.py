@@ -25,6 +25,10 @@ class Edges(NamedTuple):
     together: Ints
     apart: Ints
 
+    def cost(self, labels: Ints) -> int:
+        """Return the cost, in millionths, when mentions with equal labels share a cluster."""
+        return int(np.where(labels[self.left] == labels[self.right], self.together, self.apart).sum())
+
 
 def _positive(p: Floats, is_forced: Flags) -> tuple[Floats, Floats]:
     counts = (p >= 0.5) | is_forced

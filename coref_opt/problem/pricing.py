@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations
+from itertools import chain, combinations, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -22,9 +22,7 @@ class Price(NamedTuple):
 
 def price(edges: Edges, constraints: Constraints, attributes: Sequence[str], labels: Ints) -> Price:
     """Price the clustering in which mentions with equal labels share a cluster."""
-    is_together = labels[edges.left] == labels[edges.right]
-    units = int(np.where(is_together, edges.together, edges.apart).sum())
-    return Price(units, next(_violations(edges, constraints, attributes, labels), None))
+    return Price(edges.cost(labels), next(_violations(edges, constraints, attributes, labels), None))
 
 
 def labels_of(clusters: Iterable[Iterable[int]], mentions: int) -> Ints:
@@ -46,7 +44,8 @@ def clusters_of(labels: Ints) -> list[list[int]]:
 
 def disagreements(agreement: Agreement, labels: Ints) -> list[tuple[int, int]]:
     """Return pairs that disagree within a cluster: at least one, if there is any."""
-    return [pair for value_set in agreement.value_set for pair in _disagreements(agreement, value_set, labels)]
+    found = (islice(_disagreements(agreement, value_set, labels), len(labels)) for value_set in agreement.value_set)
+    return list(chain.from_iterable(found))
 
 
 def _violations(edges: Edges, constraints: Constraints, attributes: Sequence[str], labels: Ints) -> Iterator[str]:
@@ -76,4 +75,5 @@ def _disagreements(agreement: Agreement, value_set: Ints, labels: Ints) -> Itera
                 mention: set(agreement.values[agreement.starts[which] : agreement.starts[which + 1]].tolist())
                 for which, mention in in_cluster.items()
             }
-            yield from ((i, j) for i, j in combinations(values, 2) if values[i].isdisjoint(values[j]))
+            if not set.intersection(*values.values()):
+                yield from ((i, j) for i, j in combinations(values, 2) if values[i].isdisjoint(values[j]))

@@ -153,7 +153,8 @@ def _search(
                 child_scores[2 * rank + 1] = _DOOMED
         kept = _prune(child_scores[: 2 * count], survivors[: 1 if is_cut_short else width])
         pair = queue.pairs[turn]
-        _advance(partitions, rules, states, survivors[:kept], edges.left[pair], edges.right[pair], turn)
+        slots = states.slots[: count if is_cut_short else width]
+        _advance(partitions, rules, slots, survivors[:kept], edges.left[pair], edges.right[pair], turn)
         for rank in range(kept):
             states.scores[rank] = child_scores[survivors[rank]]
         count = kept
@@ -214,10 +215,10 @@ def _prune(child_scores: Ints, survivors: Ints) -> int:
 
 
 @inner
-def _advance(partitions: Partitions, rules: Rules, states: Beam, survivors: Ints, i: int, j: int, turn: int) -> None:
+def _advance(partitions: Partitions, rules: Rules, slots: Ints, survivors: Ints, i: int, j: int, turn: int) -> None:
     """Replace the states by the surviving children. One child of each keeps its parent's slot."""
-    width = len(states.slots)
-    children, old_slots, free = filled(width, 0), copied(states.slots), filled(width, 0)
+    width = len(slots)
+    children, old_slots, free = filled(width, 0), copied(slots), filled(width, 0)
     for child in survivors:
         children[child // 2] += 1
     free_count = 0
@@ -228,16 +229,16 @@ def _advance(partitions: Partitions, rules: Rules, states: Beam, survivors: Ints
     for rank in range(width):
         parent = survivors[rank] // 2 if rank < len(survivors) else NONE
         if parent != NONE and children[parent] == 1:
-            states.slots[rank] = old_slots[parent]
+            slots[rank] = old_slots[parent]
             continue
         free_count -= 1
-        states.slots[rank] = free[free_count]
+        slots[rank] = free[free_count]
         if parent != NONE:
             children[parent] = 1
             make_equal(partitions, free[free_count], old_slots[parent])
     for rank in range(len(survivors)):
         if survivors[rank] % 2 == 0:
-            slot = states.slots[rank]
+            slot = slots[rank]
             small, large = roots_by_size(partitions, slot, i, j)
             if small != large:
                 merge(partitions, rules.agreement.value_set, slot, small, large, turn * width + rank)

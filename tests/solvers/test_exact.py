@@ -1,9 +1,14 @@
+import math
+import random
+from itertools import combinations
+
 import pytest
 
 import coref_opt as co
 from coref_opt.solvers import exact
+from coref_opt.solvers.cutting.branch_and_cut import BranchAndCut
 from coref_opt.solvers.graphs import translation
-from coref_opt.solvers.graphs.branching import Ingredients
+from coref_opt.solvers.graphs.branching import EVERYTHING, Ingredients, search
 from tests.solvers.random_problems import frustrated_problem, is_held_together, optimum, random_problem
 
 EXACT = ["balas", "ilp", "exact", "ilp-full", "ilp-full:backend=cp-sat"]
@@ -83,9 +88,9 @@ def test_a_deadline_in_mid_search(solver):
 @pytest.mark.parametrize("solver", ["balas", "ilp", "exact", "local-search", "beam", "beam-strict", "balas-first"])
 def test_a_very_long_chain_whose_far_ends_disagree(solver):
     size = 20_000
-    assert translation._reach(size) < size
     pairs = [(i, i + 1, 0.6 if i == 12_345 else 1.0) for i in range(size - 1)]
     problem = co.Problem(size, pairs=pairs, agree={"gender": ["Fem", *[None] * (size - 2), "Masc"]})
+    assert not translation.graph_of(size, problem.edges, problem.constraints, problem.constraints.exclusive)[-1]
     result = co.solve(problem, solver)
     assert (result.cost, result.clusters[1][0]) == (0.6, 12_346)
     assert result.status == ("optimal" if solver in EXACT else "feasible")
@@ -105,3 +110,18 @@ def test_the_scale_of_the_weights_does_not_matter(solver, scale):
     result = co.solve(scaled, solver)
     assert result.status == "optimal"
     assert problem.cost(result.clusters) == co.solve(problem, "balas").cost
+
+
+def test_a_turn_of_the_search_leaves_the_cutting_planes_valid():
+    # The search reorders the arcs of its graph, and rows over a reordered graph would prove anything.
+    draw, pairs = random.Random(2), list(combinations(range(36), 2))
+    weights = [(i, j, draw.randint(500, 1000)) for i, j in pairs if draw.random() < 0.25]
+    problem = co.Problem(36, weights=weights, exclusive=[pair for pair in pairs if draw.random() < 0.15])
+    graph, merged_into, _, _ = translation.graph_of(
+        36, problem.edges, problem.constraints, problem.constraints.exclusive
+    )
+    [part] = search(graph, merged_into, EVERYTHING, 0, math.inf)[1]
+    cutter = BranchAndCut(part, merged_into, math.inf)
+    numbered = cutter._separator.graph.neighbours.tolist()
+    exact._search_again(cutter.run(work=0), merged_into, 100, math.inf)
+    assert cutter._separator.graph.neighbours.tolist() == numbered

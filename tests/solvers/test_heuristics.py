@@ -1,6 +1,9 @@
+import numpy as np
 import pytest
 
 import coref_opt as co
+from coref_opt.problem.pricing import clusters_of
+from coref_opt.solvers.greedy import repaired
 from tests.solvers.random_problems import is_held_together, optimum, random_problem
 
 
@@ -47,3 +50,11 @@ def test_a_classic_decoder_ignores_constraints():
     result = co.solve(co.Problem(2, pairs=[(0, 1, 0.9)], exclusive=[(0, 1)]), "aggressive-merge")
     assert (result.status, result.cost) == ("inconsistent", 0.1)
     assert "0 and 1 are exclusive" in result.message
+
+
+def test_a_repair_keeps_the_links_around_a_need_that_must_go_first():
+    # 4 needs 1, which excludes 5. So the need costs 1, and the link from 4 to 5 must go: 6 in all.
+    chain = [(i, i + 1, 5) for i in range(7)]
+    problem = co.Problem(8, weights=[*chain, (1, 4, -1)], exclusive=[(1, 5)], needs=[(4, [1])])
+    labels = repaired(problem, np.array([0, 0, 0, 0, 4, 4, 4, 4])).labels
+    assert clusters_of(labels) == [[0, 1, 2, 3, 4], [5, 6, 7]]

@@ -30,12 +30,7 @@ class BranchAndCut:
 
     def __init__(self, part: Part, merged_into: Ints, deadline: float) -> None:
         self._separator = Separator(part.graph)
-        self._graph, self._gain, self._merged_into, self._deadline = (
-            self._separator.graph,
-            part.gain,
-            merged_into,
-            deadline,
-        )
+        self._graph, self._gain, self._merged_into, self._deadline = part.graph, part.gain, merged_into, deadline
         self._relaxation = Relaxation(self._separator.weights)
         self._random = np.random.default_rng(0)
         ceiling = self._ascend(part.ceiling)
@@ -142,7 +137,7 @@ class BranchAndCut:
             labels = separator.clusters(joined, 0.5)
             leaning = np.where(labels[separator.left] == labels[separator.right], 1, -1)
         guide = np.append(leaning, FORBIDDEN)[separator.variable_of_arc]
-        self._gain = improve(self._graph, guide, self._merged_into, self._gain, ceiling, self._deadline)
+        self._gain = improve(separator.graph, guide, self._merged_into, self._gain, ceiling, self._deadline)
 
 
 def _is_fractional(joined: Floats) -> Flags:

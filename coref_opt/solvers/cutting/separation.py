@@ -24,7 +24,10 @@ _ARCS_BETWEEN_CLOCK_READS = 50_000_000
 
 
 class Separator:
-    """Numbers the edges of a graph that are not forbidden, and finds rows over them."""
+    """Numbers the edges of a graph that are not forbidden, and finds rows over them.
+
+    The numbering rests on the order of the arcs, so it keeps a copy of the graph, which no search may be given.
+    """
 
     def __init__(self, graph: Graph) -> None:
         self.size = len(graph.names)

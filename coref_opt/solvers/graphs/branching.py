@@ -58,6 +58,7 @@ _FIELDS = 7
 _NEW, _JOINED, _LAST = 0, 1, 2
 
 _ARCS_BETWEEN_CLOCK_READS = 20_000
+_MOST_ARCS_HELD = 50_000_000  # by the stack, at 24 bytes each
 _MOST_ARCS_FOR_SUPPORT = 1_000_000  # Counting it is cubic, and cannot be stopped.
 
 
@@ -66,7 +67,8 @@ def search(graph: Graph, merged_into: Ints, uses: Ingredients, effort: int, dead
     """Write the best clustering found into `merged_into`.
 
     Return the gain outside the unfinished parts (FORBIDDEN if there is no solution), and those parts.
-    A part is left unfinished at the deadline, or once its search has seen `effort` arcs.
+    A part is left unfinished at the deadline, once its search has seen `effort` arcs, or if its stack grows
+    too large. The graph's arcs may be reordered.
     """
     graph, gain = reduce(graph, merged_into, uses.reductions)
     unfinished = [Part(graph, gain, gain) for _ in range(0)]
@@ -104,10 +106,8 @@ def _solve(graph: Graph, merged_into: Ints, uses: Ingredients, effort: int, dead
         if is_open and not is_stopped:
             effort -= len(frame.slack)
             if effort <= next_clock_read:
-                next_clock_read, is_stopped = (
-                    max(effort - _ARCS_BETWEEN_CLOCK_READS, 0),
-                    effort < 0 or is_past(deadline),
-                )
+                next_clock_read = max(effort - _ARCS_BETWEEN_CLOCK_READS, 0)
+                is_stopped = effort < 0 or is_past(deadline) or _arcs_held(stack) > _MOST_ARCS_HELD
         if is_open and not is_stopped:
             _open_next_branch(stack, merged_into, uses, deadline)
             continue
@@ -118,6 +118,14 @@ def _solve(graph: Graph, merged_into: Ints, uses: Ingredients, effort: int, dead
             parent = stack[state[_PARENT]].state
             parent[_HOPE] = added(parent[_HOPE] - state[_CEILING], state[_GAIN])
     return root[_GAIN], root[_CEILING] if is_stopped else root[_GAIN]
+
+
+@inner
+def _arcs_held(stack: list[_Frame]) -> int:
+    arcs = 0
+    for frame in stack:
+        arcs += len(frame.slack)
+    return arcs
 
 
 @inner

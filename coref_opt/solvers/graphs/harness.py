@@ -14,8 +14,10 @@ from coref_opt.problem.problem import Problem
 from coref_opt.solvers.graphs.branching import Ingredients, Part, search
 from coref_opt.solvers.graphs.graph import FORBIDDEN
 from coref_opt.solvers.graphs.translation import connected_within, graph_of
-from coref_opt.solvers.greedy import balas_first, take_greedily
+from coref_opt.solvers.greedy import repaired
 from coref_opt.solvers.outcome import INFEASIBLE, OUT_OF_TIME, Outcome
+
+_OTHER_LIMIT = "the proof needs more memory, or more precision, than this solver has"
 
 Finish: TypeAlias = Callable[[Part, Ints, float], Part]
 """Goes on with a part, given `merged_into` and the deadline."""
@@ -51,14 +53,8 @@ def solve_on_graph(
         if not broken or not proves or time.perf_counter() >= deadline:
             break
         exclusive = np.concatenate([exclusive, broken])
-    found = _repaired(problem, labels) if broken or any(part.gain == FORBIDDEN for part in parts) else Outcome(labels)
+    is_consistent = not broken and all(part.gain != FORBIDDEN for part in parts)
+    found = Outcome(labels) if is_consistent else repaired(problem, labels)
     if not proves or found.is_infeasible:
         return found
-    return Outcome(found.labels, bound, OUT_OF_TIME if time.perf_counter() >= deadline else None)
-
-
-def _repaired(problem: Problem, labels: Ints) -> Outcome:
-    """Keep as much of an inconsistent clustering as greed allows."""
-    edges = problem.edges
-    repaired = take_greedily(problem, edges.is_link & (labels[edges.left] == labels[edges.right]))
-    return balas_first(problem, 0) if repaired.labels is None else repaired
+    return Outcome(found.labels, bound, OUT_OF_TIME if time.perf_counter() >= deadline else _OTHER_LIMIT)

@@ -62,13 +62,13 @@ def good_clustering(graph: Graph, guide: Ints, starts: int, ceiling: int, deadli
     best, best_gain, attempts = identity(len(names)), FORBIDDEN, filled(len(candidates), 0)
     for start in range(starts + _MORE_STARTS_FOR_NEEDS):
         leading = copied(lured.weights if start else guide)
-        _shake(lured, leading, start)
+        _shake(lured, leading, start if start < starts else 0)
         labels = _contract_greedily(graph, leading)
         for is_moved in (False, True):
             if is_moved:
                 labels = _kernighan_lin(lured, copied(labels), deadline)
             gain = gain_of(graph, labels)
-            if gain > best_gain:
+            if gain >= best_gain:  # Of inconsistent ones, the last is the nearest to a repair.
                 best, best_gain = labels, gain
             if gain >= ceiling:
                 return best, best_gain
@@ -101,17 +101,27 @@ def _lure_needs(graph: Graph, lured: Graph, labels: Ints, attempts: Ints) -> Non
             stop = first
             while graph.candidates[stop] != END:
                 stop += 1
+            chosen = _ranked_arc(graph, node, graph.candidates[first:stop], attempts[first] % (stop - first))
             for entry in range(first, stop):
                 arc = arc_between(graph, node, graph.candidates[entry])
-                rank = 0
-                for rival in range(first, stop):
-                    rival_arc = arc_between(graph, node, graph.candidates[rival])
-                    rank += (graph.weights[rival_arc], entry) > (graph.weights[arc], rival)
-                lure = _stake(graph, node) + 1 if rank == attempts[first] % (stop - first) else 0
-                lured.weights[arc] = graph.weights[arc] + 2 * lure
+                lured.weights[arc] = graph.weights[arc] + (2 * _stake(graph, node) + 1 if arc == chosen else 0)
                 lured.weights[arc_between(graph, graph.candidates[entry], node)] = lured.weights[arc]
             attempts[first] += 1
             first = unmet_need(graph, labels, node, stop + 1)
+
+
+@in_place
+def _ranked_arc(graph: Graph, node: int, candidates: Ints, rank: int) -> int:
+    """Return the node's arc to the candidate that has `rank` heavier ones."""
+    above = (-FORBIDDEN, NONE)
+    for _ in range(rank + 1):
+        best = (FORBIDDEN, NONE)
+        for candidate in candidates:
+            arc = arc_between(graph, node, candidate)
+            if best < (graph.weights[arc], arc) < above:
+                best = (graph.weights[arc], arc)
+        above = best
+    return above[1]
 
 
 @in_place

@@ -11,9 +11,10 @@ from coref_opt.problem.objectives import Edges
 from coref_opt.solvers.graphs.graph import END, FORBIDDEN, Graph, contract
 from coref_opt.solvers.primitives import disagree, filled, flatten, group_by, identity, unite
 
-# Disagreeing pairs are written out up to this many in a component. Beyond it, near ones only.
+# Pairs that are checked for disagreement at the start. If a document has more, only near ones are.
 _PAIRS_WRITTEN_OUT = 500_000
-_LEAST_REACH = 24
+_PAIRS_PER_MENTION = 50
+_MOST_REACH = 2**12
 
 
 @kernel
@@ -25,17 +26,17 @@ def graph_of(mentions: int, edges: Edges, constraints: Constraints, exclusive: I
     """
     component = connected_within(filled(mentions, 0), edges, constraints)
     starts, members = group_by(component, mentions)
+    value_set = constraints.agreement.value_set
     is_need_pair = filled(len(edges.left), 0)
     for pair in constraints.needs.edges:
         is_need_pair[pair] = 1
-    capacity, is_complete = len(edges.left) + len(exclusive), True
-    for first in range(mentions if len(constraints.agreement.value_set) else 0):
-        size = starts[first + 1] - starts[first]
-        capacity += size * _reach(size)
-        is_complete &= _reach(size) == size
+    reach = _reach(starts, _PAIRS_WRITTEN_OUT + _PAIRS_PER_MENTION * mentions) if len(value_set) else 0
+    capacity, is_complete = len(edges.left) + len(exclusive) + _pairs_within(starts, reach), True
+    for first in range(mentions if len(value_set) else 0):
+        is_complete &= starts[first + 1] - starts[first] <= reach + 1
     ends, weights = np.empty(2 * capacity, np.int64), np.empty(capacity, np.int64)
     count, cost = _list_pairs(edges, exclusive, is_need_pair, component, ends, weights)
-    count = _list_disagreements(constraints.agreement, starts, members, ends, weights, count)
+    count = _list_disagreements(constraints.agreement, starts, members, reach, ends, weights, count)
 
     arc_starts, arcs = group_by(ends[: 2 * count], mentions)
     arc_weights = np.empty(2 * count, np.int64)
@@ -69,8 +70,22 @@ def connected_within(merged_into: Ints, edges: Edges, constraints: Constraints) 
 
 
 @in_place
-def _reach(size: int) -> int:
-    return min(size, max(_LEAST_REACH, _PAIRS_WRITTEN_OUT // max(size, 1)))
+def _reach(starts: Ints, most_pairs: int) -> int:
+    """Return how many mentions back, within a component, disagreements can be written out."""
+    reach = _MOST_REACH
+    while _pairs_within(starts, reach) > most_pairs:
+        reach //= 2
+    return reach
+
+
+@in_place
+def _pairs_within(starts: Ints, reach: int) -> int:
+    pairs = 0
+    for first in range(len(starts) - 1):
+        size = starts[first + 1] - starts[first]
+        back = min(reach, max(size - 1, 0))
+        pairs += back * size - back * (back + 1) // 2
+    return pairs
 
 
 @in_place
@@ -95,10 +110,9 @@ def _list_pairs(
 
 @in_place
 def _list_disagreements(
-    agreement: Agreement, starts: Ints, members: Ints, ends: Ints, weights: Ints, count: int
+    agreement: Agreement, starts: Ints, members: Ints, reach: int, ends: Ints, weights: Ints, count: int
 ) -> int:
-    for first in range(len(members) if len(agreement.value_set) else 0):
-        reach = _reach(starts[first + 1] - starts[first])
+    for first in range(len(members) if reach else 0):
         for later in range(starts[first] + 1, starts[first + 1]):
             for earlier in range(max(starts[first], later - reach), later):
                 if disagree(agreement, members[earlier], members[later]):

@@ -15,7 +15,7 @@ import pulp
 from coref_opt.errors import InputError
 from coref_opt.problem.objectives import UNITS
 from coref_opt.problem.problem import Problem
-from coref_opt.solvers.textbook.model import Answer, Model, Pair, TooLargeError, textbook_model
+from coref_opt.solvers.textbook.model import NOT_WRITTEN_OUT, Answer, Model, Pair, TooLargeError, textbook_model
 from coref_opt.textfile import AnyPath, write_whole
 
 _BUILDING_SHARE = 0.3  # of the time limit. Saving the model takes longer than building it, and cannot be stopped.
@@ -31,7 +31,7 @@ def solve(model: Model, deadline: float) -> Answer:
     step, start = math.gcd(*model.costs.values()) or 1, time.perf_counter()
     built = _program(model, step, start + _BUILDING_SHARE * (deadline - start))
     if built is None:
-        return Answer()
+        return NOT_WRITTEN_OUT
     program, variables = built
     with tempfile.TemporaryDirectory(prefix="coref-opt-") as folder:
         program.writeMPS(str(Path(folder, "model.mps")))

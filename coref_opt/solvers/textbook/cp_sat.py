@@ -9,7 +9,7 @@ from typing import Any
 
 from ortools.sat.python import cp_model
 
-from coref_opt.solvers.textbook.model import Answer, Model
+from coref_opt.solvers.textbook.model import NOT_WRITTEN_OUT, Answer, Model
 
 _BUILDING_SHARE = 0.5  # of the time limit. CP-SAT cannot be stopped while it loads the model.
 
@@ -23,7 +23,7 @@ def solve(model: Model, deadline: float) -> Answer:
     )
     for added, subtracted, _ in model.rows():
         if time.perf_counter() - start > _BUILDING_SHARE * (deadline - start):
-            return Answer()
+            return NOT_WRITTEN_OUT
         # Each row rules out one thing only: all added variables at 1, with all subtracted ones at 0.
         program.add_bool_or([~variables[pair] for pair in added] + [variables[pair] for pair in subtracted])
     solver = cp_model.CpSolver()

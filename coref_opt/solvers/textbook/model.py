@@ -12,6 +12,7 @@ import numpy as np
 from coref_opt.problem.arrays import Ints
 from coref_opt.problem.pricing import clusters_of
 from coref_opt.problem.problem import Problem
+from coref_opt.solvers.outcome import OUT_OF_TIME
 from coref_opt.solvers.primitives import components
 
 MAX_ROWS = 1_000_000
@@ -48,6 +49,10 @@ class Answer(NamedTuple):
     joined: list[Pair] | None = None
     bound: int | None = None
     is_infeasible: bool = False
+    message: str = OUT_OF_TIME  # in case this is no proof
+
+
+NOT_WRITTEN_OUT = Answer(message="the time limit is too short to write the model out and solve it")
 
 
 def textbook_model(problem: Problem) -> Model:

@@ -10,7 +10,7 @@ from coref_opt.problem.pricing import price
 from coref_opt.problem.problem import Problem
 from coref_opt.solvers.graphs.translation import connected_within
 from coref_opt.solvers.greedy import balas_first
-from coref_opt.solvers.outcome import INFEASIBLE, OUT_OF_TIME, Outcome
+from coref_opt.solvers.outcome import INFEASIBLE, Outcome
 from coref_opt.solvers.textbook.model import Answer, TooLargeError, labels_joining, textbook_model
 
 
@@ -29,15 +29,10 @@ def ilp_full(problem: Problem, deadline: float, backend: str = "cbc") -> Outcome
     bound = int(np.minimum(edges.together, edges.apart).sum())
     if answer.bound is not None:
         bound = max(bound, model.constant + answer.bound)
-    found = (
-        None
-        if answer.joined is None
-        else connected_within(labels_joining(problem.mentions, answer.joined), edges, constraints)
-    )
-    prices = [
-        (price(edges, constraints, list(problem.agree), labels), labels)
-        for labels in (found, fallback)
-        if labels is not None
-    ]
-    consistent = [(units, labels) for (units, violation), labels in prices if violation is None]
-    return Outcome(min(consistent, key=lambda entry: entry[0])[1] if consistent else None, bound, OUT_OF_TIME)
+    candidates = [] if fallback is None else [fallback]
+    if answer.joined is not None:
+        labels = connected_within(labels_joining(problem.mentions, answer.joined), edges, constraints)
+        # A backend that was stopped may leave values that are no solution.
+        if price(edges, constraints, list(problem.agree), labels).violation is None:
+            candidates.insert(0, labels)
+    return Outcome(min(candidates, key=edges.cost, default=None), bound, answer.message)
