@@ -53,9 +53,7 @@ def children_seconds():
 
 
 def main():
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=Path)
     documents = list(co.read_corpus(parser.parse_args().corpus))
     print("| mentions | k | instances | queries | ties | counts differ | TiMBL s | ours s | ratio |")

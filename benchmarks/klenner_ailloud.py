@@ -157,9 +157,7 @@ class Series:
         self.run = cache(lambda solver, setting="III": Run(self.in_setting[setting], solver))
 
     def build(self, **changes):
-        return list(
-            co.build_problems(self.documents, co.Setup.preset("klenner-ailloud", **self.flags, **changes))
-        )
+        return list(co.build_problems(self.documents, co.Setup.preset("klenner-ailloud", **self.flags, **changes)))
 
     def experiments(self):
         for experiment in (self.data, self.table_4, self.table_5, self.table_6, self.widths, self.variants):
@@ -239,9 +237,7 @@ class Series:
 
 
 def main():
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=Path, help="a parsed corpus with coreference: a file or a folder")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR")
     arguments = parser.parse_args()

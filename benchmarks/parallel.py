@@ -41,9 +41,7 @@ def measure(problems: Sequence[co.Problem], copies: int, *options: str) -> Measu
         file = Path(folder, "problems.jsonl")
         co.write_problems((p.replace(id=f"{p.id}-{copy}") for copy in range(copies) for p in problems), file)
         start, main, total = time.perf_counter(), 0, 0
-        process = psutil.Popen(
-            [*COMMAND, file, "--out", Path(folder, "out"), *options], stdout=subprocess.DEVNULL
-        )
+        process = psutil.Popen([*COMMAND, file, "--out", Path(folder, "out"), *options], stdout=subprocess.DEVNULL)
         while process.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 sizes = [member.memory_info().rss for member in (process, *process.children())]

@@ -79,9 +79,7 @@ def main():
     ours, theirs = map(min, zip(*rounds, strict=True))
     print(f"coref-opt {ours:.2f} s, udapi {theirs:.2f} s: {theirs / ours:.2f} times as fast")
     tally = agreement(paths)
-    print(
-        f"{tally['equal']} of {tally['documents']} documents equal, {tally['repeats']} repeated spans dropped"
-    )
+    print(f"{tally['equal']} of {tally['documents']} documents equal, {tally['repeats']} repeated spans dropped")
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 usage: python benchmarks/solvers.py PROBLEMS... [--objectives positive all] [--ingredients] [--out DIR]
 
-PROBLEMS is a problem file, or a folder of CP-Lib files. The peer needs the extra `coref-opt[benchmarks]`.
+PROBLEMS is a problem file, or a folder of CP-Lib files. The peer needs `pip install '.[benchmarks]'`.
 """
 
 from __future__ import annotations

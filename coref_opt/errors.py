@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Iterable
 from os import PathLike
 
 
@@ -26,10 +27,19 @@ def warn(cause: str, path: str | PathLike[str] | None = None, line: int | None =
     warnings.warn(_located(cause, path, line), InputWarning, stacklevel=2)
 
 
+def check_choice(option: str, value: object, choices: Iterable[str]) -> None:
+    """Raise `InputError` unless `value` is among `choices`."""
+    if value not in (known := tuple(choices)):
+        raise InputError(f"unknown {option} {value!r}: choose from {', '.join(known)}")
+
+
+def printable(text: str) -> str:
+    """Users' text must neither break a line nor steer the terminal."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
 def _located(cause: str, path: str | PathLike[str] | None, line: int | None) -> str:
     place = [] if path is None else [str(path)]
     if line is not None:
         place.append(f"line {line}")
-    text = f"{', '.join(place)}: {cause}" if place else cause
-    # Users' text must neither break the line nor steer the terminal.
-    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+    return printable(f"{', '.join(place)}: {cause}" if place else cause)

@@ -7,7 +7,8 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import product
 from typing import NamedTuple
 
-from coref_opt.analysis.wording import listed, printable
+from coref_opt.analysis.wording import listed
+from coref_opt.errors import printable
 from coref_opt.problem.constraints import Value
 from coref_opt.problem.problem import Problem
 

@@ -22,8 +22,8 @@ from coref_opt.comparison.results import Comparison, read_results
 from coref_opt.comparison.rows import Row
 from coref_opt.comparison.shelf import pack
 from coref_opt.comparison.tasks import Task
-from coref_opt.errors import InputError, warn
-from coref_opt.metrics.scores import LABELS, Scores, check_choice
+from coref_opt.errors import InputError, check_choice, warn
+from coref_opt.metrics.scores import LABELS, Scores
 from coref_opt.problem.arrays import Floats, Ints
 from coref_opt.problem.problem import check_pricing
 from coref_opt.solvers.registry import Solver, parse_solver

@@ -7,11 +7,6 @@ from collections.abc import Sequence
 NOTHING = "–"
 
 
-def printable(text: str) -> str:
-    """Users' text must neither break a line nor steer the terminal."""
-    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
-
-
 def counted(count: int, noun: str = "document") -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

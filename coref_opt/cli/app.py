@@ -10,6 +10,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
+import coref_opt
 from coref_opt.cli.build import build
 from coref_opt.cli.compare import compare
 from coref_opt.cli.convert import convert
@@ -28,9 +29,7 @@ for _command in (compare, build, score, convert, train, resolve, explain, report
 
 def _print_version(is_asked: bool) -> None:
     if is_asked:
-        from importlib.metadata import version
-
-        print(f"coref-opt {version('coref-opt')}")
+        print(f"coref-opt {coref_opt.__version__}")
         raise typer.Exit
 
 

@@ -12,9 +12,7 @@ from coref_opt.errors import InputError
 
 def convert(
     source: Annotated[Path, typer.Argument(metavar="INPUT", help="A corpus file, or a folder of them.")],
-    target: Annotated[
-        Path, typer.Argument(metavar="OUTPUT", help="The file to write; gzipped if it ends in .gz.")
-    ],
+    target: Annotated[Path, typer.Argument(metavar="OUTPUT", help="The file to write; gzipped if it ends in .gz.")],
     format: Annotated[
         str | None,
         typer.Option(

@@ -11,9 +11,7 @@ import typer
 
 def fetch(
     name: Annotated[str, typer.Argument(metavar="NAME", help="gum, ontogum or litbank.")],
-    to: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Put it in DIR/NAME, not in the cache.")
-    ] = None,
+    to: Annotated[Path | None, typer.Option(metavar="DIR", help="Put it in DIR/NAME, not in the cache.")] = None,
     mirror: Annotated[
         str | None,
         typer.Option(metavar="URL", help="A server that has GitHub's raw files under the same paths."),

@@ -14,9 +14,7 @@ def score(
     response: Annotated[Path, typer.Argument(help="A system's output. Documents are matched by id.")],
     match: Annotated[
         Literal["exact", "partial", "head"],
-        typer.Option(
-            help="When two mentions are the same: equal spans, a part with the head, or equal heads."
-        ),
+        typer.Option(help="When two mentions are the same: equal spans, a part with the head, or equal heads."),
     ] = "exact",
     singletons: Annotated[
         Literal["keep", "drop"], typer.Option(help="Whether entities of one mention count, on both sides.")
@@ -25,9 +23,7 @@ def score(
         Literal["dependent", "linear"],
         typer.Option(help="Match zero mentions by their dependencies, or by their position."),
     ] = "dependent",
-    per_document: Annotated[
-        bool, typer.Option("--per-document", help="Give each document's scores too.")
-    ] = False,
+    per_document: Annotated[bool, typer.Option("--per-document", help="Give each document's scores too.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, unrounded and with counts.")] = False,
 ) -> None:
     """Score a response against a key with MUC, B-cubed, CEAF, BLANC and LEA.

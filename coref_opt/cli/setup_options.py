@@ -60,9 +60,7 @@ class SetupFlags:
             return model.with_setup(setup).setup
         for name, scorers in _ONLY_FOR.items():
             if name in self.given and setup.scorer not in scorers:
-                warn(
-                    f"{_flag(name)} has no effect on {setup.scorer}; it is for --scorer {' or '.join(scorers)}"
-                )
+                warn(f"{_flag(name)} has no effect on {setup.scorer}; it is for --scorer {' or '.join(scorers)}")
         return setup
 
 

@@ -57,7 +57,7 @@ def _within_cores(jobs: int) -> int:
 
 def _run_on(submit: _Submit, tasks: Iterable[Task], workers: int) -> Iterator[Row]:
     suspects = []
-    for task, future in _finished(submit, _rehearsed(submit, tasks), 2 * workers):
+    for task, future in _finished(submit, iter(tasks), 2 * workers):
         if _lost_its_workers(future):
             suspects.append(task)
         else:
@@ -68,17 +68,6 @@ def _run_on(submit: _Submit, tasks: Iterable[Task], workers: int) -> Iterator[Ro
             yield task.failed("every worker that ran it died: it crashed or ran out of memory", 0.0)
         else:
             yield future.result()
-
-
-def _rehearsed(submit: _Submit, tasks: Iterable[Task]) -> Iterator[Task]:
-    """Hold a solver's tasks back until one worker has compiled it; the others then load it from disk."""
-    seen = set()
-    for task in tasks:
-        if task.name not in seen and (rehearsal := task.rehearsal()):
-            # If it fails, so will the real task, which then says why.
-            list(_finished(submit, iter([rehearsal]), 1))
-        seen.add(task.name)
-        yield task
 
 
 def _lost_its_workers(future: Future[Row]) -> bool:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from coref_opt.comparison.rows import Row
-from coref_opt.comparison.shelf import pack, unpack
+from coref_opt.comparison.shelf import unpack
 from coref_opt.inputs.answers import Answer
 from coref_opt.metrics.scores import score_clusters
 from coref_opt.problem.problem import Problem
@@ -34,12 +34,6 @@ class Task:
             return self._row(problem, judge(problem, self.entrant.clusters), self.entrant.response)
         result = _attempt(self.entrant, problem, self.time_limit)
         return self._row(problem, result, result.clusters or [])
-
-    def rehearsal(self) -> Task | None:
-        """Return a trivial task that makes this one's solver compile, if it is one of ours."""
-        if isinstance(self.entrant, Solver) and isinstance(self.entrant.method, str):
-            return replace(self, packed_problem=pack(Problem(2, pairs=[(0, 1, 1.0)])))
-        return None
 
     def failed(self, message: str, seconds: float) -> Row:
         """Return the row of a task that took its process down with it."""

@@ -110,9 +110,7 @@ class Document(Struct, frozen=True):
 
     def text(self, mention: Mention) -> str:
         """Return the mention's words."""
-        return " ".join(
-            token.form for first, last in mention.spans for token in self.tokens[first : last + 1]
-        )
+        return " ".join(token.form for first, last in mention.spans for token in self.tokens[first : last + 1])
 
     def with_entities(self, clusters: Iterable[Iterable[Mention]]) -> Document:
         """Return the document with these clusters as its only coreference, numbered in text order."""

@@ -48,8 +48,7 @@ def gather_entities(
 
 def _entity(name: str, listed: list[Listed], tokens: Sequence[Token]) -> Entity:
     mentions = [
-        Mention(item.spans, find_head(tokens, item.spans) if item.head is None else item.head)
-        for item in listed
+        Mention(item.spans, find_head(tokens, item.spans) if item.head is None else item.head) for item in listed
     ]
     attributes = tuple([item.attributes for item in listed]) if listed[0].attributes else ()
     return Entity(name, tuple(mentions), attributes)
@@ -57,9 +56,7 @@ def _entity(name: str, listed: list[Listed], tokens: Sequence[Token]) -> Entity:
 
 def _repeat(mention: Listed, owner: str) -> str:
     first, last = mention.spans[0][0], mention.spans[-1][1]
-    subject = (
-        f"the mention at token {first}" if first == last else f"the mention from token {first} to {last}"
-    )
+    subject = f"the mention at token {first}" if first == last else f"the mention from token {first} to {last}"
     if owner == mention.entity:
         return f"{subject} is repeated in entity {owner}; it counts once"
     return f"{subject} is in entities {owner} and {mention.entity}; it stays in {owner}"

@@ -16,7 +16,7 @@ from coref_opt.corpus.e2e.reader import read_e2e
 from coref_opt.corpus.e2e.writer import e2e_lines, fields_not_read
 from coref_opt.corpus.folders import files_below, is_named_like_a_corpus, warn_of_passed_over
 from coref_opt.corpus.losses import Losses
-from coref_opt.errors import InputError
+from coref_opt.errors import InputError, check_choice
 from coref_opt.textfile import AnyPath, first_line, write_whole
 
 _TITLES = {"conllu": "CoNLL-U", "conll": "CoNLL-2012", "jsonlines": "jsonlines"}
@@ -53,8 +53,8 @@ def write_corpus(documents: Iterable[Document], path: AnyPath, *, format: str | 
     `format` is `conllu`, `conll` or `jsonlines`. By default the file's extension tells it, or else the format
     that the first document was read from.
     """
-    if format is not None and format not in _WRITERS:
-        raise InputError(f"unknown format {format!r}; choose from {', '.join(_WRITERS)}")
+    if format is not None:
+        check_choice("format", format, _WRITERS)
     remaining = iter(documents)
     first = next(remaining, None)
     if first is None:

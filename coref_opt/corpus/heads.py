@@ -23,9 +23,7 @@ def find_head(tokens: Sequence[Token], spans: Spans) -> int:
     tops = [index for index in inside if tokens[index].head not in inside]
     if len(tops) == 1:
         return tops[0]
-    return min(
-        tops, key=lambda top: (tokens[top].upos == "PUNCT", tokens[top].is_empty, _depth(tokens, top), top)
-    )
+    return min(tops, key=lambda top: (tokens[top].upos == "PUNCT", tokens[top].is_empty, _depth(tokens, top), top))
 
 
 def _depth(tokens: Sequence[Token], index: int) -> int:

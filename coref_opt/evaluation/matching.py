@@ -41,9 +41,7 @@ def _zeros(sites: list[Site]) -> list[Site]:
     return [site for site in sites if site.dependencies]
 
 
-def _unmatched(
-    key: list[Site], response: list[Site], twins: dict[Site, Site]
-) -> tuple[list[Site], list[Site]]:
+def _unmatched(key: list[Site], response: list[Site], twins: dict[Site, Site]) -> tuple[list[Site], list[Site]]:
     taken = set(twins.values())
     return [site for site in key if site not in taken], [site for site in response if site not in twins]
 

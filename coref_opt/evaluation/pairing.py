@@ -36,9 +36,7 @@ class ById(dict[str, Item]):
         return taken
 
 
-def pair_documents(
-    key: list[Annotation], response: list[Annotation]
-) -> list[tuple[Annotation, Annotation | None]]:
+def pair_documents(key: list[Annotation], response: list[Annotation]) -> list[tuple[Annotation, Annotation | None]]:
     """Return each key document with its response, having warned of every document without a partner."""
     keys, responses = _by_id("key", key), _by_id("response", response)
     partners = responses.take(keys)
@@ -92,13 +90,9 @@ def _by_id(side: str, documents: Iterable[Annotation]) -> ById[Annotation]:
     return found
 
 
-def _pair_in_order(
-    key: list[Annotation], response: list[Annotation]
-) -> list[tuple[Annotation, Annotation | None]]:
+def _pair_in_order(key: list[Annotation], response: list[Annotation]) -> list[tuple[Annotation, Annotation | None]]:
     """Pair documents without a common id, as are those that are named after their files."""
-    cause = (
-        f"no document id in common: the key begins with {key[0].id!r}, the response with {response[0].id!r}"
-    )
+    cause = f"no document id in common: the key begins with {key[0].id!r}, the response with {response[0].id!r}"
     if [document.text for document in key] != [document.text for document in response]:
         raise InputError(cause, *location(response[0]))
     if any(document.source is None or document.source.is_named for document in key + response):

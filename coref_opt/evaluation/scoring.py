@@ -12,12 +12,12 @@ from typing import Any, TypeAlias
 
 from coref_opt.corpus.document import Document
 from coref_opt.corpus.files import read_corpus
-from coref_opt.errors import InputError, warn
+from coref_opt.errors import InputError, check_choice, warn
 from coref_opt.evaluation.annotation import Annotation
 from coref_opt.evaluation.matching import MATCHES, ZEROS, match_mentions
 from coref_opt.evaluation.pairing import check_words, pair_documents
 from coref_opt.evaluation.places import Site, without_empty_nodes
-from coref_opt.metrics.scores import SINGLETONS, Scores, check_choice, score_clusters, smallest_entity
+from coref_opt.metrics.scores import SINGLETONS, Scores, score_clusters, smallest_entity
 from coref_opt.textfile import AnyPath
 
 Scorable: TypeAlias = AnyPath | Document | Iterable[AnyPath | Document] | Iterable[Iterable[Any]]
@@ -88,9 +88,7 @@ def _score_corpus(
     return {ours.id: _score_document(ours, theirs, match, singletons, zeros) for ours, theirs in pairs}
 
 
-def _score_document(
-    key: Annotation, response: Annotation | None, match: str, singletons: str, zeros: str
-) -> Scores:
+def _score_document(key: Annotation, response: Annotation | None, match: str, singletons: str, zeros: str) -> Scores:
     # Singletons go before mentions are matched, so that they take no other mention's twin.
     ours = _counted(key, singletons)
     if response is None:

@@ -19,8 +19,7 @@ def metric_table(scores: Scores) -> str:
 def document_table(documents: Mapping[str, Scores]) -> str:
     """Return a line for each document, with each metric's F."""
     rows = [
-        [_printable(name), *(_percent(scores.f1(metric)) for metric in LABELS)]
-        for name, scores in documents.items()
+        [_printable(name), *(_percent(scores.f1(metric)) for metric in LABELS)] for name, scores in documents.items()
     ]
     return _aligned([["F1 of document", *LABELS.values()], *rows])
 
@@ -35,6 +34,4 @@ def _printable(text: str) -> str:
 
 def _aligned(rows: list[list[str]]) -> str:
     first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
-    return "\n".join(
-        "  ".join([label.ljust(first), *map(str.rjust, cells, others)]) for label, *cells in rows
-    )
+    return "\n".join("  ".join([label.ljust(first), *map(str.rjust, cells, others)]) for label, *cells in rows)

@@ -55,9 +55,7 @@ def match_document(document: Document, problem: Problem) -> Match:
 
 def _known_spans(problem: Problem) -> tuple[Spans, ...]:
     if problem.spans is None:
-        raise InputError(
-            'the problem has no spans: answer in mention numbers, as {"id": ..., "clusters": ...}'
-        )
+        raise InputError('the problem has no spans: answer in mention numbers, as {"id": ..., "clusters": ...}')
     return problem.spans + (problem.missed_spans or ())
 
 
@@ -66,9 +64,7 @@ def _empty_nodes(forms: list[str], document: Document) -> list[bool]:
     tokens, answered = document.tokens, words_of(document)
     if len(answered) == len(forms):
         return [False] * len(forms)
-    if len(tokens) == len(forms) and all(
-        t.is_empty or t.form == form for t, form in zip(tokens, forms, strict=True)
-    ):
+    if len(tokens) == len(forms) and all(t.is_empty or t.form == form for t, form in zip(tokens, forms, strict=True)):
         return [token.is_empty for token in tokens]
     is_empty, found = [], 0
     for form in forms:

@@ -77,9 +77,7 @@ class InputFiles:
 
     def _read_problem_files(self, file_of: dict[str, Path]) -> Iterator[Problem]:
         for file in self._files[Kind.PROBLEMS]:
-            for index, problem in enumerate(
-                read_problems(file, objective=self.objective, threshold=self.threshold)
-            ):
+            for index, problem in enumerate(read_problems(file, objective=self.objective, threshold=self.threshold)):
                 if file_of.setdefault(problem.id, file) != file:
                     cause = f"duplicate id {problem.id!r}, first used in {file_of[problem.id]}"
                     raise InputError(cause, file, _line_of_problem(file, index))

@@ -57,11 +57,7 @@ def _over_document(table: Table, document: Document, setup: Setup) -> Problem:
 
 
 def _with_needs(problem: Problem, document: Document, setup: Setup) -> Problem:
-    discourse = describe(
-        document, (Mention(spans, spans[0][0]) for spans in problem.spans or ()), setup.language
-    )
+    discourse = describe(document, (Mention(spans, spans[0][0]) for spans in problem.spans or ()), setup.language)
     edges = problem.edges
     pairs = ScoredPairs(edges.left, edges.right, edges.is_link.astype(np.float64))
-    return problem.replace(
-        needs=needs_of(discourse, pairs, restrictions(discourse, setup.constraints), setup.force)
-    )
+    return problem.replace(needs=needs_of(discourse, pairs, restrictions(discourse, setup.constraints), setup.force))

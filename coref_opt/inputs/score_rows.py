@@ -58,11 +58,7 @@ class Table(NamedTuple):
         if self.kind == "logit":
             rows[:, 2] = probabilities(rows[:, 2])
         try:
-            return (
-                problem.replace(pairs=None, weights=rows)
-                if self.kind == "weight"
-                else problem.replace(pairs=rows)
-            )
+            return problem.replace(pairs=None, weights=rows) if self.kind == "weight" else problem.replace(pairs=rows)
         except InputError as error:
             raise InputError(f"document {self.id}: {error.cause}", self.path, self.line) from None
 
@@ -111,9 +107,7 @@ class _Reader:
                     yield line, cells
                 line = layout.first_line + rows.line_num
         except csv.Error as error:
-            raise InputError(
-                f"not a table row; is a quotation mark left open? ({error})", self.path, line
-            ) from None
+            raise InputError(f"not a table row; is a quotation mark left open? ({error})", self.path, line) from None
 
     def add(self, cells: list[str], line: int) -> None:
         layout = self.layout
@@ -150,15 +144,11 @@ class _Reader:
             score /= 100
         self.decimal_marks.update(mark for mark in ".," if mark in cell)
         if len(self.decimal_marks) > 1 and kind != "probability":
-            raise InputError(
-                f"{cell!r} is ambiguous, as scores here have both points and commas: use one mark"
-            )
+            raise InputError(f"{cell!r} is ambiguous, as scores here have both points and commas: use one mark")
         if math.isnan(score) or (kind == "weight" and math.isinf(score)):
             raise InputError(f"the score {cell!r} is not a {kind}")
         if kind == "probability" and not 0 <= score <= 1:
-            raise InputError(
-                f"the score {cell!r} is not a probability from 0 to 1; or name its column logit or weight"
-            )
+            raise InputError(f"the score {cell!r} is not a probability from 0 to 1; or name its column logit or weight")
         return score
 
 

@@ -84,6 +84,4 @@ def _anchor(token: int, tree: Tree) -> int:
 
 def _is_predicated(token: int, head: int, tree: Tree) -> bool:
     """True of "she" and "a poet" in "she is a doctor and a poet", not of a conjunct with its own subject."""
-    return tree.is_nominal_predicate(head) and (
-        tree.relation[token] != "conj" or tree.clause_of(token) == head
-    )
+    return tree.is_nominal_predicate(head) and (tree.relation[token] != "conj" or tree.clause_of(token) == head)

@@ -32,9 +32,7 @@ def describe(document: Document, mentions: Iterable[Mention], language: str = "a
     headed = [Mention(ranges, find_head(document.tokens, ranges)) for ranges in spans]
     kinds = [kind_of(document.tokens[mention.head], rules) for mention in headed]
     words = match_words(headed, kinds, tree, rules)
-    phrases = tuple(
-        _phrase(document, tree, rules, *about) for about in zip(headed, kinds, words, strict=True)
-    )
+    phrases = tuple(_phrase(document, tree, rules, *about) for about in zip(headed, kinds, words, strict=True))
     return Discourse(document, rules, tree, phrases)
 
 
@@ -78,7 +76,6 @@ def _phrase(
         is_possessive=is_pronoun and "Poss" in features,
         is_reflexive=is_pronoun and ("Reflex" in features or "Rcp" in types),
         is_relative="Rel" in types,
-        is_demonstrative="Dem" in types,
         is_zero=is_zero,
         is_quoted=tree.is_quoted[mention.head],
         speaker=sentence.speaker,

@@ -19,9 +19,7 @@ FEATURES = 13
 _HIGHEST_SALIENCE = 4
 
 
-def pair_features(
-    discourse: Discourse, left: NDArray[np.int64], right: NDArray[np.int64]
-) -> NDArray[np.int64]:
+def pair_features(discourse: Discourse, left: NDArray[np.int64], right: NDArray[np.int64]) -> NDArray[np.int64]:
     """Return one row a pair. A word or a tag has the same number in every document."""
     phrases = discourse.phrases
     sentence = np.array([phrase.sentence for phrase in phrases], np.int64)

@@ -62,7 +62,5 @@ def _is_name(token: Token) -> bool:
 
 def _last_parts(words: set[str]) -> set[str]:
     return {
-        word[start:]
-        for word in words
-        for start in range(_SHORTEST_FIRST_PART, len(word) - _SHORTEST_LAST_PART + 1)
+        word[start:] for word in words for start in range(_SHORTEST_FIRST_PART, len(word) - _SHORTEST_LAST_PART + 1)
     }

@@ -36,7 +36,6 @@ class Phrase(Struct, frozen=True, kw_only=True):
     is_possessive: bool
     is_reflexive: bool
     is_relative: bool
-    is_demonstrative: bool
     is_zero: bool
     is_quoted: bool
     speaker: str

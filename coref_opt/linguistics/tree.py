@@ -23,9 +23,7 @@ class Tree:
             if token.head != NO_HEAD:
                 self.children[token.head].append(number)
         self.sentence_of = [
-            number
-            for number, sentence in enumerate(document.sentences)
-            for _ in range(sentence.start, sentence.stop)
+            number for number, sentence in enumerate(document.sentences) for _ in range(sentence.start, sentence.stop)
         ]
         self.is_quoted = _quoted_tokens(document)
         self._clause = self._clauses()
@@ -55,9 +53,7 @@ class Tree:
 
     def _clauses(self) -> list[int]:
         tokens, relation = self.tokens, self.relation
-        predicates = {
-            token.head for token, name in zip(tokens, relation, strict=True) if name in _MARKS_OF_A_PREDICATE
-        }
+        predicates = {token.head for token, name in zip(tokens, relation, strict=True) if name in _MARKS_OF_A_PREDICATE}
         clause = list(range(len(tokens)))
         top_down = [number for number, token in enumerate(tokens) if token.head == NO_HEAD]
         for head in top_down:

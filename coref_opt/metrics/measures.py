@@ -22,10 +22,7 @@ class Overlaps(NamedTuple):
     def of(cls, key: Sequence[Collection[Hashable]], response: Sequence[Collection[Hashable]]) -> Overlaps:
         entity_of = {mention: k for k, entity in enumerate(key) for mention in entity}
         shared = Counter(
-            (entity_of[mention], r)
-            for r, entity in enumerate(response)
-            for mention in entity
-            if mention in entity_of
+            (entity_of[mention], r) for r, entity in enumerate(response) for mention in entity if mention in entity_of
         )
         return cls([len(entity) for entity in key], [len(entity) for entity in response], shared)
 

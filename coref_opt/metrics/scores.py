@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from coref_opt.errors import InputError
+from coref_opt.errors import InputError, check_choice
 from coref_opt.metrics import measures
 from coref_opt.metrics.counts import BlancCounts, Counts
 
@@ -109,9 +109,7 @@ def score_clusters(
     >>> score_clusters([[1, 2, 3], [4, 5]], [[2, 3], [1, 4, 5]]).ceafm.recall
     0.8
     """
-    overlaps = measures.Overlaps.of(
-        _entities("key", key, singletons), _entities("response", response, singletons)
-    )
+    overlaps = measures.Overlaps.of(_entities("key", key, singletons), _entities("response", response, singletons))
     return Scores(**{name: getattr(measures, name)(overlaps) for name in METRICS})
 
 
@@ -119,12 +117,6 @@ def smallest_entity(singletons: str) -> int:
     """Return how many mentions an entity needs to be scored."""
     check_choice("singletons", singletons, SINGLETONS)
     return 1 if singletons == "keep" else 2
-
-
-def check_choice(option: str, value: str, choices: Iterable[str]) -> None:
-    """Raise `InputError` unless `value` is among `choices`."""
-    if value not in tuple(choices):
-        raise InputError(f"unknown {option} {value!r}: choose from {', '.join(choices)}")
 
 
 def _entities(side: str, clusters: Iterable[Iterable[AnyMention]], singletons: str) -> list[list[AnyMention]]:

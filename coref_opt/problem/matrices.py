@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coref_opt.errors import InputError, warn
+from coref_opt.errors import InputError, check_choice, warn
 from coref_opt.problem.arrays import Flags, Floats, Ints
 from coref_opt.problem.problem import Problem
 
@@ -40,8 +40,8 @@ def from_matrix(matrix: Any, *, logits: bool = False, triangle: str | None = Non
     >>> from_matrix([[0, 0, 0], [0.9, 0, 0], [0.2, 0.7, 0]]).pairs
     ((0, 1, 0.9), (0, 2, 0.2), (1, 2, 0.7))
     """
-    if triangle not in (None, "lower", "upper"):
-        raise InputError(f"unknown triangle {triangle!r}: choose from lower, upper")
+    if triangle is not None:
+        check_choice("triangle", triangle, ("lower", "upper"))
     mentions, rows, columns, scores = _cells(matrix)
     is_scored = ~(scores <= _MASKED_LOGIT) if logits else np.ones(len(scores), dtype=bool)
     lower, upper = _triangle(columns, rows, scores, is_scored), _triangle(rows, columns, scores, is_scored)
@@ -143,8 +143,7 @@ def _antecedent_numbers(antecedents: Any, mentions: int) -> Ints:
 
 
 def _split_off_dummy(table: Floats, dummy: str, candidates: int) -> tuple[Floats, Floats]:
-    if dummy not in ("first", "last"):
-        raise InputError(f"unknown dummy {dummy!r}: choose from first, last")
+    check_choice("dummy", dummy, ("first", "last"))
     if not len(table):
         return np.empty(0), np.empty((0, candidates))
     if dummy == "first" and table.shape[1] == candidates + 2:

@@ -8,7 +8,7 @@ from functools import cached_property
 from numbers import Real
 from typing import Any, TypeAlias
 
-from coref_opt.errors import InputError
+from coref_opt.errors import InputError, check_choice
 from coref_opt.problem import constraints, objectives, pricing, validation
 from coref_opt.problem.arrays import Ints
 
@@ -50,7 +50,9 @@ class Problem:
         objective: str = "positive",
         threshold: float = 0.5,
     ) -> None:
-        if version != FORMAT_VERSION or isinstance(version, bool):
+        if isinstance(version, str | bool):
+            raise InputError(f"version: expected a number, found {version!r}")
+        if version != FORMAT_VERSION:
             raise InputError(f"unknown version {version!r}: this release reads version {FORMAT_VERSION}")
         if (pairs is None) == (weights is None):
             raise InputError("a problem needs exactly one of pairs and weights")
@@ -182,8 +184,7 @@ class Problem:
 
 def check_pricing(objective: str, threshold: float) -> None:
     """Raise `InputError` unless problems can be priced with these two."""
-    if objective not in objectives.OBJECTIVES:
-        raise InputError(f"unknown objective {objective!r}: choose from {', '.join(objectives.OBJECTIVES)}")
+    check_choice("objective", objective, objectives.OBJECTIVES)
     if not isinstance(threshold, Real) or not 0 < float(threshold) < 1:
         raise InputError(f"the threshold must lie strictly between 0 and 1, not {threshold!r}")
 

@@ -13,7 +13,7 @@ from matplotlib.axis import Axis as DrawnAxis
 from matplotlib.figure import Figure
 
 from coref_opt.analysis.causes import Causes
-from coref_opt.analysis.wording import printable
+from coref_opt.errors import printable
 from coref_opt.metrics.scores import LABELS
 from coref_opt.report.axes import Axis
 from coref_opt.report.charts import Chart, Mark, Panel

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from coref_opt.analysis.resampling import Estimate
 from coref_opt.analysis.summary import Analysis
 from coref_opt.analysis.sweep_file import Sweep
-from coref_opt.analysis.wording import amount, counted, listed, printable, signed
+from coref_opt.analysis.wording import amount, counted, listed, signed
+from coref_opt.errors import printable
 from coref_opt.metrics.scores import LABELS
 from coref_opt.problem.result import Status
 

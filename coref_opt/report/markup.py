@@ -9,7 +9,7 @@ from collections.abc import Callable
 from rich.cells import cell_len
 
 from coref_opt.analysis.sweep_file import Sweep
-from coref_opt.analysis.wording import printable
+from coref_opt.errors import printable
 from coref_opt.report.tables import Cell, Table, sweep_tables
 
 _LATEX = str.maketrans(

@@ -12,8 +12,9 @@ from markupsafe import Markup, escape
 
 from coref_opt.analysis.summary import Analysis
 from coref_opt.analysis.sweep_file import Sweep
-from coref_opt.analysis.wording import counted, printable
+from coref_opt.analysis.wording import counted
 from coref_opt.comparison.results import Comparison
+from coref_opt.errors import printable
 from coref_opt.report.axes import Axis, linear_axis
 from coref_opt.report.charts import charts_of
 from coref_opt.report.embedding import index_json, listed_profiles, texts_json

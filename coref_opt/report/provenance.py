@@ -5,8 +5,9 @@ from __future__ import annotations
 from pathlib import PurePath
 
 from coref_opt.analysis.resampling import RESAMPLES, SEED
-from coref_opt.analysis.wording import listed, printable
+from coref_opt.analysis.wording import listed
 from coref_opt.comparison.settings import Settings
+from coref_opt.errors import printable
 
 
 def pricing(settings: Settings) -> str:

@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len
 
-from coref_opt.analysis.wording import NOTHING, amount, counted, printable
+from coref_opt.analysis.wording import NOTHING, amount, counted
 from coref_opt.comparison.results import Comparison
 from coref_opt.comparison.rows import Row
 from coref_opt.comparison.totals import Totals
+from coref_opt.errors import printable
 from coref_opt.metrics.scores import LABELS
 from coref_opt.problem.result import Status
 from coref_opt.report.provenance import pricing

@@ -70,9 +70,7 @@ def _fold_models(corpus: Sequence[Document], fold_of: dict[str, int], setup: Set
         return [fit_model(training, setup) for training in training_sets]
     scorer = scorer_class(setup)
     instances = {d.id: scorer.instances(prepare(d, setup).example(), setup) for d in by_id}
-    return [
-        Model(setup, scorer.fit([instances[d.id] for d in training], setup)) for training in training_sets
-    ]
+    return [Model(setup, scorer.fit([instances[d.id] for d in training], setup)) for training in training_sets]
 
 
 def _held_out_problems(model: Model, documents: list[Document]) -> Iterator[Problem]:

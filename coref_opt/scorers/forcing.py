@@ -9,9 +9,7 @@ from coref_opt.linguistics.discourse import Discourse
 from coref_opt.scorers.protocols import ScoredPairs
 
 
-def needs_of(
-    discourse: Discourse, pairs: ScoredPairs, rules: Restrictions, force: str
-) -> list[tuple[int, list[int]]]:
+def needs_of(discourse: Discourse, pairs: ScoredPairs, rules: Restrictions, force: str) -> list[tuple[int, list[int]]]:
     """Return who must share a cluster with one of whom. A mention without a valid candidate is let be."""
     if force == "none":
         return []

@@ -8,8 +8,8 @@ from itertools import groupby, tee
 from typing import Self
 
 from coref_opt.corpus.document import Document
-from coref_opt.errors import InputError, warn
-from coref_opt.metrics.scores import SINGLETONS, check_choice
+from coref_opt.errors import InputError, check_choice, warn
+from coref_opt.metrics.scores import SINGLETONS
 from coref_opt.problem.problem import Problem, check_pricing
 from coref_opt.problem.result import Status
 from coref_opt.scorers.assembly import prepare

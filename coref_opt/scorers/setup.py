@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from coref_opt.errors import InputError
+from coref_opt.errors import InputError, check_choice
 
 
 class Entry(NamedTuple):
@@ -24,9 +24,7 @@ class Entry(NamedTuple):
 SCORERS = {
     "ib1": Entry("scorers.memory_based:Ib1", constraints="III", window=3),
     "timbl": Entry("scorers.timbl:Timbl", constraints="III", window=3),
-    "link-type": Entry(
-        "scorers.song.link_type:LinkType", constraints="none", window=6, solver="closest-first"
-    ),
+    "link-type": Entry("scorers.song.link_type:LinkType", constraints="none", window=6, solver="closest-first"),
     "boosted": Entry(
         "scorers.boosted.scorer:Boosted",
         constraints="I",
@@ -93,12 +91,12 @@ class Setup:
     gender_file: str = ""
 
     def __post_init__(self) -> None:
-        _check_choice("scorer", self.scorer, CHOICES["scorer"])
+        check_choice("scorer", self.scorer, CHOICES["scorer"])
         entry = SCORERS[self.scorer]
         object.__setattr__(self, "constraints", self.constraints or entry.constraints)
         object.__setattr__(self, "window", self.window or entry.window)
         for name, choices in CHOICES.items():
-            _check_choice(name, getattr(self, name), choices)
+            check_choice(name, getattr(self, name), choices)
         for name, limit in LIMITS.items():
             value = getattr(self, name)
             if type(value) is not int or not 1 <= value <= limit:
@@ -111,7 +109,7 @@ class Setup:
 
 
 def preset_flags(name: str) -> dict[str, Any]:
-    _check_choice("preset", name, tuple(PRESETS))
+    check_choice("preset", name, tuple(PRESETS))
     return PRESETS[name]
 
 
@@ -119,8 +117,3 @@ def load_class(home: str) -> Any:
     """Import a scorer or the detector only now, since some bring a heavy library with them."""
     module, name = home.split(":")
     return getattr(import_module(f"coref_opt.{module}"), name)
-
-
-def _check_choice(flag: str, value: object, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise InputError(f"unknown {flag} {value!r}: choose from {', '.join(choices)}")

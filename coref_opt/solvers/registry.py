@@ -10,7 +10,7 @@ from importlib import import_module
 from numbers import Real
 from typing import NamedTuple, TypeAlias
 
-from coref_opt.errors import InputError
+from coref_opt.errors import InputError, check_choice
 from coref_opt.problem.objectives import UNITS
 from coref_opt.problem.pricing import clusters_of, labels_of
 from coref_opt.problem.problem import Clusters, Problem
@@ -114,8 +114,7 @@ def parse_solver(spec: str | Decoder, options: Options | None = None) -> Solver:
             raise InputError(f"a function as solver takes no options, but got {', '.join(options)}")
         return Solver(getattr(spec, "__name__", type(spec).__name__), spec)
     kind, *settings = (part.strip() for part in str(spec).split(":"))
-    if kind not in _KINDS:
-        raise InputError(f"unknown solver {kind!r}: choose from {', '.join(_KINDS)}")
+    check_choice("solver", kind, _KINDS)
     checked: dict[str, int | str] = {}
     for name, value in [*(setting.partition("=")[::2] for setting in settings), *(options or {}).items()]:
         if name in checked:

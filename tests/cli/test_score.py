@@ -23,10 +23,7 @@ def test_table(cli, files):
 def test_options_reach_the_scorer(cli, files):
     assert json.loads(cli("score", *files, "--json").out)["muc"]["counts"] == [1, 2, 1, 2]
     assert json.loads(cli("score", *files, "--json", "--match", "head").out)["conll"] < 1
-    assert (
-        json.loads(cli("score", *files, "--json", "--match", "head", "--singletons", "drop").out)["conll"]
-        == 1
-    )
+    assert json.loads(cli("score", *files, "--json", "--match", "head", "--singletons", "drop").out)["conll"] == 1
 
 
 def test_per_document(cli, files):
@@ -52,8 +49,6 @@ def test_awkward_files(cli, test_data):
         assert status == 0
         assert all(words in err for words in case.get("warning_naming", [])), name
         for metric, expected in case["scores"].items():
-            assert {key: json.loads(out)[metric][key] for key in expected} == pytest.approx(
-                expected, abs=1e-9
-            )
+            assert {key: json.loads(out)[metric][key] for key in expected} == pytest.approx(expected, abs=1e-9)
     [misnamed] = (folder / "wrong-extension").iterdir()
     assert json.loads(cli("score", misnamed, misnamed, "--json").out)["conll"] == 1

@@ -85,9 +85,7 @@ def is_gone(process):
 @contextmanager
 def started(*command, **options):
     """Start a process, and leave neither it nor its children behind."""
-    with psutil.Popen(
-        [str(word) for word in command], **{"stdout": subprocess.DEVNULL, **options}
-    ) as process:
+    with psutil.Popen([str(word) for word in command], **{"stdout": subprocess.DEVNULL, **options}) as process:
         try:
             yield process
         finally:

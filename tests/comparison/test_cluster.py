@@ -91,9 +91,7 @@ def test_a_scheduler_that_does_not_answer_is_named(tmp_path, cli, monkeypatch):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
-        status, _, err = cli(
-            "compare", tmp_path / "problems.jsonl", "--scheduler", address, "--out", tmp_path / "out"
-        )
+        status, _, err = cli("compare", tmp_path / "problems.jsonl", "--scheduler", address, "--out", tmp_path / "out")
     assert status == 2
     assert err.startswith(f"error: {address}: cannot reach a Dask scheduler")
     assert not (tmp_path / "out").exists()

@@ -26,10 +26,7 @@ def run(**options):
 
 def tasks_of(*decoders):
     packed = Shelf([("trap", TRAP)]).packed("trap")
-    return (
-        Task(str(number), parse_solver(decoder), packed, 60, "drop")
-        for number, decoder in enumerate(decoders)
-    )
+    return (Task(str(number), parse_solver(decoder), packed, 60, "drop") for number, decoder in enumerate(decoders))
 
 
 @pytest.mark.filterwarnings("ignore:running 1 jobs")

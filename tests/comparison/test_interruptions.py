@@ -28,9 +28,7 @@ def test_a_run_killed_at_seeded_moments_ends_with_the_rows_of_an_unbroken_one(tm
     arguments = ["compare", tmp_path / "problems.jsonl", "--solvers", solvers, "--out", out]
     # While the folder is set up, twice while solving, and while the last files are written.
     moments = [lambda: (out / "settings.json").exists()]
-    moments += [
-        lambda lines=lines: lines_written(out) >= lines for lines in (*sorted(rng.sample(range(150), 2)), 240)
-    ]
+    moments += [lambda lines=lines: lines_written(out) >= lines for lines in (*sorted(rng.sample(range(150), 2)), 240)]
     kept = []
     for has_come in moments:
         with started(*COMMAND, *arguments) as process:
@@ -57,9 +55,7 @@ def stuck_run(tmp_path):
     def hear_ctrl_c():  # which a job in the background inherits as ignored
         signal.signal(signal.SIGINT, signal.SIG_DFL)
 
-    with started(
-        *COMMAND, *arguments, cwd=tmp_path, stderr=subprocess.PIPE, preexec_fn=hear_ctrl_c
-    ) as process:
+    with started(*COMMAND, *arguments, cwd=tmp_path, stderr=subprocess.PIPE, preexec_fn=hear_ctrl_c) as process:
         wait_until(lambda: lines_written(tmp_path / "out"))
         [worker] = process.children()
         idle = worker.cpu_times().user

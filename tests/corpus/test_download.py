@@ -28,9 +28,7 @@ def server(tmp_path, monkeypatch):
 
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path / "served")) as http:
         threading.Thread(target=http.serve_forever, args=[0.01], daemon=True).start()
-        yield SimpleNamespace(
-            url=f"http://127.0.0.1:{http.server_port}", root=tmp_path / "served", asked=asked
-        )
+        yield SimpleNamespace(url=f"http://127.0.0.1:{http.server_port}", root=tmp_path / "served", asked=asked)
         http.shutdown()
 
 
@@ -48,9 +46,7 @@ def fetch(cli, server, tmp_path, monkeypatch):
 
 def files_in(folder):
     return {
-        path.relative_to(folder).as_posix(): path.read_text("utf-8")
-        for path in folder.rglob("*")
-        if path.is_file()
+        path.relative_to(folder).as_posix(): path.read_text("utf-8") for path in folder.rglob("*") if path.is_file()
     }
 
 
@@ -69,9 +65,7 @@ def test_a_damaged_file_is_downloaded_again(fetch, tmp_path):
     assert files_in(tmp_path / "to" / "tiny") == FILES
 
 
-@pytest.mark.parametrize(
-    ("served", "cause"), [("altered", "expected checksum"), (None, "the server answers 404")]
-)
+@pytest.mark.parametrize(("served", "cause"), [("altered", "expected checksum"), (None, "the server answers 404")])
 def test_a_failed_file_is_named_and_the_finished_ones_stay(fetch, server, tmp_path, served, cause):
     path = server.root / "owner/repo/abc/dep/b.conll"
     path.write_text(served) if served else path.unlink()
@@ -92,12 +86,10 @@ def test_without_a_connection_the_message_says_so(fetch):
 
 def test_an_unknown_corpus_is_refused(cli, server):
     outcome = cli("fetch", "ontonotes", "--mirror", server.url)
-    assert outcome == (2, "", "error: unknown corpus 'ontonotes'; choose from gum, ontogum, litbank\n")
+    assert outcome == (2, "", "error: unknown corpus 'ontonotes': choose from gum, ontogum, litbank\n")
 
 
-@pytest.mark.parametrize(
-    ("name", "place"), [("gum", "gum"), ("ontogum", "ontogum"), ("litbank", "litbank/conll")]
-)
+@pytest.mark.parametrize(("name", "place"), [("gum", "gum"), ("ontogum", "ontogum"), ("litbank", "litbank/conll")])
 def test_the_checksums_are_those_of_the_published_files(test_data, name, place):
     folder = test_data / "corpora" / place
     found = {

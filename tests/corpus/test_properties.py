@@ -9,9 +9,7 @@ from coref_opt.corpus.files import read_corpus, write_corpus
 from coref_opt.errors import InputError
 from tests.corpus.samples import SAMPLES, save, spans
 
-FORMS = st.sampled_from(
-    ["a", "Öl", "#", "(", ")", "-", "_", "1", "(1)", "*", "|", "=", '"', "猫", "[SEP]", "##x"]
-)
+FORMS = st.sampled_from(["a", "Öl", "#", "(", ")", "-", "_", "1", "(1)", "*", "|", "=", '"', "猫", "[SEP]", "##x"])
 FRAGMENTS = st.sampled_from(
     [*'\t\n ()[]{}|-_=#*.,:"019e\0²', "\n\n", "[1/2]", "9" * 5000, "null", "#end document\n", "# newdoc\n"]
 )
@@ -32,16 +30,11 @@ def documents(draw, name, has_gaps):
     tokens, sentences = [], []
     for forms in draw(st.lists(st.lists(FORMS, min_size=1, max_size=5), min_size=1, max_size=3)):
         start = len(tokens)
-        tokens += [
-            Token(form, is_empty=has_gaps and n > 0 and draw(st.booleans())) for n, form in enumerate(forms)
-        ]
+        tokens += [Token(form, is_empty=has_gaps and n > 0 and draw(st.booleans())) for n, form in enumerate(forms)]
         sentences.append(Sentence(start, len(tokens)))
     clusters = [[], [], []]
     word_sets = st.lists(st.integers(0, len(tokens) - 1), min_size=1, max_size=4, unique=True).map(sorted)
-    found = {
-        runs(words) if has_gaps else ((words[0], words[-1]),)
-        for words in draw(st.lists(word_sets, max_size=8))
-    }
+    found = {runs(words) if has_gaps else ((words[0], words[-1]),) for words in draw(st.lists(word_sets, max_size=8))}
     for parts in sorted(found):
         clusters[draw(st.integers(0, 2))].append(Mention(parts, draw(st.sampled_from(parts))[1]))
     return Document(name, tuple(tokens), tuple(sentences)).with_entities(clusters)
@@ -63,9 +56,7 @@ def test_what_is_written_reads_back_but_for_what_a_warning_counts(folder, format
         assert spans(after) == sorted([span for span in cluster if span in kept] for cluster in spans(before))
         lost += sum(map(len, spans(before))) - len(kept)
         if format == "conllu":
-            assert {m for e in after.entities for m in e.mentions} <= {
-                m for e in before.entities for m in e.mentions
-            }
+            assert {m for e in after.entities for m in e.mentions} <= {m for e in before.entities for m in e.mentions}
     endings = [str(warning.message).partition(" cannot hold ")[2] for warning in caught]
     assert endings == ([f"crossing mentions of one entity; the later is left out ({lost})"] if lost else [])
     assert not (lost and format == "jsonlines")
@@ -74,9 +65,7 @@ def test_what_is_written_reads_back_but_for_what_a_warning_counts(folder, format
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("format", SAMPLES)
 @settings(max_examples=250)
-@given(
-    edits=st.lists(st.tuples(st.integers(0, 2000), st.integers(0, 12), FRAGMENTS | st.just("")), max_size=3)
-)
+@given(edits=st.lists(st.tuples(st.integers(0, 2000), st.integers(0, 12), FRAGMENTS | st.just("")), max_size=3))
 def test_a_mangled_file_gives_a_named_error_or_documents_that_can_be_written(folder, format, edits):
     text = SAMPLES[format]
     for position, length, fragment in edits:

@@ -14,9 +14,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::coref_opt.errors.InputWarning")
 CONLLU_CORPORA = ["gum/dev", "ontogum/dev", "potsdam", "ancora", "litbank/conllu"]
 
 
-@pytest.mark.parametrize(
-    "name", [*CONLLU_CORPORA, "litbank/conll", "litbank/jsonlines", "openboek", "odd-conll"]
-)
+@pytest.mark.parametrize("name", [*CONLLU_CORPORA, "litbank/conll", "litbank/jsonlines", "openboek", "odd-conll"])
 def test_a_corpus_survives_writing_and_reading_back(test_data, tmp_path, name):
     documents = list(read_corpus(test_data / "corpora" / name))
     write_corpus(documents, tmp_path / "out")
@@ -35,14 +33,11 @@ def udapi_entities(path):
             documents.append({})
             start = len(place)
         place.update(
-            (node, (documents[-1], n))
-            for n, node in enumerate(tree.descendants_and_empty, len(place) - start)
+            (node, (documents[-1], n)) for n, node in enumerate(tree.descendants_and_empty, len(place) - start)
         )
     for mention in parsed.coref_mentions:
         entities, head = place[mention.head]
-        entities.setdefault(mention.entity.eid, []).append(
-            (sorted(place[word][1] for word in mention.words), head)
-        )
+        entities.setdefault(mention.entity.eid, []).append((sorted(place[word][1] for word in mention.words), head))
     return [list(entities.values()) for entities in documents]
 
 
@@ -62,9 +57,7 @@ def test_entities_equal_udapis(test_data, name, caplog):
             }
             listed = [tuple(words) for entity in theirs for words, _ in entity]
             assert set(ours) == set(listed)
-            single = [
-                [(tuple(w), head) for w, head in entity if listed.count(tuple(w)) == 1] for entity in theirs
-            ]
+            single = [[(tuple(w), head) for w, head in entity if listed.count(tuple(w)) == 1] for entity in theirs]
             ids = [{ours[words][0] for words, _ in entity} for entity in single if entity]
             assert all(len(found) == 1 for found in ids)
             assert len(set().union(*ids)) == len(ids)
@@ -85,10 +78,7 @@ def stated_clusters(document):
     if document.source.format != "conllu":
         return [[list(parts[0]) for parts in cluster] for cluster in spans(document)]
     names = node_names(document)
-    return [
-        [[name for a, b in parts for name in names[a : b + 1]] for parts in cluster]
-        for cluster in spans(document)
-    ]
+    return [[[name for a, b in parts for name in names[a : b + 1]] for parts in cluster] for cluster in spans(document)]
 
 
 def test_awkward_files_give_their_stated_clusters_warnings_and_errors(test_data):
@@ -109,8 +99,6 @@ def test_awkward_files_give_their_stated_clusters_warnings_and_errors(test_data)
             found = {
                 "heads": heads,
                 "words": [token.form for token in document.tokens],
-                "named_entities": [
-                    [label.first, label.last, label.name] for label in document.named_entities
-                ],
+                "named_entities": [[label.first, label.last, label.name] for label in document.named_entities],
             }
             assert all(case[key] == value for key, value in found.items() if key in case)

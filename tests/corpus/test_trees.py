@@ -41,9 +41,7 @@ ENGLISH = {
     "(NP (NP the/DT dog/NN) (SBAR (WHNP that/WDT) (S (VP bit/VBD (NP him/PRP)))))": (
         "acl:relcl(dog,bit) nsubj(bit,that) obj(bit,him)"
     ),
-    "(NP (NP the/DT dog/NN) (SBAR (WHNP which/WDT) (S (NP he/PRP) (VP fed/VBD))))": (
-        "obj(fed,which) nsubj(fed,he)"
-    ),
+    "(NP (NP the/DT dog/NN) (SBAR (WHNP which/WDT) (S (NP he/PRP) (VP fed/VBD))))": ("obj(fed,which) nsubj(fed,he)"),
     "(S (NP (NP Ada/NNP) and/CC (NP Bo/NNP)) (VP (VP came/VBD) but/CC (VP left/VBD)))": (
         "nsubj(came,Ada) conj(Ada,Bo) cc(Bo,and) conj(came,left) cc(left,but)"
     ),
@@ -54,9 +52,7 @@ ENGLISH = {
     "(SQ Did/VBD (NP you/PRP) (VP call/VB (SBAR because/IN (S (NP it/PRP) (VP broke/VBD)))))": (
         "root(,call) aux(call,Did) nsubj(call,you) advcl(call,broke)"
     ),
-    "(SINV (S (NP It/PRP) (VP works/VBZ)) ,/, (VP said/VBD) (NP Ada/NNP))": (
-        "nsubj(said,Ada) ccomp(said,works)"
-    ),
+    "(SINV (S (NP It/PRP) (VP works/VBZ)) ,/, (VP said/VBD) (NP Ada/NNP))": ("nsubj(said,Ada) ccomp(said,works)"),
     "(S (NP There/EX) (VP is/VBZ (NP a/DT leak/NN)))": "root(,is) expl(is,There) nsubj(is,leak)",
     "(NP Ada/NNP Berg/NNP)": "root(,Ada) flat(Ada,Berg)",
 }
@@ -70,9 +66,7 @@ DUTCH = {
     "kat/N[soort] ,/LET[] (REL die/VNW[betr] (SSUB (PP op/VZ[init] hem/VNW[pers]) lag/WW[pv]))": (
         "acl:relcl(kat,lag) nsubj(lag,die) obl(lag,hem) case(hem,op)"
     ),
-    "(CONJ (NP oom/N[soort] Piet/N[eigen]) en/VG[neven] Els/N[eigen])": (
-        "appos(oom,Piet) conj(oom,Els) cc(Els,en)"
-    ),
+    "(CONJ (NP oom/N[soort] Piet/N[eigen]) en/VG[neven] Els/N[eigen])": ("appos(oom,Piet) conj(oom,Els) cc(Els,en)"),
 }
 
 
@@ -107,9 +101,7 @@ def random_trees(examples):
     words = st.sampled_from(sorted(set(re.findall(r"[^ /]+/[^ )]+", text))))
     return st.recursive(
         words,
-        lambda inner: st.builds(
-            "({} {})".format, labels, st.lists(inner, min_size=1, max_size=5).map(" ".join)
-        ),
+        lambda inner: st.builds("({} {})".format, labels, st.lists(inner, min_size=1, max_size=5).map(" ".join)),
     )
 
 

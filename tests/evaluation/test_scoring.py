@@ -123,11 +123,7 @@ def test_bad_arguments_are_named(key, response, options, cause):
 
 def test_scoring_loads_no_heavy_library(tmp_path):
     key = str(write(tmp_path / "key", IDA))
-    program = (
-        f"import sys, coref_opt.cli.app as app; app.run(['score', {key!r}, {key!r}]); print(*sys.modules)"
-    )
-    printed = subprocess.run(
-        [sys.executable, "-c", program], capture_output=True, text=True, check=True
-    ).stdout
+    program = f"import sys, coref_opt.cli.app as app; app.run(['score', {key!r}, {key!r}]); print(*sys.modules)"
+    printed = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
     assert "CoNLL" in printed
     assert not {"numpy", "scipy", "numba", "networkx"} & set(printed.split())

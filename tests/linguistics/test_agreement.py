@@ -97,9 +97,7 @@ def test_person_is_free_within_a_quotation_only(opening, closing):
 def test_neutral_rules_read_the_possessor_from_layered_features():
     plural = alone("niños", "NOUN", "Number=Plur")
     assert agree(plural, alone("su", "DET", "Number=Sing|Poss=Yes"), language="neutral")
-    assert not agree(
-        plural, alone("mis", "DET", "Number=Plur|Number[psor]=Sing|Poss=Yes"), language="neutral"
-    )
+    assert not agree(plural, alone("mis", "DET", "Number=Plur|Number[psor]=Sing|Poss=Yes"), language="neutral")
 
 
 def test_setting_one_has_no_agreement():

@@ -48,9 +48,7 @@ ANN_IS_A_VET = "[ Ann/PROPN/4/nsubj ] is/AUX/4/cop [ a/DET/4/det vet/NOUN/0/root
             [("She", "her")],
             id="copula with a preposition",
         ),
-        pytest.param(
-            "[ She/PRON/2/nsubj ] serves/VERB/0/root as/ADP/4/case [ mayor/NOUN/2/obl ]", [], id="role"
-        ),
+        pytest.param("[ She/PRON/2/nsubj ] serves/VERB/0/root as/ADP/4/case [ mayor/NOUN/2/obl ]", [], id="role"),
         pytest.param("[ Bo/PROPN/3/vocative ] [ you/PRON/3/nsubj ] won/VERB/0/root", [], id="vocative"),
         pytest.param(
             "[ [ Ann/PROPN/0/root ] and/CCONJ/3/cc [ Bo/PROPN/1/conj ] ]",

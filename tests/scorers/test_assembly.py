@@ -13,9 +13,7 @@ def setup(**flags):
 
 def gold_words(text, **flags):
     problem = unscored_problem(text, setup(**flags))
-    missed = [
-        " ".join(t.form for t in text.tokens[a : b + 1]) + "?" for [(a, b)] in problem.missed_spans or ()
-    ]
+    missed = [" ".join(t.form for t in text.tokens[a : b + 1]) + "?" for [(a, b)] in problem.missed_spans or ()]
     return [[[*problem.texts, *missed][mention] for mention in entity] for entity in problem.gold]
 
 
@@ -49,9 +47,7 @@ def test_the_oracle_removes_pronouns_without_an_antecedent():
 
 
 def test_all_mentions_meet_the_key_by_span_or_by_head():
-    text = document(
-        "[t in/ADP/2/case town/NOUN/0/root ]", "[t it/PRON/2/nsubj ] lacks/VERB/0/root shops/NOUN/2/obj"
-    )
+    text = document("[t in/ADP/2/case town/NOUN/0/root ]", "[t it/PRON/2/nsubj ] lacks/VERB/0/root shops/NOUN/2/obj")
     assert gold_words(text, mentions="all") == [["it", "in town?"]]
     assert gold_words(text, mentions="all", match="head") == [["town", "it"]]
     assert prepare(text, setup(mentions="all", match="head")).example().entity_of.tolist() == [

@@ -98,9 +98,7 @@ def test_nothing_but_the_key_reads_the_answer(sample, model, mentions):
     wrong = [Mention(ranges, ranges[0][0]) for ranges in spans]
     scrambled = replace(sample[0], entities=(Entity("x", tuple(wrong[::2])), Entity("y", tuple(wrong[1::2]))))
     model = model.with_setup(changed(IB1, mentions=mentions, force="both"))
-    honest, misled = (
-        model.problem(text).replace(gold=None, missed_spans=None) for text in (sample[0], scrambled)
-    )
+    honest, misled = (model.problem(text).replace(gold=None, missed_spans=None) for text in (sample[0], scrambled))
     assert honest == misled
 
 

@@ -39,9 +39,7 @@ def real_vectors(documents, held_out, mentions="true"):
 def test_gain_ratio():
     counts = np.array([[1, 0], [1, 0], [0, 1], [0, 1]])
     # Four values tell the class as well as two do, at two bits of split information for one of gain.
-    ratios = [
-        gain_ratio(np.array(values), counts) for values in ([7, 7, 8, 8], [1, 2, 3, 4], [1, 2, 1, 2], [5] * 4)
-    ]
+    ratios = [gain_ratio(np.array(values), counts) for values in ([7, 7, 8, 8], [1, 2, 3, 4], [1, 2, 1, 2], [5] * 4)]
     assert ratios == pytest.approx([1, 0.5, 0, 0])
 
 
@@ -77,16 +75,12 @@ def test_class_counts_equal_timbl_on_the_sample(k):
 
 
 @needs_timbl
-@pytest.mark.parametrize(
-    ("corpus", "mentions"), [("gum/dev", "true"), ("potsdam", "all"), ("litbank/conll", "true")]
-)
+@pytest.mark.parametrize(("corpus", "mentions"), [("gum/dev", "true"), ("potsdam", "all"), ("litbank/conll", "true")])
 @pytest.mark.filterwarnings("ignore::coref_opt.errors.InputWarning")
 def test_class_counts_equal_timbl_on_real_corpora(test_data, corpus, mentions):
     memory, queries = real_vectors(islice(co.read_corpus(test_data / "corpora" / corpus), 10), 2, mentions)
     for k in (1, 3):
-        assert np.array_equal(
-            Classifier(memory, k).class_counts(queries), timbl_class_counts(memory, queries, k)
-        )
+        assert np.array_equal(Classifier(memory, k).class_counts(queries), timbl_class_counts(memory, queries, k))
 
 
 @needs_timbl

@@ -39,9 +39,7 @@ def read_mentions(cells: Iterable[tuple[int, int, str]], path: AnyPath) -> list[
                 mention = _pop_innermost(unclosed, entity, path, line)
                 mention.spans = ((mention.spans[0][0], token),)
             elif all(mention.entity != entity for mention in unclosed):
-                warn(
-                    f"{entity} has no bracket and is in no mention of that entity; it is ignored", path, line
-                )
+                warn(f"{entity} has no bracket and is in no mention of that entity; it is ignored", path, line)
             if len(unclosed) > MAX_NESTING:
                 raise InputError(f"more than {MAX_NESTING:,} mentions are open at once", path, line)
     if unclosed:

@@ -52,9 +52,7 @@ def read_roles(table: Table, start: int, path: AnyPath) -> Iterator[Label]:
     for column in range(FIRST_ROLE, len(table.columns)):
         phrases = _phrases(table, column, path)
         verb = next((start + first for first, _, name in phrases if name == "V"), NO_HEAD)
-        yield from (
-            Label(start + first, start + last, name, verb) for first, last, name in phrases if name != "V"
-        )
+        yield from (Label(start + first, start + last, name, verb) for first, last, name in phrases if name != "V")
 
 
 def _words(table: Table) -> Iterator[Token]:

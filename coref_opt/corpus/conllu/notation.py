@@ -31,9 +31,7 @@ def coreference_attributes(
     parts: list[_Part] = []
     for entity in document.entities:
         kept = _distinguishable(entity, losses)
-        for mention, attributes in zip(
-            entity.mentions, entity.attributes or [{}] * len(entity.mentions), strict=True
-        ):
+        for mention, attributes in zip(entity.mentions, entity.attributes or [{}] * len(entity.mentions), strict=True):
             if mention in kept:
                 parts += _parts(mention, ids[entity.id], _fitted(attributes, fields, losses), fields)
     by_token = defaultdict(list, {token: [f"Entity={text}"] for token, text in _brackets(parts).items()})
@@ -61,9 +59,7 @@ def _fitted(attributes: Mapping[str, str], fields: tuple[str, ...], losses: Loss
     return fitted
 
 
-def _parts(
-    mention: Mention, entity: str, attributes: dict[str, str], fields: tuple[str, ...]
-) -> Iterator[_Part]:
+def _parts(mention: Mention, entity: str, attributes: dict[str, str], fields: tuple[str, ...]) -> Iterator[_Part]:
     head = sum(min(last, mention.head) - first + 1 for first, last in mention.spans if first <= mention.head)
     for number, (first, last) in enumerate(mention.spans, 1):
         name = f"{entity}[{number}/{len(mention.spans)}]" if len(mention.spans) > 1 else entity
@@ -86,9 +82,7 @@ def _brackets(parts: list[_Part]) -> dict[int, str]:
             closing[part.last] = f"{part.closing}){closing[part.last]}"
     # Where nothing opens, one-word mentions come first: they are nested in the mentions that close.
     return {
-        token: closing[token] + opening[token] + single[token]
-        if opening[token]
-        else single[token] + closing[token]
+        token: closing[token] + opening[token] + single[token] if opening[token] else single[token] + closing[token]
         for token in sorted({*opening, *single, *closing})
     }
 
@@ -96,9 +90,7 @@ def _brackets(parts: list[_Part]) -> dict[int, str]:
 def _distinguishable(entity: Entity, losses: Losses) -> set[Mention]:
     """Return the mentions that read back as they are. Brackets of one entity can pair up in one way only."""
     mentions = sorted(entity.mentions)
-    if all(left.spans[-1][1] < right.spans[0][0] for left, right in pairwise(mentions)) or _read_back(
-        mentions
-    ):
+    if all(left.spans[-1][1] < right.spans[0][0] for left, right in pairwise(mentions)) or _read_back(mentions):
         return set(mentions)
     kept: list[Mention] = []
     for mention in mentions:

@@ -35,9 +35,7 @@ def split_on_blanks(line: str, path: AnyPath, number: int) -> list[str]:
             columns = line.split(None, COLUMNS - 1)
     if len(columns) != COLUMNS:
         found = line.count("\t") + 1 if "\t" in line else len(columns)
-        raise InputError(
-            f"a CoNLL-U row has {COLUMNS} columns between tabs, this one has {found}", path, number
-        )
+        raise InputError(f"a CoNLL-U row has {COLUMNS} columns between tabs, this one has {found}", path, number)
     return columns
 
 

@@ -28,9 +28,7 @@ def conllu_lines(documents: Iterable[Document], losses: Losses) -> Iterator[str]
         ids = _entity_ids(document, "e" if id_field(fields) == "eid" else "", taken, numbers)
         source = document.source
         lines = source.lines if source and source.format == FORMAT else _new_lines(document, losses)
-        losses.change(
-            "tabs and line breaks in ids; they become blanks", _CONTROL.search(document.id) is not None
-        )
+        losses.change("tabs and line breaks in ids; they become blanks", _CONTROL.search(document.id) is not None)
         header = [f"# newdoc id = {_one_line(document.id)}", f"# global.Entity = {'-'.join(fields)}"]
         yield from _with_coreference(lines, header, coreference_attributes(document, fields, ids, losses))
 
@@ -49,9 +47,7 @@ def _entity_ids(document: Document, prefix: str, taken: set[str], numbers: Itera
     return ids
 
 
-def _with_coreference(
-    lines: Iterable[str], header: list[str], attributes: Mapping[int, list[str]]
-) -> Iterator[str]:
+def _with_coreference(lines: Iterable[str], header: list[str], attributes: Mapping[int, list[str]]) -> Iterator[str]:
     tokens = count()
     for line in lines:
         key = split_comment(line)[0] if line.startswith("#") else None
@@ -93,12 +89,8 @@ def _new_lines(document: Document, losses: Losses) -> Iterator[str]:
     # A slash in `sent_id` would set off the id of a translation.
     prefix = re.sub(r"[\s/\0]", "_", document.id)
     for number, sentence in enumerate(document.sentences, 1):
-        words = [
-            token.form for token in document.tokens[sentence.start : sentence.stop] if not token.is_empty
-        ]
-        losses.change(
-            "tabs and line breaks in words; they become blanks", sum(map(bool, map(_CONTROL.search, words)))
-        )
+        words = [token.form for token in document.tokens[sentence.start : sentence.stop] if not token.is_empty]
+        losses.change("tabs and line breaks in words; they become blanks", sum(map(bool, map(_CONTROL.search, words))))
         yield f"# sent_id = {prefix}-{number}"
         for key, value in (("speaker", sentence.speaker), ("addressee", sentence.addressee)):
             if value:
@@ -121,9 +113,7 @@ def _new_rows(document: Document, sentence: Sentence) -> Iterator[str]:
         if token.is_empty:
             syntax = ("", "", f"{nodes[token.head]}:{token.deprel}" if token.deprel else "")
         yield "\t".join(
-            map(
-                _one_line, (nodes[index], token.form, token.lemma, token.upos, token.xpos, feats, *syntax, "")
-            )
+            map(_one_line, (nodes[index], token.form, token.lemma, token.upos, token.xpos, feats, *syntax, ""))
         )
 
 

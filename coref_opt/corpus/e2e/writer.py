@@ -23,18 +23,12 @@ def fields_not_read(document: Document) -> list[str]:
     """Return the fields of a document from jsonlines that no other format has a place for."""
     if not document.source or document.source.format != FORMAT:
         return []
-    return [
-        name
-        for name, value in json.loads(document.source.lines[0]).items()
-        if value and name not in _FIELDS_READ
-    ]
+    return [name for name, value in json.loads(document.source.lines[0]).items() if value and name not in _FIELDS_READ]
 
 
 def _fields(document: Document, losses: Losses) -> dict[str, Any]:
     source = document.source
-    fields = (
-        json.loads(source.lines[0]) if source and source.format == FORMAT else _new_fields(document, losses)
-    )
+    fields = json.loads(source.lines[0]) if source and source.format == FORMAT else _new_fields(document, losses)
     subtokens = align(fields)
     # The marks that open and close a segment carry a word's number too, but belong to no mention.
     items = {word: [item] for item, word in enumerate(subtokens.word_of)}

@@ -71,9 +71,7 @@ def describe(token: Token) -> Token:
 def _analyse(text: str, tag: str) -> tuple[str, str, dict[str, str]]:
     match = _TAG.fullmatch(tag)
     category, values = (match[1], match[2].split(",")) if match else ("", [])
-    upos = next(
-        (_UPOS_OF_VALUE[value] for value in values if value in _UPOS_OF_VALUE), _UPOS.get(category, "X")
-    )
+    upos = next((_UPOS_OF_VALUE[value] for value in values if value in _UPOS_OF_VALUE), _UPOS.get(category, "X"))
     feats = features("|".join(_FEATURES_OF_VALUE.get(value, "") for value in values))
     if category == "LID":
         return upos, tag, {"Definite": "Def" if "bep" in values else "Ind", "PronType": "Art"}

@@ -35,9 +35,7 @@ def _join(label: str, children: list[Node]) -> Node:
     if label == "CONJ":
         return coordinate(children, _sequence)
     if label == "MWU":
-        return attach_rest(
-            children, first_word(children), lambda child: "flat" if _is_noun(child) else "fixed"
-        )
+        return attach_rest(children, first_word(children), lambda child: "flat" if _is_noun(child) else "fixed")
     if label == "NP":
         return _noun_phrase(children)
     if label == "PP":
@@ -63,9 +61,7 @@ def _is_clause(node: Node) -> bool:
 
 
 def _relation_to_predicate(child: Node) -> str:
-    if child.label in ("WHSUB", "SVAN") or (
-        child.label == "CP" and child.children[0].word.text in ("dat", "of")
-    ):
+    if child.label in ("WHSUB", "SVAN") or (child.label == "CP" and child.children[0].word.text in ("dat", "of")):
         return "ccomp"
     if _is_clause(child):
         return "parataxis" if child.label in _FINITE else "xcomp" if child.label == "TI" else "advcl"
@@ -93,9 +89,7 @@ def _final_noun(node: Node) -> Node | None:
 
 def _noun_phrase(children: list[Node]) -> Node:
     nouns = [child for child in children if _is_noun(child) and not _is_possessor(child)]
-    head = (
-        first_of(nouns, ("N",)) or next(iter(nouns), None) or first_of(children, ("WW",), ("TW",), ("ADJ",))
-    )
+    head = first_of(nouns, ("N",)) or next(iter(nouns), None) or first_of(children, ("WW",), ("TW",), ("ADJ",))
     head = head or first_word(children)
     return attach_rest(children, head, lambda child: _relation_to_noun(child, head))
 
@@ -109,12 +103,7 @@ def _relation_to_noun(child: Node, head: Node) -> str:
         return "acl:relcl"
     if _is_possessor(child):
         return "nmod:poss"
-    if (
-        _is_noun(child)
-        and child.word.upos == "PROPN"
-        and child.first > head.first
-        and not child.word.dependent("det")
-    ):
+    if _is_noun(child) and child.word.upos == "PROPN" and child.first > head.first and not child.word.dependent("det"):
         return "flat" if head.word.upos == "PROPN" else "appos"
     if child.word.upos == "VERB" and child.first < head.first:
         return "amod"

@@ -76,11 +76,7 @@ def _join(label: str, children: list[Node]) -> Node:
     if label in _CLAUSES:
         return _clause(children)
     heads = {"ADJP": _ADJECTIVES, "ADVP": _ADVERBS, "QP": ("$", "CD")}.get(label, ())
-    head = (
-        first_of(reversed(children), heads)
-        or first_of(children, (*_CLAUSES, "VP", "NP"))
-        or first_word(children)
-    )
+    head = first_of(reversed(children), heads) or first_of(children, (*_CLAUSES, "VP", "NP")) or first_word(children)
     return attach_rest(children, head, _relation_to_predicate)
 
 
@@ -145,9 +141,7 @@ def _make_relative(clause: Node) -> bool:
         return opener.label in _CLAUSES and clause.word.dependent("mark") is None
     for word in (opener.word, *opener.word.dependents):
         if word.feats.get("PronType") == "Int" or word.text == "that":
-            word.feats = {key: value for key, value in word.feats.items() if key == "Poss"} | {
-                "PronType": "Rel"
-            }
+            word.feats = {key: value for key, value in word.feats.items() if key == "Poss"} | {"PronType": "Rel"}
     return True
 
 
@@ -245,9 +239,7 @@ def _clause(children: list[Node]) -> Node:
     predicate = first_of(children, ("VP",))
     verb = first_of(children, _VERBS)
     if predicate is None and verb is None and (clause := first_of(children, _CLAUSES)):
-        return attach_rest(
-            children, clause, lambda c: "parataxis" if c.label == "S" else _relation_to_predicate(c)
-        )
+        return attach_rest(children, clause, lambda c: "parataxis" if c.label == "S" else _relation_to_predicate(c))
     head = predicate or first_of(reversed(children), ("ADJP", "NP", "PP")) or verb or first_word(children)
     nouns = [child for child in children if child.label == "NP" and child is not head]
     if verb and verb is not head:
@@ -269,9 +261,7 @@ def _clause(children: list[Node]) -> Node:
 
 def _attach_subject(subject: Node, predicate: Node) -> None:
     is_passive = predicate.word.dependent("aux:pass") is not None
-    attach(
-        subject, predicate, "expl" if subject.word.tag == "EX" else "nsubj:pass" if is_passive else "nsubj"
-    )
+    attach(subject, predicate, "expl" if subject.word.tag == "EX" else "nsubj:pass" if is_passive else "nsubj")
 
 
 def _relation_of_fronted(clause: Node, *, has_subject: bool) -> str:

@@ -79,9 +79,7 @@ _INDEFINITE_PRONOUNS = {
     for start, kind in (("some", "Ind"), ("any", "Ind"), ("every", "Tot"), ("no", "Neg"))
     for end in ("body", "one", "thing")
 }
-BE = frozenset(
-    {"be", "am", "is", "are", "was", "were", "been", "being", "'s", "'re", "'m", "’s", "’re", "’m"}
-)
+BE = frozenset({"be", "am", "is", "are", "was", "were", "been", "being", "'s", "'re", "'m", "’s", "’re", "’m"})
 HAVE = frozenset({"have", "has", "had", "having", "'ve", "'d", "’ve", "’d"})
 DO = frozenset({"do", "does", "did"})
 
@@ -130,9 +128,7 @@ def _personal_pronoun(text: str, tag: str) -> tuple[str, dict[str, str]]:
 
 def _lemma(text: str, tag: str) -> str:
     if tag.startswith("VB"):
-        return next(
-            (lemma for lemma, forms in (("be", BE), ("have", HAVE), ("do", DO)) if text in forms), text
-        )
+        return next((lemma for lemma, forms in (("be", BE), ("have", HAVE), ("do", DO)) if text in forms), text)
     if tag != "NNS":
         return text
     if text.endswith("ies") and len(text) > len("ties"):
