@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -22,6 +23,13 @@ from coref_opt.compiled import inner
 def answer():
     return {}
 """
+SCRIPT = """
+from coref_opt.caller import call
+from coref_opt.compiled import first_use
+
+with first_use("coref_opt.caller", "call"):
+    print(call())
+"""
 
 
 @pytest.fixture
@@ -38,7 +46,7 @@ def package(tmp_path):
 def call(package, **variables):
     """Return the kernel's answer, and whether compilation was announced."""
     inherited = {k: v for k, v in os.environ.items() if k not in ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME")}
-    command = [sys.executable, "-B", "-c", "from coref_opt.caller import call; print(call())"]
+    command = [sys.executable, "-B", "-c", SCRIPT]
     done = subprocess.run(command, cwd=package.parent, env=inherited | variables, capture_output=True, text=True)
     return done.stdout.strip(), "Compiling" in done.stderr
 
@@ -56,3 +64,8 @@ def test_works_where_neither_package_nor_home_can_be_written(package, tmp_path):
     places = {"HOME": str(blocked), "TMPDIR": str(tmp_path)}
     assert [call(package, **places), call(package, **places)] == [("1", True), ("1", False)]
     assert call(package, HOME=str(blocked), TMPDIR=str(blocked)) == ("1", True)
+
+
+def test_of_processes_that_start_together_only_one_compiles(package):
+    with ThreadPoolExecutor(3) as threads:
+        assert sorted(threads.map(call, [package] * 3)) == [("1", False), ("1", False), ("1", True)]

@@ -71,21 +71,6 @@ def test_only_a_few_tasks_are_in_memory_at_once():
     assert len(list(tasks)) == 46
 
 
-def test_one_worker_compiles_a_solver_before_the_others_get_it():
-    class Watched(ThreadPoolExecutor):
-        def submit(self, *call):
-            all_were_done.append(all(future.done() for future in futures))
-            futures.append(super().submit(*call))
-            return futures[-1]
-
-    futures, all_were_done = [], []
-    with Watched(3) as threads:
-        rows = list(Workers(3, threads).run(tasks_of("balas")))
-    assert [future.result().id for future in futures] == ["", "trap"]
-    assert all_were_done == [True, True]
-    assert [row.id for row in rows] == ["trap"]
-
-
 def test_a_function_that_cannot_be_sent_stops_the_run():
     lock = threading.Lock()
     with pytest.raises(TypeError, match="pickle"):
