@@ -24,3 +24,9 @@ def test_cp_lib(test_data, name):
     result = co.solve(problem)
     assert (problem.id, result.status) == (name, "optimal")
     assert sum(max(w, 0) for _, _, w in problem.weights) - result.cost == known["published_value"]
+
+
+@pytest.mark.parametrize("name", ["sponge", "zoo"])
+def test_local_search_moves_whole_groups_in_a_dense_graph(test_data, name):
+    [problem] = co.read_problems(test_data / f"cp-lib/{name}.txt")
+    assert co.solve(problem, "local-search").cost == co.solve(problem).cost

@@ -20,7 +20,7 @@ from coref_opt.solvers.graphs.graph import (
 )
 from coref_opt.solvers.primitives import NONE, copied, filled, find, flatten, group_by, identity
 
-_PATIENCE = 12  # moves without a new best, after which a chain is given up
+_LEAST_PATIENCE = 12  # moves without a new best, after which a chain is given up
 _MORE_STARTS_FOR_NEEDS = 7
 
 
@@ -261,8 +261,10 @@ def _run_chain(graph: Graph, labels: Ints, own: Ints, others: Ints, other: int, 
             elif label == cluster + other - labels[node]:
                 change[node] += graph.weights[arc]
                 twice_between += graph.weights[arc]
+    # In a dense graph a whole group must cross before that gains, and the moves cost no more than the set-up did.
+    patience = max(_LEAST_PATIENCE, len(graph.weights) // len(labels))
     moves = best_moves = gain = best_gain = 0
-    while moves < min(count - 1, best_moves + _PATIENCE):
+    while moves < min(count - 1, best_moves + patience):
         for k in range(moves + 1, count):
             if change[nodes[k]] > change[nodes[moves]]:
                 nodes[k], nodes[moves] = nodes[moves], nodes[k]
