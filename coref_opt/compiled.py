@@ -108,7 +108,7 @@ class _Notice(event.Listener):  # type: ignore[misc]
         function = getattr(started.data["dispatcher"], "py_func", None)
         if not self.is_given and getattr(function, "__module__", "").startswith("coref_opt."):
             self.is_given = True
-            print("Compiling kernels for this installation, once; under a minute.", file=sys.stderr, flush=True)
+            print("Compiling kernels for this installation, once; up to a minute.", file=sys.stderr, flush=True)
 
     def on_end(self, ended: Any) -> None:
         """The notice needs no end."""
