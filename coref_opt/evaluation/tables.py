@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from coref_opt.errors import printable
 from coref_opt.metrics.scores import LABELS, METRICS, Scores
 
 
@@ -19,17 +20,13 @@ def metric_table(scores: Scores) -> str:
 def document_table(documents: Mapping[str, Scores]) -> str:
     """Return a line for each document, with each metric's F."""
     rows = [
-        [_printable(name), *(_percent(scores.f1(metric)) for metric in LABELS)] for name, scores in documents.items()
+        [printable(name), *(_percent(scores.f1(metric)) for metric in LABELS)] for name, scores in documents.items()
     ]
     return _aligned([["F1 of document", *LABELS.values()], *rows])
 
 
 def _percent(share: float) -> str:
     return f"{100 * share:.2f}"
-
-
-def _printable(text: str) -> str:
-    return text if text.isprintable() else repr(text)
 
 
 def _aligned(rows: list[list[str]]) -> str:

@@ -9,7 +9,7 @@ from typing import Self
 
 from coref_opt.corpus.document import Document
 from coref_opt.errors import InputError, check_choice, warn
-from coref_opt.metrics.scores import SINGLETONS
+from coref_opt.metrics.scores import SINGLETONS, smallest_entity
 from coref_opt.problem.problem import Problem, check_pricing
 from coref_opt.problem.result import Status
 from coref_opt.scorers.assembly import prepare
@@ -73,7 +73,7 @@ class Resolver:
         to_prepare, originals = tee(documents)
         to_score, prepared = tee(prepare(document, model.setup, model.detector) for document in to_prepare)
         problems = problems_of(model, to_score)
-        smallest = 1 if self.singletons == "keep" else 2
+        smallest = smallest_entity(self.singletons)
         for problem, own, document in zip(problems, prepared, originals, strict=True):
             phrases = own.discourse.phrases
             clusters = (cluster for cluster in self._clusters(problem) if len(cluster) >= smallest)
