@@ -34,3 +34,8 @@ def cli(capsys):
         return Outcome(status, *capsys.readouterr())
 
     return call
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Compressed bytes hold the time of day, and parallel workers must all see the same test ids."""
+    return argname if isinstance(val, bytes) else None
