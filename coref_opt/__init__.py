@@ -10,9 +10,9 @@ if TYPE_CHECKING:
     from coref_opt.analysis.explanation import explain as explain
     from coref_opt.analysis.significance import paired_difference as paired_difference
     from coref_opt.analysis.sweep import sweep_thresholds as sweep_thresholds
+    from coref_opt.api.comparison import compare as compare
     from coref_opt.comparison.results import Comparison as Comparison
     from coref_opt.comparison.results import read_results as read_results
-    from coref_opt.comparison.run import compare as compare
     from coref_opt.corpus.document import Document as Document
     from coref_opt.corpus.files import read_corpus as read_corpus
     from coref_opt.corpus.files import write_corpus as write_corpus
@@ -57,7 +57,7 @@ _HOME_OF = {
     "Model": "scorers.model",
     "train": "scorers.model",
     "build_problems": "scorers.building",
-    "compare": "comparison.run",
+    "compare": "api.comparison",
     "Comparison": "comparison.results",
     "read_results": "comparison.results",
     "paired_difference": "analysis.significance",

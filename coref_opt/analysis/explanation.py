@@ -14,9 +14,9 @@ import networkx as nx
 import numpy as np
 
 from coref_opt.analysis.conflict import find_conflict
+from coref_opt.analysis.constraints import Constraint
+from coref_opt.analysis.link_reasons import Reason, Reasons
 from coref_opt.analysis.profiles import best_solver, priced_key
-from coref_opt.analysis.reasons import Reason, Reasons
-from coref_opt.analysis.restrictions import Constraint
 from coref_opt.comparison.results import Comparison
 from coref_opt.comparison.rows import Row
 from coref_opt.errors import InputError

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from coref_opt.analysis.causes import Causes, causes_of, key_verdict
+from coref_opt.analysis.error_attribution import Causes, causes_of, key_verdict
 from coref_opt.analysis.estimates import Difference, Intervals, estimate
 from coref_opt.analysis.profiles import Profile, profiles_of
 from coref_opt.analysis.resampling import CONFIDENCE, RESAMPLES, SEED

@@ -12,22 +12,22 @@ import numpy as np
 
 from coref_opt.analysis.resampling import difference, interval, resample
 from coref_opt.analysis.significance import f_score
-from coref_opt.analysis.sweep_file import Contrast, Sweep, Tuned, write_sweep
 from coref_opt.analysis.wording import counted
-from coref_opt.comparison.dispatch import Workers
-from coref_opt.comparison.folder import ResultFolder
+from coref_opt.comparison.disk_mapping import pack
 from coref_opt.comparison.plan import SolverSpec, by_name
-from coref_opt.comparison.progress import tracked
 from coref_opt.comparison.results import Comparison, read_results
 from coref_opt.comparison.rows import Row
-from coref_opt.comparison.shelf import pack
-from coref_opt.comparison.tasks import Task
 from coref_opt.errors import InputError, check_choice, warn
 from coref_opt.metrics.scores import LABELS, Scores
 from coref_opt.problem.arrays import Floats, Ints
 from coref_opt.problem.problem import check_pricing
 from coref_opt.solvers.registry import Solver, parse_solver
+from coref_opt.storage.folder import ResultFolder
+from coref_opt.storage.sweep_file import Contrast, Sweep, Tuned, write_sweep
 from coref_opt.textfile import AnyPath
+from coref_opt.workers.dispatch import Workers
+from coref_opt.workers.progress import tracked
+from coref_opt.workers.tasks import Task
 
 THRESHOLDS = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 FOLDS = 5

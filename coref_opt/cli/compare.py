@@ -52,14 +52,14 @@ def compare(
 
     After an interruption, the same command goes on where it stopped.
     """
-    from coref_opt.comparison.cluster import cluster_workers
-    from coref_opt.comparison.dispatch import Workers
-    from coref_opt.comparison.folder import is_result_file
     from coref_opt.comparison.plan import Plan
-    from coref_opt.comparison.session import finished_run
     from coref_opt.inputs.files import InputFiles
     from coref_opt.inputs.sample import sample_folder
     from coref_opt.report.folder import write_report
+    from coref_opt.storage.folder import is_result_file
+    from coref_opt.workers.dask_cluster import cluster_workers
+    from coref_opt.workers.dispatch import Workers
+    from coref_opt.workers.run import finished_run
 
     if scheduler is not None and jobs is not None:
         warn("--jobs has no effect with --scheduler: all the cluster's workers are used")

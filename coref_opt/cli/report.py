@@ -30,9 +30,9 @@ def report(
 ) -> None:
     """Write the report again from saved results, with tables and figures for a paper."""
     from coref_opt.analysis.sweep import sweep_thresholds
-    from coref_opt.comparison.folder import PAPER, REPORT, ResultFolder
     from coref_opt.comparison.results import read_results
     from coref_opt.report.folder import write_report
+    from coref_opt.storage.folder import PAPER, REPORT, ResultFolder
 
     options = {"thresholds": _numbers(thresholds), "solvers": solvers, "metric": metric, "jobs": jobs}
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}

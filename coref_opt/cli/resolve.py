@@ -35,10 +35,10 @@ def resolve(
     Mentions are detected in text without coreference. In annotated text, a model of true mentions takes
     them from the key, unless it is given --mentions detected.
     """
-    from coref_opt.comparison.progress import tracked
     from coref_opt.corpus.files import read_corpus, write_corpus
     from coref_opt.scorers.model import Model
     from coref_opt.scorers.resolving import Resolver
+    from coref_opt.workers.progress import tracked
 
     _protect_inputs(out, [*corpus, model])
     trained = Model.load(model)

@@ -1,1 +1,1 @@
-"""Running solvers side by side, and keeping what they found."""
+"""What a comparison is asked to do and what it finds: settings, rows, gaps and totals."""

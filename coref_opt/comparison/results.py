@@ -8,13 +8,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from coref_opt.comparison.folder import PROBLEMS, ResultFolder
+from coref_opt.comparison.disk_mapping import DiskMapping
 from coref_opt.comparison.rows import COLUMNS, Row, cells, optimum, with_gaps
 from coref_opt.comparison.settings import Settings
-from coref_opt.comparison.shelf import Shelf
 from coref_opt.comparison.totals import Totals
 from coref_opt.errors import InputError, warn
 from coref_opt.problem.problem import Problem
+from coref_opt.storage.folder import PROBLEMS, ResultFolder
 from coref_opt.textfile import AnyPath
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ class Comparison:
         """The problems by id, under the run's objective and threshold."""
         if isinstance(self._problems, ResultFolder):
             stored = self._problems.read_problems(self.settings)
-            problems = Shelf((problem.id, problem) for problem in stored)
+            problems = DiskMapping((problem.id, problem) for problem in stored)
             if lost := [document for document in self.documents if document not in problems]:
                 raise InputError(f"the problem {lost[0]!r} is missing", self._problems.path / PROBLEMS)
             self._problems = problems
@@ -116,7 +116,7 @@ def read_results(folder: AnyPath) -> Comparison:
     if settings is None:
         cause = "holds no results of compare" if stored.path.is_dir() else "no such folder"
         raise InputError(cause, folder)
-    documents = Shelf(
+    documents = DiskMapping(
         (document, with_gaps(rows[solver] for solver in settings.solvers))
         for document, rows in stored.read_rows().items()
         if all(solver in rows for solver in settings.solvers)

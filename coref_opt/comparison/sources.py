@@ -7,7 +7,7 @@ import hashlib
 from collections.abc import Iterable, Iterator
 from typing import Any, Protocol
 
-from coref_opt.comparison.shelf import Shelf
+from coref_opt.comparison.disk_mapping import DiskMapping
 from coref_opt.errors import InputError
 from coref_opt.problem.files import problem_line
 from coref_opt.problem.problem import Problem
@@ -28,22 +28,22 @@ class Source(Protocol):
 
 
 class GivenProblems:
-    """Problems that may come from a generator: they are taken at once, and shelved."""
+    """Problems that may come from a generator: they are taken at once, and kept on disk."""
 
     def __init__(self, problems: Iterable[Problem], objective: str | None, threshold: float | None) -> None:
-        self._shelf: Shelf[Problem] = Shelf()
+        self._problems: DiskMapping[Problem] = DiskMapping()
         content = hashlib.sha256()
         pricing_of: dict[bool, tuple[str, float]] = {}
         for number, given in enumerate([problems] if isinstance(problems, Problem) else problems, 1):
             problem = _named(given, number).with_objective(objective, threshold)
-            if problem.id in self._shelf:
+            if problem.id in self._problems:
                 raise InputError(f"duplicate id {problem.id!r}")
             pricing = problem.objective, problem.threshold
             if pricing_of.setdefault(problem.has_weights, pricing) != pricing and not problem.has_weights:
                 raise InputError(f"{problem.id!r} has another objective or threshold than the problems before it")
-            self._shelf[problem.id] = problem
+            self._problems[problem.id] = problem
             content.update(problem_line(problem).encode())
-        if not self._shelf:
+        if not self._problems:
             raise InputError("there is no problem to compare on")
         # Weights cost the same under every objective, so probabilities decide.
         self.objective, self.threshold = pricing_of.get(False) or pricing_of[True]
@@ -54,7 +54,7 @@ class GivenProblems:
         """They were checked as they were taken."""
 
     def __iter__(self) -> Iterator[Problem]:
-        for problem in self._shelf.values():
+        for problem in self._problems.values():
             yield problem.with_objective(self.objective, self.threshold) if problem.has_weights else problem
 
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from coref_opt.analysis.profiles import Entry, Profile
 from coref_opt.analysis.summary import Analysis
-from coref_opt.analysis.sweep_file import Sweep
 from coref_opt.comparison.rows import relative
 from coref_opt.metrics.scores import LABELS
 from coref_opt.problem.result import Status
 from coref_opt.report.axes import Axis, linear_axis, log_axis
+from coref_opt.storage.sweep_file import Sweep
 
 MOST_POINTS = 600
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from coref_opt.analysis.constraints import constraint_words, mention_words
 from coref_opt.analysis.explanation import Explanation, Link, Region, Side
-from coref_opt.analysis.reasons import Reason
-from coref_opt.analysis.restrictions import constraint_words, mention_words
+from coref_opt.analysis.link_reasons import Reason
 from coref_opt.analysis.wording import counted, in_full
 from coref_opt.errors import printable
 from coref_opt.problem.problem import Problem

@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis as DrawnAxis
 from matplotlib.figure import Figure
 
-from coref_opt.analysis.causes import Causes
+from coref_opt.analysis.error_attribution import Causes
 from coref_opt.errors import printable
 from coref_opt.metrics.scores import LABELS
 from coref_opt.report.axes import Axis

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from coref_opt.analysis.resampling import Estimate
 from coref_opt.analysis.summary import Analysis
-from coref_opt.analysis.sweep_file import Sweep
 from coref_opt.analysis.wording import amount, counted, listed, signed
 from coref_opt.errors import printable
 from coref_opt.metrics.scores import LABELS
 from coref_opt.problem.result import Status
+from coref_opt.storage.sweep_file import Sweep
 
 NAME_START, NAME_END = "\x02", "\x03"
 """These enclose a name, for the page to set it off. No name holds them, since names are made printable."""

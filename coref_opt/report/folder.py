@@ -5,10 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 
 from coref_opt.analysis.summary import analyse
-from coref_opt.analysis.sweep_file import read_sweep
-from coref_opt.comparison.folder import REPORT, ResultFolder
 from coref_opt.comparison.results import Comparison
 from coref_opt.report.page import page_html
+from coref_opt.storage.folder import REPORT, ResultFolder
+from coref_opt.storage.sweep_file import read_sweep
 from coref_opt.textfile import write_whole
 
 

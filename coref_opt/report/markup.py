@@ -8,9 +8,9 @@ from collections.abc import Callable
 
 from rich.cells import cell_len
 
-from coref_opt.analysis.sweep_file import Sweep
 from coref_opt.errors import printable
 from coref_opt.report.tables import Cell, Table, sweep_tables
+from coref_opt.storage.sweep_file import Sweep
 
 _LATEX = str.maketrans(
     {

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from coref_opt.analysis.summary import analyse
-from coref_opt.analysis.sweep_file import Sweep
 from coref_opt.comparison.results import Comparison
 from coref_opt.report.findings import findings_of
 from coref_opt.report.page import templates
 from coref_opt.report.tables import sweep_tables, tables_of
+from coref_opt.storage.sweep_file import Sweep
 
 
 def notebook_html(comparison: Comparison) -> str:

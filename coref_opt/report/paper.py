@@ -5,13 +5,13 @@ from __future__ import annotations
 from pathlib import Path
 
 from coref_opt.analysis.summary import Analysis
-from coref_opt.analysis.sweep_file import Sweep
-from coref_opt.comparison.folder import FIGURE_FORMATS, PAPER, PAPER_FILES, ResultFolder
 from coref_opt.report import figures
 from coref_opt.report.charts import charts_of
 from coref_opt.report.markup import latex, markdown, markdown_text
 from coref_opt.report.provenance import provenance
 from coref_opt.report.tables import tables_of
+from coref_opt.storage.folder import FIGURE_FORMATS, PAPER, PAPER_FILES, ResultFolder
+from coref_opt.storage.sweep_file import Sweep
 from coref_opt.textfile import write_whole
 
 

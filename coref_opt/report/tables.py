@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from coref_opt.analysis.resampling import Estimate
 from coref_opt.analysis.summary import Analysis
-from coref_opt.analysis.sweep_file import Sweep
 from coref_opt.analysis.wording import NOTHING, amount, counted, signed
 from coref_opt.comparison.totals import Totals
 from coref_opt.metrics.scores import LABELS
 from coref_opt.problem.result import Status
+from coref_opt.storage.sweep_file import Sweep
 
 SHOWN_METRICS = ("muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "conll")
 _INTERVALS = "Brackets hold 95% intervals of a paired bootstrap over documents."

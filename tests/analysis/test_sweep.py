@@ -3,7 +3,7 @@ import json
 import pytest
 
 import coref_opt as co
-from coref_opt.analysis.sweep_file import read_sweep
+from coref_opt.storage.sweep_file import read_sweep
 from tests.analysis.support import copies, failing
 from tests.comparison.support import TRAP, random_problems
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import coref_opt as co
-from coref_opt.comparison.dispatch import Workers
 from coref_opt.inputs.sample import sample_folder
+from coref_opt.workers.dispatch import Workers
 from tests.comparison.support import TRAP, contents, stored_rows
 
 GOOD = '{"id": "a", "mentions": 2, "pairs": [[0, 1, 0.9]]}\n'

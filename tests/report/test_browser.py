@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import coref_opt as co
-from coref_opt.report import embedding
+from coref_opt.report import page_data
 from coref_opt.report.folder import write_report
 from tests.analysis.support import copies, failing, greedy, together
 from tests.comparison.support import INFEASIBLE, TRAP, hard_problem
@@ -180,7 +180,7 @@ def test_an_unproved_optimum_is_marked(visit, tmp_path):
 
 def test_what_is_left_out_to_keep_the_page_small_is_said(visit, tmp_path, monkeypatch):
     for name, cap in {"MOST_LISTED": 25, "MOST_TEXT_BYTES": 2000, "MOST_MENTIONS": 2}.items():
-        monkeypatch.setattr(embedding, name, cap)
+        monkeypatch.setattr(page_data, name, cap)
     page = visit(written(tmp_path, [CHEAP, *copies(TOLD, 25)], [greedy]))
     assert "holds the 25 documents with faults or the largest gaps" in page.text_content("#documents")
     assert "holds the clusters of only" in page.text_content("#without-text")

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from coref_opt.comparison.disk_mapping import unpack
 from coref_opt.comparison.rows import Row
-from coref_opt.comparison.shelf import unpack
 from coref_opt.inputs.answers import Answer
 from coref_opt.metrics.scores import score_clusters
 from coref_opt.problem.problem import Problem

@@ -8,15 +8,15 @@ from concurrent.futures import Executor
 from pathlib import Path
 
 from coref_opt.comparison.defaults import DEFAULT_SOLVERS
-from coref_opt.comparison.dispatch import Workers
-from coref_opt.comparison.folder import is_result_file
 from coref_opt.comparison.plan import Plan, SolverSpec
 from coref_opt.comparison.results import Comparison
-from coref_opt.comparison.session import finished_run
 from coref_opt.comparison.sources import GivenProblems, Source
 from coref_opt.problem.problem import Problem
 from coref_opt.solvers.registry import DEFAULT_TIME_LIMIT
+from coref_opt.storage.folder import is_result_file
 from coref_opt.textfile import AnyPath
+from coref_opt.workers.dispatch import Workers
+from coref_opt.workers.run import finished_run
 
 
 def compare(

@@ -19,8 +19,8 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import suppress
 
 from coref_opt.comparison.rows import Row
-from coref_opt.comparison.tasks import Task
-from coref_opt.comparison.worker import kill_with_children, receive, send
+from coref_opt.workers.process import kill_with_children, receive, send
+from coref_opt.workers.tasks import Task
 
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 
@@ -70,7 +70,7 @@ class _Worker:
         }
         # In a session of its own, the worker can be killed with its children, and does not see Ctrl-C.
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "coref_opt.comparison.worker", self._scratch],
+            [sys.executable, "-P", "-m", "coref_opt.workers.process", self._scratch],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment,

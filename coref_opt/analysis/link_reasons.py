@@ -9,7 +9,7 @@ from typing import NamedTuple
 import networkx as nx
 import numpy as np
 
-from coref_opt.analysis.restrictions import Constraint, Exclusions
+from coref_opt.analysis.constraints import Constraint, Exclusions
 from coref_opt.problem.arrays import Ints
 from coref_opt.problem.objectives import UNITS
 from coref_opt.problem.pricing import disagreements

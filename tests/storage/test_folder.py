@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import coref_opt as co
-from coref_opt.comparison.folder import ResultFolder
+from coref_opt.storage.folder import ResultFolder
 from tests.comparison.support import TRAP, contents, random_problems, stored_rows, timeless
 
 STORED = Path(__file__).parents[1] / "stored" / "results-v1"

@@ -13,9 +13,9 @@ from typing import Any
 
 import msgspec
 
+from coref_opt.comparison.disk_mapping import DiskMapping
 from coref_opt.comparison.rows import COLUMNS, Row, cells
 from coref_opt.comparison.settings import FORMAT, FORMAT_VERSION, Settings
-from coref_opt.comparison.shelf import Shelf
 from coref_opt.errors import InputError
 from coref_opt.problem.files import read_problems, write_problems
 from coref_opt.problem.problem import Problem
@@ -101,9 +101,9 @@ class ResultFolder:
     def read_problems(self, settings: Settings) -> Iterator[Problem]:
         return read_problems(self.path / PROBLEMS, objective=settings.objective, threshold=settings.threshold)
 
-    def read_rows(self) -> Shelf[dict[str, Row]]:
+    def read_rows(self) -> DiskMapping[dict[str, Row]]:
         """Return each document's rows by solver. Their gaps may be out of date."""
-        documents: Shelf[dict[str, Row]] = Shelf()
+        documents: DiskMapping[dict[str, Row]] = DiskMapping()
         for document, rows in groupby(self._stored_rows(), lambda row: row.id):
             documents[document] = documents.get(document, {}) | {row.solver: row for row in rows}
         return documents

@@ -11,9 +11,9 @@ import msgspec
 
 from coref_opt.analysis.resampling import Estimate
 from coref_opt.analysis.summary import plain
-from coref_opt.comparison.folder import SWEEP
 from coref_opt.errors import warn
 from coref_opt.metrics.scores import LABELS
+from coref_opt.storage.folder import SWEEP
 from coref_opt.textfile import read_lines, write_whole
 
 FORMAT_VERSION = 1

@@ -8,15 +8,15 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from coref_opt.comparison.folder import ResultFolder
+from coref_opt.comparison.disk_mapping import DiskMapping
 from coref_opt.comparison.plan import Plan
 from coref_opt.comparison.rows import Row
 from coref_opt.comparison.settings import Settings
-from coref_opt.comparison.shelf import Shelf
 from coref_opt.comparison.sources import Source
 from coref_opt.errors import InputError, warn
 from coref_opt.problem.problem import Problem
 from coref_opt.problem.result import Status
+from coref_opt.storage.folder import ResultFolder
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Earlier:
 
     settings: Settings | None = None  # its solvers are those that stay in the comparison
     problems: Iterable[Problem] | None = None
-    rows: Shelf[dict[str, Row]] = field(default_factory=Shelf)
+    rows: DiskMapping[dict[str, Row]] = field(default_factory=DiskMapping)
 
     def extended(self, plan: Plan, source: Source) -> Settings:
         """Return the settings of the earlier work and the planned work together."""
@@ -47,7 +47,7 @@ def find_earlier(folder: ResultFolder, plan: Plan, source: Source) -> Earlier:
         return Earlier()
     rows = folder.read_rows()
     plan.count_on(name for name in _finished(_documents_done(rows), settings) if settings.is_built_in(name))
-    rows = Shelf((document, _not_to_retry(by_solver, plan)) for document, by_solver in rows.items())
+    rows = DiskMapping((document, _not_to_retry(by_solver, plan)) for document, by_solver in rows.items())
     done = _documents_done(rows)
     _refuse_another_run(folder, _only(done, settings), plan.settings(source), source)
 
@@ -61,7 +61,7 @@ def find_earlier(folder: ResultFolder, plan: Plan, source: Source) -> Earlier:
     return Earlier(replace(_only(done, settings), solvers=solvers), problems, rows)
 
 
-def _documents_done(rows: Shelf[dict[str, Row]]) -> Counter[str]:
+def _documents_done(rows: DiskMapping[dict[str, Row]]) -> Counter[str]:
     return Counter(name for by_solver in rows.values() for name in by_solver)
 
 

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import TypeAlias
 
-from coref_opt.comparison.pool import WorkerPool
 from coref_opt.comparison.rows import Row
-from coref_opt.comparison.tasks import Task
 from coref_opt.errors import InputError, warn
+from coref_opt.workers.pool import WorkerPool
+from coref_opt.workers.tasks import Task
 
 _Submit: TypeAlias = Callable[[Task], Future[Row]]
 

@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 
 import coref_opt as co
-from coref_opt.comparison.folder import ResultFolder
+from coref_opt.storage.folder import ResultFolder
 from tests.comparison.support import TRAP, contents, lines_written, random_problems, stored_rows, timeless
 
 PROBLEMS = list(random_problems(5))

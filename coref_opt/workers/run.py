@@ -10,20 +10,20 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from coref_opt.comparison.dispatch import Workers
-from coref_opt.comparison.folder import DERIVED, PROBLEMS, ROWS, SWEEP, ResultFolder
+from coref_opt.comparison.disk_mapping import DiskMapping
 from coref_opt.comparison.plan import Plan
-from coref_opt.comparison.progress import tracked
 from coref_opt.comparison.results import Comparison
-from coref_opt.comparison.resuming import Earlier, find_earlier
 from coref_opt.comparison.rows import Row, with_gaps
 from coref_opt.comparison.settings import Settings, installed_versions
-from coref_opt.comparison.shelf import Shelf
 from coref_opt.comparison.sources import Source
-from coref_opt.comparison.tasks import Task
 from coref_opt.inputs.answers import Answer
 from coref_opt.problem.problem import Problem
 from coref_opt.solvers.registry import parse_solver
+from coref_opt.storage.folder import DERIVED, PROBLEMS, ROWS, SWEEP, ResultFolder
+from coref_opt.storage.resuming import Earlier, find_earlier
+from coref_opt.workers.dispatch import Workers
+from coref_opt.workers.progress import tracked
+from coref_opt.workers.tasks import Task
 
 
 @contextmanager
@@ -45,7 +45,7 @@ class _Run:
 
     def __init__(self, plan: Plan, source: Source, earlier: Earlier, progress: bool) -> None:
         self._plan, self._earlier, self._rows, self._shows_progress = plan, earlier, earlier.rows, progress
-        self._problems: Shelf[Problem] = Shelf()
+        self._problems: DiskMapping[Problem] = DiskMapping()
         has_weights = set()
         problems = source if earlier.problems is None else earlier.problems
         for problem in tracked(problems, "Preparing") if progress else problems:
@@ -77,9 +77,9 @@ class _Run:
         folder.write_summary(comparison.to_dict())
         return comparison
 
-    def _match_answers(self) -> Shelf[dict[str, Answer | None]]:
+    def _match_answers(self) -> DiskMapping[dict[str, Answer | None]]:
         files = self._plan.answers
-        matched = Shelf(
+        matched = DiskMapping(
             (problem.id, {name: answers.for_problem(problem) for name, answers in files.items()})
             for problem in (self._problems.values() if files else ())
         )
@@ -131,7 +131,7 @@ class _Run:
             yield from (row for name, row in self._rows.get(document, {}).items() if name not in measured)
 
     def _comparison(self) -> Comparison:
-        documents = Shelf((document, self._measured(document)) for document in self._problems)
+        documents = DiskMapping((document, self._measured(document)) for document in self._problems)
         return Comparison(self._settings, documents, self._problems)
 
 

@@ -16,7 +16,7 @@ Value = TypeVar("Value")
 _BYTES_IN_MEMORY = 2**20
 
 
-class Shelf(Mapping[str, Value]):
+class DiskMapping(Mapping[str, Value]):
     """Values by id, in the order of first arrival. Each look-up gives a fresh copy.
 
     They lie in a nameless temporary file, which goes with the process however that ends.
@@ -67,7 +67,7 @@ class Shelf(Mapping[str, Value]):
         return f"<{len(self)} documents by id>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Shelf, ((),), None, None, iter(self.items())
+        return DiskMapping, ((),), None, None, iter(self.items())
 
 
 def _discard(file: IO[bytes]) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from coref_opt.analysis.causes import key_verdict
+from coref_opt.analysis.error_attribution import key_verdict
 from coref_opt.analysis.profiles import Entry, Profile
 from coref_opt.analysis.summary import Analysis
 from coref_opt.comparison.results import Comparison

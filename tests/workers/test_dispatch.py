@@ -9,10 +9,10 @@ import psutil
 import pytest
 
 import coref_opt as co
-from coref_opt.comparison.dispatch import Workers
-from coref_opt.comparison.shelf import Shelf
-from coref_opt.comparison.tasks import Task
+from coref_opt.comparison.disk_mapping import DiskMapping
 from coref_opt.solvers.registry import parse_solver
+from coref_opt.workers.dispatch import Workers
+from coref_opt.workers.tasks import Task
 from tests.comparison.support import TRAP, random_problems, timeless
 
 
@@ -25,7 +25,7 @@ def run(**options):
 
 
 def tasks_of(*decoders):
-    packed = Shelf([("trap", TRAP)]).packed("trap")
+    packed = DiskMapping([("trap", TRAP)]).packed("trap")
     return (Task(str(number), parse_solver(decoder), packed, 60, "drop") for number, decoder in enumerate(decoders))
 
 

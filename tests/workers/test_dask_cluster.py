@@ -9,7 +9,7 @@ from contextlib import ExitStack, suppress
 import pytest
 
 import coref_opt as co
-from coref_opt.comparison import cluster
+from coref_opt.workers import dask_cluster
 from tests.comparison.support import (
     COMMAND,
     TRAP,
@@ -86,7 +86,7 @@ def test_only_the_task_that_kills_its_workers_gives_an_error_row(start_cluster):
 
 
 def test_a_scheduler_that_does_not_answer_is_named(tmp_path, cli, monkeypatch):
-    monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(dask_cluster, "_CONNECT_SECONDS", 0.2)
     co.write_problems([TRAP], tmp_path / "problems.jsonl")
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))

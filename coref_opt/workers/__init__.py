@@ -1,0 +1,1 @@
+"""Running solvers on documents: in this process, in a local pool, or on Dask."""
