@@ -15,10 +15,10 @@ from pathlib import Path
 import numpy as np
 
 import coref_opt as co
-from coref_opt.scorers.assembly import prepare
-from coref_opt.scorers.ib1 import Classifier, distinct_rows
-from coref_opt.scorers.memory_based import Ib1
-from coref_opt.scorers.timbl import read_class_counts, run_timbl, write_timbl_files
+from coref_opt.pipeline.assembly import prepare
+from coref_opt.scorers.memory_based.ib1 import Classifier, distinct_rows
+from coref_opt.scorers.memory_based.scorer import Ib1
+from coref_opt.scorers.memory_based.timbl import read_class_counts, run_timbl, write_timbl_files
 
 
 def measure(documents, mentions, k):

@@ -19,6 +19,10 @@ if TYPE_CHECKING:
     from coref_opt.errors import InputError as InputError
     from coref_opt.errors import InputWarning as InputWarning
     from coref_opt.evaluation.scoring import score as score
+    from coref_opt.pipeline.building import build_problems as build_problems
+    from coref_opt.pipeline.model import Model as Model
+    from coref_opt.pipeline.model import train as train
+    from coref_opt.pipeline.setup import Setup as Setup
     from coref_opt.problem.files import read_problems as read_problems
     from coref_opt.problem.files import write_problems as write_problems
     from coref_opt.problem.graphs import from_networkx as from_networkx
@@ -27,10 +31,6 @@ if TYPE_CHECKING:
     from coref_opt.problem.matrices import from_matrix as from_matrix
     from coref_opt.problem.problem import Problem as Problem
     from coref_opt.problem.result import Result as Result
-    from coref_opt.scorers.building import build_problems as build_problems
-    from coref_opt.scorers.model import Model as Model
-    from coref_opt.scorers.model import train as train
-    from coref_opt.scorers.setup import Setup as Setup
     from coref_opt.solvers.beam import final_beam as final_beam
     from coref_opt.solvers.registry import solve as solve
     from coref_opt.solvers.textbook.cbc import write_ilp as write_ilp
@@ -53,10 +53,10 @@ _HOME_OF = {
     "read_corpus": "corpus.files",
     "write_corpus": "corpus.files",
     "score": "evaluation.scoring",
-    "Setup": "scorers.setup",
-    "Model": "scorers.model",
-    "train": "scorers.model",
-    "build_problems": "scorers.building",
+    "Setup": "pipeline.setup",
+    "Model": "pipeline.model",
+    "train": "pipeline.model",
+    "build_problems": "pipeline.building",
     "compare": "api.comparison",
     "Comparison": "comparison.results",
     "read_results": "comparison.results",

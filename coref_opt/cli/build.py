@@ -21,8 +21,8 @@ def build(
 ) -> None:
     """Turn a corpus into a problem file, by cross-validation or with a trained model."""
     from coref_opt.corpus.files import corpus_format, read_corpus
+    from coref_opt.pipeline.building import build_problems
     from coref_opt.problem.files import write_problems
-    from coref_opt.scorers.building import build_problems
     from coref_opt.workers.progress import tracked
 
     if out.is_file() and (corpus_format(out) or (model and model.exists() and out.samefile(model))):

@@ -36,8 +36,8 @@ def resolve(
     them from the key, unless it is given --mentions detected.
     """
     from coref_opt.corpus.files import read_corpus, write_corpus
-    from coref_opt.scorers.model import Model
-    from coref_opt.scorers.resolving import Resolver
+    from coref_opt.pipeline.model import Model
+    from coref_opt.pipeline.resolving import Resolver
     from coref_opt.workers.progress import tracked
 
     _protect_inputs(out, [*corpus, model])

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from coref_opt.errors import warn
-from coref_opt.scorers.setup import CHOICES, LIMITS, PRESETS, Setup, preset_flags
+from coref_opt.pipeline.setup import CHOICES, LIMITS, PRESETS, Setup, preset_flags
 
 if TYPE_CHECKING:
-    from coref_opt.scorers.model import Model
+    from coref_opt.pipeline.model import Model
 
 ModelOption = Annotated[
     Path | None,
@@ -83,7 +83,7 @@ def with_setup_options(command: Callable[..., Any]) -> Callable[..., Any]:
 def load_model(path: Path | None) -> Model | None:
     if path is None:
         return None
-    from coref_opt.scorers.model_file import read_model
+    from coref_opt.pipeline.model_file import read_model
 
     return read_model(path)
 

@@ -20,8 +20,8 @@ def train(
 ) -> None:
     """Train a model for resolve, compare and build. It remembers the options given here."""
     from coref_opt.corpus.files import read_corpus
-    from coref_opt.scorers.model import train as train_model
-    from coref_opt.scorers.model_file import check_destination
+    from coref_opt.pipeline.model import train as train_model
+    from coref_opt.pipeline.model_file import check_destination
 
     setup = flags.setup()
     check_destination(out)

@@ -15,13 +15,13 @@ from coref_opt.inputs.digests import digest
 from coref_opt.inputs.kinds import Kind, find_inputs
 from coref_opt.inputs.score_tables import table_problems
 from coref_opt.jsonlines import read_objects
+from coref_opt.pipeline.setup import Setup
 from coref_opt.problem.files import read_problems
 from coref_opt.problem.problem import Problem, check_pricing
-from coref_opt.scorers.setup import Setup
 from coref_opt.textfile import AnyPath
 
 if TYPE_CHECKING:
-    from coref_opt.scorers.model import Model
+    from coref_opt.pipeline.model import Model
 
 _DIGEST_SHOWN = 12
 
@@ -88,7 +88,7 @@ class InputFiles:
         if tables:
             yield from table_problems(tables, read_corpus(*corpora) if corpora else None, self._setup)
         elif corpora:
-            from coref_opt.scorers.building import build_problems
+            from coref_opt.pipeline.building import build_problems
 
             yield from build_problems(read_corpus(*corpora), self._setup, model=self._model)
 

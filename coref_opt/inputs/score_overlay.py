@@ -12,12 +12,12 @@ from coref_opt.evaluation.pairing import ById, name_documents
 from coref_opt.inputs.score_rows import Table
 from coref_opt.linguistics.constraints import restrictions
 from coref_opt.linguistics.discourse import describe
+from coref_opt.pipeline.assembly import unscored_problem
+from coref_opt.pipeline.checks import checked
+from coref_opt.pipeline.forcing import needs_of
+from coref_opt.pipeline.setup import Setup
 from coref_opt.problem.problem import Problem
-from coref_opt.scorers.assembly import unscored_problem
-from coref_opt.scorers.checks import checked
-from coref_opt.scorers.forcing import needs_of
 from coref_opt.scorers.protocols import ScoredPairs
-from coref_opt.scorers.setup import Setup
 
 
 def over_corpus(tables: ById[Table], corpus: Iterable[Document], setup: Setup) -> Iterator[Problem]:

@@ -8,8 +8,8 @@ from coref_opt.corpus.document import Document
 from coref_opt.errors import InputError
 from coref_opt.evaluation.pairing import ById
 from coref_opt.inputs.score_rows import Table, read_tables
+from coref_opt.pipeline.setup import Setup
 from coref_opt.problem.problem import Problem
-from coref_opt.scorers.setup import Setup
 from coref_opt.textfile import AnyPath
 
 

@@ -1,1 +1,1 @@
-"""From a corpus to problems: the set-up, the pair scorers, training and cross-validation."""
+"""The learners: what scores pairs of mentions, and what detects mentions."""

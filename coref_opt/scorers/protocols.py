@@ -2,19 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, Protocol, Self, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol, Self, TypeAlias, TypeVar
 
 import numpy as np
 
 from coref_opt.corpus.document import Document, Mention
 from coref_opt.linguistics.discourse import Discourse
 from coref_opt.problem.arrays import Flags, Floats, Ints
-from coref_opt.scorers.setup import Setup
 
 Instances = TypeVar("Instances")
 
 NO_ENTITY = -1
+
+Labeller: TypeAlias = Callable[[Document, Discourse], list[bool]]
+"""Tells for each phrase of the discourse whether it corefers with something in the document's key."""
+
+
+@dataclass(frozen=True)
+class Settings(Protocol):
+    """The flags of a `Setup` that a learner may read."""
+
+    candidates: str
+    window: int
+    k: int
+    language: str
+    unified: bool
+    gender_file: str
 
 
 class Example(NamedTuple):
@@ -45,11 +60,11 @@ class Scorer(Protocol[Instances]):
     """Learns from documents which pairs of mentions corefer."""
 
     @classmethod
-    def instances(cls, example: Example, setup: Setup) -> Instances:
+    def instances(cls, example: Example, settings: Settings) -> Instances:
         """Return what there is to learn from one document. The folds of a cross-validation share it."""
 
     @classmethod
-    def fit(cls, instances: Sequence[Instances], setup: Setup) -> Self: ...
+    def fit(cls, instances: Sequence[Instances], settings: Settings) -> Self: ...
 
     def score(self, discourse: Discourse) -> ScoredPairs: ...
 
@@ -61,14 +76,14 @@ class Scorer(Protocol[Instances]):
         """Return what was learnt as plain data that JSON can hold."""
 
     @classmethod
-    def from_data(cls, data: dict[str, Any], setup: Setup) -> Self: ...
+    def from_data(cls, data: dict[str, Any], settings: Settings) -> Self: ...
 
 
 class MentionDetector(Protocol):
     """Learns from documents which phrases are mentions."""
 
     @classmethod
-    def fit(cls, documents: Sequence[Document], setup: Setup) -> Self: ...
+    def fit(cls, documents: Sequence[Document], coreferent: Labeller, settings: Settings) -> Self: ...
 
     def detect(self, document: Document) -> list[Mention]:
         """Return the mentions of a document, which comes without its entities."""
@@ -77,4 +92,4 @@ class MentionDetector(Protocol):
         """Return what was learnt as plain data that JSON can hold."""
 
     @classmethod
-    def from_data(cls, data: dict[str, Any], setup: Setup) -> Self: ...
+    def from_data(cls, data: dict[str, Any], settings: Settings) -> Self: ...

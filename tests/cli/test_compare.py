@@ -167,7 +167,7 @@ def test_the_input_may_be_its_own_answer(cli, corpus):
 
 def test_a_resumed_run_builds_no_problem_again_and_notices_another_setup(cli, corpus, monkeypatch):
     assert cli("compare", corpus, *QUICK, "--constraints", "I").status == 0
-    monkeypatch.delattr("coref_opt.scorers.building.build_problems")
+    monkeypatch.delattr("coref_opt.pipeline.building.build_problems")
     assert cli("compare", corpus, *QUICK, "--constraints", "I", "--solvers", "beam").status == 0
     status, _, err = cli("compare", corpus, *QUICK, "--constraints", "II")
     assert (status, "(constraints was I, is now II)" in err) == (2, True)

@@ -5,7 +5,7 @@ import pytest
 
 import coref_opt as co
 from coref_opt.inputs.sample import sample_folder
-from tests.scorers.trained import clusters, model_of, sample, without_entity_fields
+from tests.pipeline.trained import clusters, model_of, sample, without_entity_fields
 
 
 @pytest.fixture(autouse=True)

@@ -10,7 +10,7 @@ import numpy as np
 from coref_opt.linguistics.candidates import Pairs
 from coref_opt.linguistics.discourse import Discourse
 from coref_opt.linguistics.phrase import Kind, Phrase
-from coref_opt.scorers.boosted.profiles import Words, pronoun_class
+from coref_opt.scorers.boosted.mention_features import Words, pronoun_class
 from coref_opt.scorers.boosted.speech import participants
 
 _FEWEST_NEIGHBOURS = 6  # even outside the window, since a dialogue's sentences are short

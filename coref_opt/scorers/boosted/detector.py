@@ -15,6 +15,7 @@ from coref_opt.linguistics.discourse import Discourse, describe
 from coref_opt.linguistics.morphology import is_possessive
 from coref_opt.linguistics.tree import Tree
 from coref_opt.problem.arrays import Flags
+from coref_opt.scorers.boosted.booster import Growth, Trees
 from coref_opt.scorers.boosted.boundaries import (
     Outline,
     conjuncts_of,
@@ -22,11 +23,9 @@ from coref_opt.scorers.boosted.boundaries import (
     outline_of,
     piece_features,
 )
-from coref_opt.scorers.boosted.profiles import profile
-from coref_opt.scorers.boosted.trees import Growth, Trees
+from coref_opt.scorers.boosted.mention_features import profile
 from coref_opt.scorers.columns import Columns
-from coref_opt.scorers.key import coreferent, key_of
-from coref_opt.scorers.setup import Setup
+from coref_opt.scorers.protocols import Labeller, Settings
 
 _BOUNDARY_GROWTH = Growth(trees=80, leaves=31, learning_rate=0.2)
 _FILTER_GROWTH = Growth(trees=80, leaves=31, learning_rate=0.1)
@@ -44,16 +43,16 @@ class BoostedDetector:
     language: str
 
     @classmethod
-    def fit(cls, documents: Sequence[Document], setup: Setup) -> Self:
+    def fit(cls, documents: Sequence[Document], coreferent: Labeller, settings: Settings) -> Self:
         tables, labels = zip(*map(_boundary_instances, documents), strict=True)
         boundaries = Trees.fit(tables, np.concatenate(labels), _BOUNDARY_GROWTH)
         features, corefers = [], []
         for document in documents:
-            discourse = _candidates(document, boundaries, setup.language)
+            discourse = _candidates(document, boundaries, settings.language)
             if discourse.phrases:
                 features.append(profile(discourse).features)
-                corefers += coreferent(key_of(document, setup), discourse, setup.match)
-        return cls(boundaries, Trees.fit(features, np.array(corefers), _FILTER_GROWTH), setup.language)
+                corefers += coreferent(document, discourse)
+        return cls(boundaries, Trees.fit(features, np.array(corefers), _FILTER_GROWTH), settings.language)
 
     def detect(self, document: Document) -> list[Mention]:
         discourse = _candidates(document, self.boundaries, self.language)
@@ -66,8 +65,8 @@ class BoostedDetector:
         return {"boundaries": self.boundaries.to_data(), "filter": self.filter.to_data()}
 
     @classmethod
-    def from_data(cls, data: dict[str, Any], setup: Setup) -> Self:
-        return cls(Trees.from_data(data["boundaries"]), Trees.from_data(data["filter"]), setup.language)
+    def from_data(cls, data: dict[str, Any], settings: Settings) -> Self:
+        return cls(Trees.from_data(data["boundaries"]), Trees.from_data(data["filter"]), settings.language)
 
 
 def _boundary_instances(document: Document) -> tuple[Columns, Flags]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from coref_opt.linguistics.discourse import Discourse
 from coref_opt.problem.arrays import Floats, Ints
-from coref_opt.scorers.boosted.profiles import class_flags
+from coref_opt.scorers.boosted.mention_features import class_flags
 from coref_opt.scorers.columns import Column, Columns, categories, positions
 from coref_opt.scorers.protocols import NO_ENTITY, Example
 

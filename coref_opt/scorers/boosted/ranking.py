@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from coref_opt.problem.arrays import Flags, Floats, Ints
-from coref_opt.scorers.boosted.trees import Loss
+from coref_opt.scorers.boosted.booster import Loss
 
 _LARGEST_MARGIN = 30
 

@@ -12,16 +12,15 @@ from scipy.special import expit
 from coref_opt.errors import InputError
 from coref_opt.linguistics.discourse import Discourse
 from coref_opt.problem.arrays import Flags, Floats, Ints
+from coref_opt.scorers.boosted.booster import Growth, Trees
 from coref_opt.scorers.boosted.candidates import candidate_pairs
-from coref_opt.scorers.boosted.forest import forest_features
+from coref_opt.scorers.boosted.cluster_features import forest_features
 from coref_opt.scorers.boosted.lexicon import Keys, Lexicon, keys_of
-from coref_opt.scorers.boosted.profiles import profile
+from coref_opt.scorers.boosted.mention_features import profile
+from coref_opt.scorers.boosted.pair_features import relate
 from coref_opt.scorers.boosted.ranking import choice_probabilities, ranking_loss
-from coref_opt.scorers.boosted.relations import relate
-from coref_opt.scorers.boosted.trees import Growth, Trees
 from coref_opt.scorers.columns import Columns, take
-from coref_opt.scorers.protocols import NO_PAIRS, Example, ScoredPairs, Scorer
-from coref_opt.scorers.setup import Setup
+from coref_opt.scorers.protocols import NO_PAIRS, Example, ScoredPairs, Scorer, Settings
 
 _RANKER_GROWTH = Growth(trees=100, leaves=31, learning_rate=0.2, samples_rows=True)
 _JUDGE_GROWTH = Growth(trees=70, leaves=31, learning_rate=0.15)
@@ -65,15 +64,15 @@ class Boosted(Scorer[Lesson | None]):
     window: int
 
     @classmethod
-    def instances(cls, example: Example, setup: Setup) -> Lesson | None:
+    def instances(cls, example: Example, settings: Settings) -> Lesson | None:
         if len(example.discourse.phrases) < 2:
             return None
-        candidates = _candidates(example.discourse, setup.window)
+        candidates = _candidates(example.discourse, settings.window)
         lexicon = Lexicon.of_document(example, candidates.mentions, candidates.keys)
         return Lesson(candidates, example.corefer(candidates.left, candidates.right), lexicon)
 
     @classmethod
-    def fit(cls, instances: Sequence[Lesson | None], setup: Setup) -> Self:
+    def fit(cls, instances: Sequence[Lesson | None], settings: Settings) -> Self:
         lessons = [lesson for lesson in instances if lesson and lesson.is_positive.any()]
         if not lessons:
             raise InputError("the training documents have no two mentions that corefer")
@@ -85,7 +84,7 @@ class Boosted(Scorer[Lesson | None]):
             is_judged, table = _judges_table(candidates, [rankers[1 - number % 2]], lexicon, own)
             tables.append(table)
             labels.append(is_positive[is_judged])
-        return cls(lexicon, rankers, Trees.fit(tables, np.concatenate(labels), _JUDGE_GROWTH), setup.window)
+        return cls(lexicon, rankers, Trees.fit(tables, np.concatenate(labels), _JUDGE_GROWTH), settings.window)
 
     def score(self, discourse: Discourse) -> ScoredPairs:
         if len(discourse.phrases) < 2:
@@ -102,9 +101,9 @@ class Boosted(Scorer[Lesson | None]):
         }
 
     @classmethod
-    def from_data(cls, data: dict[str, Any], setup: Setup) -> Self:
+    def from_data(cls, data: dict[str, Any], settings: Settings) -> Self:
         rankers = [Trees.from_data(ranker) for ranker in data["rankers"]]
-        return cls(Lexicon.from_data(data["lexicon"]), rankers, Trees.from_data(data["judge"]), setup.window)
+        return cls(Lexicon.from_data(data["lexicon"]), rankers, Trees.from_data(data["judge"]), settings.window)
 
 
 def _candidates(discourse: Discourse, window: int) -> Candidates:

@@ -13,8 +13,7 @@ from coref_opt.linguistics.discourse import Discourse, describe
 from coref_opt.linguistics.languages import language_of
 from coref_opt.linguistics.mentions import noun_phrases
 from coref_opt.scorers.columns import Columns, take
-from coref_opt.scorers.key import coreferent, key_of
-from coref_opt.scorers.setup import Setup
+from coref_opt.scorers.protocols import Labeller, Settings
 from coref_opt.scorers.song.features import SECTION_2, mention_features
 from coref_opt.scorers.song.maxent import Maxent
 
@@ -26,20 +25,20 @@ class MaxentDetector:
     language: str
 
     @classmethod
-    def fit(cls, documents: Sequence[Document], setup: Setup) -> Self:
+    def fit(cls, documents: Sequence[Document], coreferent: Labeller, settings: Settings) -> Self:
         tables, labels = [], []
         for document in documents:
-            discourse = _noun_phrases(document, setup.language)
+            discourse = _noun_phrases(document, settings.language)
             if discourse.phrases:
                 tables.append(_features(discourse))
-                labels += coreferent(key_of(document, setup), discourse, setup.match)
+                labels += coreferent(document, discourse)
 
         def fit_to(is_pronoun: bool) -> Maxent:
             rows = [table["is_pronoun"] == is_pronoun for table in tables]
             chosen = np.concatenate([np.empty(0, np.bool_), *rows])
             return Maxent.fit(list(map(take, tables, rows)), np.array(labels, np.bool_)[chosen])
 
-        return cls(fit_to(is_pronoun=True), fit_to(is_pronoun=False), setup.language)
+        return cls(fit_to(is_pronoun=True), fit_to(is_pronoun=False), settings.language)
 
     def detect(self, document: Document) -> list[Mention]:
         discourse = _noun_phrases(document, self.language)
@@ -53,8 +52,8 @@ class MaxentDetector:
         return {"pronouns": self.pronouns.to_data(), "others": self.others.to_data()}
 
     @classmethod
-    def from_data(cls, data: dict[str, Any], setup: Setup) -> Self:
-        return cls(Maxent.from_data(data["pronouns"]), Maxent.from_data(data["others"]), setup.language)
+    def from_data(cls, data: dict[str, Any], settings: Settings) -> Self:
+        return cls(Maxent.from_data(data["pronouns"]), Maxent.from_data(data["others"]), settings.language)
 
 
 def _noun_phrases(document: Document, language: str) -> Discourse:

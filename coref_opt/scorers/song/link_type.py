@@ -14,8 +14,7 @@ from coref_opt.linguistics.candidates import back_to_closest
 from coref_opt.linguistics.discourse import Discourse
 from coref_opt.problem.arrays import Flags, Ints
 from coref_opt.scorers.columns import NO_CATEGORY, Columns, take
-from coref_opt.scorers.protocols import NO_ENTITY, NO_PAIRS, Example, ScoredPairs, Scorer
-from coref_opt.scorers.setup import Setup
+from coref_opt.scorers.protocols import NO_ENTITY, NO_PAIRS, Example, ScoredPairs, Scorer, Settings
 from coref_opt.scorers.song.features import TABLE_1, mention_features, number_and_gender
 from coref_opt.scorers.song.genders import Genders, read_genders
 from coref_opt.scorers.song.maxent import Maxent
@@ -42,27 +41,27 @@ class LinkType(Scorer[Links | None]):
     window: int
 
     @classmethod
-    def instances(cls, example: Example, setup: Setup) -> Links | None:
+    def instances(cls, example: Example, settings: Settings) -> Links | None:
         discourse = example.discourse
-        genders = read_genders(setup.gender_file)
+        genders = read_genders(settings.gender_file)
         if not discourse.phrases:
             return None
         preclusters = precluster(discourse)
-        left, right = precluster_pairs(discourse, preclusters, setup.window)
+        left, right = precluster_pairs(discourse, preclusters, settings.window)
         is_positive = Example(discourse, _majority_entities(example, preclusters)).corefer(left, right)
         is_kept = back_to_closest((left, right), is_positive, or_all=True)
         table = _link_features(discourse, preclusters, genders, left[is_kept], right[is_kept])
         return Links(table, is_positive[is_kept])
 
     @classmethod
-    def fit(cls, instances: Sequence[Links | None], setup: Setup) -> Self:
+    def fit(cls, instances: Sequence[Links | None], settings: Settings) -> Self:
         documents = [links for links in instances if links]
         models = {}
-        for name in (UNIFIED,) if setup.unified else LINK_TYPES:
+        for name in (UNIFIED,) if settings.unified else LINK_TYPES:
             chosen = [(links, _is_of_type(links.table, name)) for links in documents]
             labels = np.concatenate([np.empty(0, np.bool_), *(links.is_positive[rows] for links, rows in chosen)])
             models[name] = Maxent.fit([take(links.table, rows) for links, rows in chosen], labels)
-        return cls(models, read_genders(setup.gender_file), setup.window)
+        return cls(models, read_genders(settings.gender_file), settings.window)
 
     def score(self, discourse: Discourse) -> ScoredPairs:
         if not discourse.phrases:
@@ -84,10 +83,10 @@ class LinkType(Scorer[Links | None]):
         return {"models": models, "genders": self.genders.to_data()}
 
     @classmethod
-    def from_data(cls, data: dict[str, Any], setup: Setup) -> Self:
-        names = (UNIFIED,) if setup.unified else LINK_TYPES
+    def from_data(cls, data: dict[str, Any], settings: Settings) -> Self:
+        names = (UNIFIED,) if settings.unified else LINK_TYPES
         models = {name: Maxent.from_data(data["models"][name]) for name in names}
-        return cls(models, Genders.from_data(data["genders"]), setup.window)
+        return cls(models, Genders.from_data(data["genders"]), settings.window)
 
 
 def _majority_entities(example: Example, preclusters: Preclusters) -> Ints:

@@ -1,6 +1,9 @@
+from functools import partial
+
 import pytest
 
 import coref_opt as co
+from coref_opt.pipeline.key import coreferent
 from coref_opt.scorers.boosted.detector import BoostedDetector
 from tests.linguistics.notation import document
 
@@ -9,7 +12,8 @@ TAKES_IT_IN = "sat/VERB/0/root [a in/ADP/4/case the/DET/4/det hall/NOUN/1/obl ] 
 
 
 def detected(training, line):
-    detector = BoostedDetector.fit([document(*training * 40)], co.Setup(mentions="detected"))
+    setup = co.Setup(mentions="detected")
+    detector = BoostedDetector.fit([document(*training * 40)], partial(coreferent, setup=setup), setup)
     text = document(line, line).with_entities([])
     return {text.text(mention) for mention in detector.detect(text)}
 

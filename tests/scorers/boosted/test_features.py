@@ -3,8 +3,8 @@ import pytest
 
 from coref_opt.scorers.boosted.candidates import MOST_CANDIDATES, candidate_pairs
 from coref_opt.scorers.boosted.lexicon import Lexicon, keys_of
-from coref_opt.scorers.boosted.profiles import profile
-from coref_opt.scorers.boosted.relations import relate
+from coref_opt.scorers.boosted.mention_features import profile
+from coref_opt.scorers.boosted.pair_features import relate
 from coref_opt.scorers.protocols import Example
 from tests.linguistics.notation import discourse
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from coref_opt.scorers.boosted.forest import togetherness
+from coref_opt.scorers.boosted.cluster_features import togetherness
 from coref_opt.scorers.boosted.ranking import choice_probabilities, ranking_loss
 
 

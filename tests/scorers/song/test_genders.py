@@ -3,7 +3,7 @@ import pytest
 import coref_opt as co
 from coref_opt.scorers.song.genders import read_genders
 from tests.linguistics.notation import discourse
-from tests.scorers.trained import sample
+from tests.pipeline.trained import sample
 
 COUNTS = "nurse\t5 90 3 1\nthe # club\t0 0 2 7\nhanna !\t0 9 0 0\n! ltd\t1 0 50 4\nbo\t0 0 0 0\nkell\t8 0 0 0\n"
 

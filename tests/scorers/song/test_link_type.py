@@ -11,7 +11,7 @@ from coref_opt.scorers.song.link_type import LinkType
 from coref_opt.scorers.song.maxent import Maxent
 from coref_opt.scorers.song.preclusters import precluster, precluster_pairs, sentences_apart
 from tests.linguistics.notation import discourse
-from tests.scorers.trained import model_of, sample
+from tests.pipeline.trained import model_of, sample
 
 
 def one_a_sentence(*words):

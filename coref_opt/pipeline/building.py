@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from coref_opt.corpus.document import Document
 from coref_opt.errors import InputError, warn
+from coref_opt.pipeline.assembly import prepare
+from coref_opt.pipeline.checks import checked, require_coreference
+from coref_opt.pipeline.model import Model, fit_model, problems_of, scorer_class
+from coref_opt.pipeline.setup import Setup
 from coref_opt.problem.problem import Problem
-from coref_opt.scorers.assembly import prepare
-from coref_opt.scorers.checks import checked, require_coreference
-from coref_opt.scorers.model import Model, fit_model, problems_of, scorer_class
-from coref_opt.scorers.setup import Setup
 
 FOLDS = 5
 

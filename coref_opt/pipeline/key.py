@@ -15,7 +15,7 @@ from coref_opt.linguistics.discourse import Discourse, describe, text_order
 from coref_opt.linguistics.mentions import is_expletive
 from coref_opt.linguistics.phrase import Phrase
 from coref_opt.linguistics.tree import tokens_of
-from coref_opt.scorers.setup import Setup
+from coref_opt.pipeline.setup import Setup
 
 Key: TypeAlias = list[list[Mention]]
 
@@ -53,9 +53,10 @@ def align(key: Key, discourse: Discourse, match: str) -> dict[Spans, int]:
     return aligned
 
 
-def coreferent(key: Key, discourse: Discourse, match: str) -> list[bool]:
+def coreferent(document: Document, discourse: Discourse, setup: Setup) -> list[bool]:
     """Tell for each of the system's mentions whether the key has it in an entity of two or more."""
-    found = set(align([entity for entity in key if len(entity) > 1], discourse, match).values())
+    chains = [entity for entity in key_of(document, setup) if len(entity) > 1]
+    found = set(align(chains, discourse, setup.match).values())
     return [number in found for number in range(len(discourse.phrases))]
 
 

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 import coref_opt as co
 from coref_opt.corpus.document import Entity, Mention
 from coref_opt.inputs.sample import sample_folder
-from coref_opt.scorers.building import assign_folds
-from coref_opt.scorers.memory_based import Ib1
+from coref_opt.pipeline.building import assign_folds
+from coref_opt.scorers.memory_based.scorer import Ib1
 from tests.linguistics.notation import document
 
 IB1 = co.Setup(scorer="ib1")

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import coref_opt as co
-from coref_opt.scorers import model_file
-from tests.scorers.trained import STORED, clusters, model_of, sample
+from coref_opt.pipeline import model_file
+from tests.pipeline.trained import STORED, clusters, model_of, sample
 
 
 @pytest.fixture

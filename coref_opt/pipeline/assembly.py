@@ -13,11 +13,11 @@ from coref_opt.linguistics.constraints import restrictions
 from coref_opt.linguistics.discourse import Discourse, describe, text_order, without_answer
 from coref_opt.linguistics.languages import language_of
 from coref_opt.linguistics.mentions import noun_phrases
+from coref_opt.pipeline.forcing import needs_of
+from coref_opt.pipeline.key import Key, align, key_of
+from coref_opt.pipeline.setup import Setup
 from coref_opt.problem.problem import Problem
-from coref_opt.scorers.forcing import needs_of
-from coref_opt.scorers.key import Key, align, key_of
 from coref_opt.scorers.protocols import NO_ENTITY, NO_PAIRS, Example, MentionDetector, ScoredPairs
-from coref_opt.scorers.setup import Setup
 
 
 class Prepared(NamedTuple):

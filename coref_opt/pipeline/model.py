@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import tee
 from typing import Any
 
 from coref_opt.corpus.document import Document
 from coref_opt.errors import InputError, warn
 from coref_opt.linguistics.discourse import Discourse
+from coref_opt.pipeline.assembly import Prepared, assemble, prepare
+from coref_opt.pipeline.checks import checked, require_coreference
+from coref_opt.pipeline.key import coreferent
+from coref_opt.pipeline.setup import FIXED_BY_TRAINING, SCORERS, Setup, load_class
 from coref_opt.problem.problem import Problem
-from coref_opt.scorers.assembly import Prepared, assemble, prepare
-from coref_opt.scorers.checks import checked, require_coreference
 from coref_opt.scorers.protocols import MentionDetector, Scorer
-from coref_opt.scorers.setup import FIXED_BY_TRAINING, SCORERS, Setup, load_class
 from coref_opt.solvers.registry import DEFAULT_TIME_LIMIT, Decoder
 from coref_opt.textfile import AnyPath
 
@@ -32,13 +34,13 @@ class Model:
     @staticmethod
     def load(path: AnyPath) -> Model:
         """Read a model that `save` or `coref-opt train` wrote."""
-        from coref_opt.scorers.model_file import read_model
+        from coref_opt.pipeline.model_file import read_model
 
         return read_model(path)
 
     def save(self, path: AnyPath) -> None:
         """Write the model as JSON, gzipped if `path` ends in `.gz`."""
-        from coref_opt.scorers.model_file import write_model
+        from coref_opt.pipeline.model_file import write_model
 
         write_model(self, path)
 
@@ -57,7 +59,7 @@ class Model:
         Solver, objective and threshold default to those that suit the scorer. Where the model takes true
         mentions and the document has none, they are detected.
         """
-        from coref_opt.scorers.resolving import Resolver
+        from coref_opt.pipeline.resolving import Resolver
 
         resolver = Resolver.of(self, solver, objective, threshold, time_limit, singletons)
         [resolved] = resolver.resolve([document])
@@ -119,7 +121,11 @@ def train(documents: Iterable[Document], setup: Setup | None = None) -> Model:
 
 
 def fit_model(documents: Sequence[Document], setup: Setup) -> Model:
-    detector = detector_class(setup).fit(documents, setup) if setup.mentions == "detected" else None
+    detector = (
+        detector_class(setup).fit(documents, partial(coreferent, setup=setup), setup)
+        if setup.mentions == "detected"
+        else None
+    )
     scorer = scorer_class(setup)
     instances = [scorer.instances(prepare(d, setup, detector).example(), setup) for d in documents]
     return Model(setup, scorer.fit(instances, setup), detector)

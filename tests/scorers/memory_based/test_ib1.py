@@ -7,10 +7,10 @@ import pytest
 
 import coref_opt as co
 from coref_opt.inputs.sample import sample_folder
-from coref_opt.scorers.assembly import prepare
-from coref_opt.scorers.ib1 import Classifier, Memory, gain_ratio, memorise
-from coref_opt.scorers.memory_based import Ib1
-from coref_opt.scorers.timbl import read_class_counts, timbl_class_counts
+from coref_opt.pipeline.assembly import prepare
+from coref_opt.scorers.memory_based.ib1 import Classifier, Memory, gain_ratio, memorise
+from coref_opt.scorers.memory_based.scorer import Ib1
+from coref_opt.scorers.memory_based.timbl import read_class_counts, timbl_class_counts
 
 needs_timbl = pytest.mark.skipif(not shutil.which("timbl"), reason="needs the program timbl")
 

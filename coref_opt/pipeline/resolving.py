@@ -10,12 +10,12 @@ from typing import Self
 from coref_opt.corpus.document import Document
 from coref_opt.errors import InputError, check_choice, warn
 from coref_opt.metrics.scores import SINGLETONS, smallest_entity
+from coref_opt.pipeline.assembly import prepare
+from coref_opt.pipeline.checks import checked
+from coref_opt.pipeline.model import Model, problems_of
+from coref_opt.pipeline.setup import SCORERS
 from coref_opt.problem.problem import Problem, check_pricing
 from coref_opt.problem.result import Status
-from coref_opt.scorers.assembly import prepare
-from coref_opt.scorers.checks import checked
-from coref_opt.scorers.model import Model, problems_of
-from coref_opt.scorers.setup import SCORERS
 from coref_opt.solvers.registry import Decoder, Solver, check_time_limit, parse_solver
 
 

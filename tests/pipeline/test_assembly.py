@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import coref_opt as co
-from coref_opt.scorers.assembly import assemble, prepare, unscored_problem
+from coref_opt.pipeline.assembly import assemble, prepare, unscored_problem
 from coref_opt.scorers.protocols import NO_ENTITY, ScoredPairs
 from tests.linguistics.notation import document
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from coref_opt.errors import InputError
-from coref_opt.scorers.model import Model, detector_class, scorer_class
-from coref_opt.scorers.setup import Setup
+from coref_opt.pipeline.model import Model, detector_class, scorer_class
+from coref_opt.pipeline.setup import Setup
 from coref_opt.textfile import AnyPath, read_lines, write_whole
 
 FORMAT = "coref-opt model"

@@ -15,7 +15,7 @@ from coref_opt.linguistics.constraints import share_a_value
 from coref_opt.linguistics.discourse import Discourse
 from coref_opt.linguistics.matching import lemma_of
 from coref_opt.problem.arrays import Flags, Ints
-from coref_opt.scorers.boosted.profiles import Profiles, Words
+from coref_opt.scorers.boosted.mention_features import Profiles, Words
 from coref_opt.scorers.boosted.speech import participants, quotations
 from coref_opt.scorers.columns import NO_CATEGORY, Column, Columns, categories
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import coref_opt as co
-from tests.scorers.trained import clusters, model_of, sample, without_entity_fields
+from tests.pipeline.trained import clusters, model_of, sample, without_entity_fields
 
 SCORERS = ("boosted", "link-type", "ib1")
 

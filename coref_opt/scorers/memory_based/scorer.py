@@ -13,21 +13,20 @@ from coref_opt.linguistics.constraints import restrictions
 from coref_opt.linguistics.discourse import Discourse
 from coref_opt.linguistics.features import FEATURES, pair_features
 from coref_opt.problem.arrays import Ints
-from coref_opt.scorers.ib1 import Classifier, Memory, memorise
-from coref_opt.scorers.protocols import Example, ScoredPairs, Scorer
-from coref_opt.scorers.setup import Setup
+from coref_opt.scorers.memory_based.ib1 import Classifier, Memory, memorise
+from coref_opt.scorers.protocols import Example, ScoredPairs, Scorer, Settings
 
 
 class Ib1(Scorer[Memory]):
     """A pair's probability is the share of positive instances among its nearest neighbours."""
 
-    def __init__(self, memory: Memory, setup: Setup) -> None:
-        self.memory, self.setup = memory, setup
+    def __init__(self, memory: Memory, settings: Settings) -> None:
+        self.memory, self.settings = memory, settings
 
     @classmethod
-    def instances(cls, example: Example, setup: Setup) -> Memory:
-        left, right = valid_candidates(example.discourse, setup)
-        if setup.candidates == "soon":
+    def instances(cls, example: Example, settings: Settings) -> Memory:
+        left, right = valid_candidates(example.discourse, settings)
+        if settings.candidates == "soon":
             is_kept = back_to_closest((left, right), example.corefer(left, right), or_all=False)
             left, right = left[is_kept], right[is_kept]
         is_positive = example.corefer(left, right)
@@ -35,9 +34,9 @@ class Ib1(Scorer[Memory]):
         return Memory(pair_features(example.discourse, left, right), counts)
 
     @classmethod
-    def fit(cls, instances: Sequence[Memory], setup: Setup) -> Self:
+    def fit(cls, instances: Sequence[Memory], settings: Settings) -> Self:
         vectors, counts = zip(*instances, strict=True)
-        return cls(memorise(np.concatenate(vectors), np.concatenate(counts)), setup)
+        return cls(memorise(np.concatenate(vectors), np.concatenate(counts)), settings)
 
     def score(self, discourse: Discourse) -> ScoredPairs:
         return self._score_together([discourse])[0]
@@ -52,7 +51,7 @@ class Ib1(Scorer[Memory]):
         }
 
     @classmethod
-    def from_data(cls, data: dict[str, Any], setup: Setup) -> Self:
+    def from_data(cls, data: dict[str, Any], settings: Settings) -> Self:
         columns = zip(data["values"], data["positions"], strict=True)
         vectors = np.column_stack([np.array(values, np.int64)[positions] for values, positions in columns])
         counts = np.array(data["counts"], np.int64).T
@@ -60,10 +59,10 @@ class Ib1(Scorer[Memory]):
             raise ValueError("the instances have the wrong shape")
         if (counts < 0).any() or not counts.any(axis=1).all():
             raise ValueError("an instance has an impossible count")
-        return cls(memorise(vectors, counts), setup)
+        return cls(memorise(vectors, counts), settings)
 
     def _score_together(self, discourses: Sequence[Discourse]) -> list[ScoredPairs]:
-        candidates = [valid_candidates(discourse, self.setup) for discourse in discourses]
+        candidates = [valid_candidates(discourse, self.settings) for discourse in discourses]
         tables = [pair_features(d, *pairs) for d, pairs in zip(discourses, candidates, strict=True)]
         vectors = np.concatenate(tables)
         p = np.zeros(len(vectors))
@@ -74,7 +73,7 @@ class Ib1(Scorer[Memory]):
         return [self._kept(ScoredPairs(*pairs, p)) for pairs, p in zip(candidates, by_document, strict=True)]
 
     def _kept(self, scored: ScoredPairs) -> ScoredPairs:
-        if self.setup.candidates != "soon":
+        if self.settings.candidates != "soon":
             return scored
         is_kept = back_to_closest((scored.left, scored.right), scored.p >= 0.5, or_all=True)
         return ScoredPairs(scored.left[is_kept], scored.right[is_kept], scored.p[is_kept])
@@ -84,12 +83,12 @@ class Ib1(Scorer[Memory]):
 
     @cached_property
     def _classifier(self) -> Classifier:
-        return Classifier(self.memory, self.setup.k)
+        return Classifier(self.memory, self.settings.k)
 
 
-def valid_candidates(discourse: Discourse, setup: Setup) -> Pairs:
+def valid_candidates(discourse: Discourse, settings: Settings) -> Pairs:
     """As in the paper, all three constraints filter the classifier's pairs, whatever the clustering uses."""
-    is_soon = setup.candidates == "soon"
-    left, right = preceding_pairs(discourse) if is_soon else window_pairs(discourse, setup.window)
+    is_soon = settings.candidates == "soon"
+    left, right = preceding_pairs(discourse) if is_soon else window_pairs(discourse, settings.window)
     is_valid = restrictions(discourse, "III").allows(left, right)
     return left[is_valid], right[is_valid]

@@ -15,10 +15,9 @@ import numpy as np
 from coref_opt.errors import InputError
 from coref_opt.linguistics.discourse import Discourse
 from coref_opt.problem.arrays import Ints
-from coref_opt.scorers.ib1 import Memory, distinct_rows
-from coref_opt.scorers.memory_based import Ib1
-from coref_opt.scorers.protocols import ScoredPairs
-from coref_opt.scorers.setup import Setup
+from coref_opt.scorers.memory_based.ib1 import Memory, distinct_rows
+from coref_opt.scorers.memory_based.scorer import Ib1
+from coref_opt.scorers.protocols import ScoredPairs, Settings
 
 # TiMBL learns anew each time it starts.
 _DOCUMENTS_A_RUN = 50
@@ -26,9 +25,9 @@ _CLASS_COUNT = re.compile(r"([01]) ([\d.e+]+)")
 
 
 class Timbl(Ib1):
-    def __init__(self, memory: Memory, setup: Setup) -> None:
+    def __init__(self, memory: Memory, settings: Settings) -> None:
         _program()
-        super().__init__(memory, setup)
+        super().__init__(memory, settings)
 
     def score_each(self, discourses: Iterable[Discourse]) -> Iterator[ScoredPairs]:
         waiting = iter(discourses)
@@ -36,7 +35,7 @@ class Timbl(Ib1):
             yield from self._score_together(batch)
 
     def _class_counts(self, vectors: Ints) -> Ints:
-        return timbl_class_counts(self.memory, vectors, self.setup.k)
+        return timbl_class_counts(self.memory, vectors, self.settings.k)
 
 
 def timbl_class_counts(memory: Memory, vectors: Ints, k: int) -> Ints:

@@ -4,7 +4,7 @@ import pytest
 
 import coref_opt as co
 from tests.linguistics.notation import document
-from tests.scorers.trained import HELD_OUT, clusters, model_of, sample
+from tests.pipeline.trained import HELD_OUT, clusters, model_of, sample
 
 
 def conll(scorer, texts):

@@ -22,8 +22,8 @@ class Entry(NamedTuple):
 
 
 SCORERS = {
-    "ib1": Entry("scorers.memory_based:Ib1", constraints="III", window=3),
-    "timbl": Entry("scorers.timbl:Timbl", constraints="III", window=3),
+    "ib1": Entry("scorers.memory_based.scorer:Ib1", constraints="III", window=3),
+    "timbl": Entry("scorers.memory_based.timbl:Timbl", constraints="III", window=3),
     "link-type": Entry("scorers.song.link_type:LinkType", constraints="none", window=6, solver="closest-first"),
     "boosted": Entry(
         "scorers.boosted.scorer:Boosted",

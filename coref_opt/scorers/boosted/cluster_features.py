@@ -8,7 +8,7 @@ from __future__ import annotations
 import numpy as np
 
 from coref_opt.problem.arrays import Floats, Ints
-from coref_opt.scorers.boosted.profiles import PRONOUN_CLASSES, class_flags
+from coref_opt.scorers.boosted.mention_features import PRONOUN_CLASSES, class_flags
 from coref_opt.scorers.columns import Column, Columns, code
 
 _FORESTS = 128

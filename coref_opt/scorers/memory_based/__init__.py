@@ -1,0 +1,1 @@
+"""Memory-based learning: IB1, by our own code or by TiMBL."""
