@@ -45,7 +45,7 @@ def resolve(
     trained = trained.with_setup(flags.setup(trained))
     if flags.given.get("mentions") == "true":
         trained = replace(trained, for_detected=None)
-    resolver = Resolver.of(trained, solver, objective, threshold, time_limit, singletons)
+    resolver = Resolver(trained, solver, objective, threshold, time_limit, singletons)
     write_corpus(tracked(resolver.resolve(read_corpus(*corpus)), "Resolving"), out)
 
 

@@ -83,9 +83,9 @@ def with_setup_options(command: Callable[..., Any]) -> Callable[..., Any]:
 def load_model(path: Path | None) -> Model | None:
     if path is None:
         return None
-    from coref_opt.pipeline.model_file import read_model
+    from coref_opt.pipeline.model import Model
 
-    return read_model(path)
+    return Model.load(path)
 
 
 def _flag(name: str) -> str:

@@ -8,9 +8,11 @@ from coref_opt.corpus.document import Document
 from coref_opt.errors import InputError, warn
 from coref_opt.pipeline.assembly import prepare
 from coref_opt.pipeline.checks import checked, require_coreference
-from coref_opt.pipeline.model import Model, fit_model, problems_of, scorer_class
+from coref_opt.pipeline.learners import Learners, fit, prepare_each, problems_of
+from coref_opt.pipeline.model import Model
 from coref_opt.pipeline.setup import Setup
 from coref_opt.problem.problem import Problem
+from coref_opt.scorers.registry import SCORERS
 
 FOLDS = 5
 
@@ -20,8 +22,12 @@ def build_problems(
 ) -> Iterator[Problem]:
     """Yield each document's problem, in the order of the documents.
 
-    Without a model, each is scored by one trained on the other four of five folds. With one, documents
-    stream through, and `setup` may change what training did not fix, such as the constraints.
+    Args:
+        documents: As `read_corpus` yields them. Without a model they must be annotated, and two or more.
+        setup: The scorer and the other flags. By default the model's, or else `Setup()`. With a model it may
+            change only what training did not fix: `dataclasses.replace(model.setup, constraints="II")`.
+        model: Scores the documents, which then stream through. Without one, each document is scored by a
+            model trained on the other four of five folds.
     """
     if model is None:
         return _cross_validate(documents, setup or Setup())
@@ -55,23 +61,19 @@ def _cross_validate(documents: Iterable[Document], setup: Setup) -> Iterator[Pro
         )
     fold_of = assign_folds(corpus)
     streams = [
-        _held_out_problems(model, [document for document in corpus if fold_of[document.id] == fold])
+        problems_of(model, prepare_each(model, [document for document in corpus if fold_of[document.id] == fold]))
         for fold, model in enumerate(_fold_models(corpus, fold_of, setup))
     ]
     for document in corpus:
         yield next(streams[fold_of[document.id]])
 
 
-def _fold_models(corpus: Sequence[Document], fold_of: dict[str, int], setup: Setup) -> list[Model]:
+def _fold_models(corpus: Sequence[Document], fold_of: dict[str, int], setup: Setup) -> list[Learners]:
     by_id = sorted(corpus, key=lambda document: document.id)
     training_sets = [[d for d in by_id if fold_of[d.id] != fold] for fold in sorted(set(fold_of.values()))]
     if setup.mentions == "detected":
         # Each fold's detector finds other mentions, so the folds can share nothing.
-        return [fit_model(training, setup) for training in training_sets]
-    scorer = scorer_class(setup)
+        return [fit(training, setup) for training in training_sets]
+    scorer = SCORERS[setup.scorer].scorer_class()
     instances = {d.id: scorer.instances(prepare(d, setup).example(), setup) for d in by_id}
-    return [Model(setup, scorer.fit([instances[d.id] for d in training], setup)) for training in training_sets]
-
-
-def _held_out_problems(model: Model, documents: list[Document]) -> Iterator[Problem]:
-    return problems_of(model, (prepare(document, model.setup, model.detector) for document in documents))
+    return [Learners(setup, scorer.fit([instances[d.id] for d in training], setup)) for training in training_sets]

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from coref_opt.errors import InputError
-from coref_opt.pipeline.model import Model, detector_class, scorer_class
+from coref_opt.pipeline.learners import Learners
 from coref_opt.pipeline.setup import Setup
+from coref_opt.scorers.registry import SCORERS
 from coref_opt.textfile import AnyPath, read_lines, write_whole
 
 FORMAT = "coref-opt model"
@@ -21,14 +22,14 @@ FORMAT_VERSION = 1
 _OPENING = 200  # characters within which a model names its format
 
 
-def write_model(model: Model, path: AnyPath) -> None:
+def write_model(model: Learners, path: AnyPath) -> None:
     content = _to_data(model)
     with write_whole(path) as file:
         fields = {"format": FORMAT, "version": FORMAT_VERSION, "sha256": _checksum(content), **content}
         file.write(json.dumps(fields, separators=(",", ":")) + "\n")
 
 
-def read_model(path: AnyPath) -> Model:
+def read_model(path: AnyPath) -> Learners:
     fields = _parse(path)
     version = fields.get("version")
     if type(version) is int and version > FORMAT_VERSION:
@@ -82,7 +83,7 @@ def _parse(path: AnyPath) -> dict[str, Any]:
     return fields
 
 
-def _to_data(model: Model) -> dict[str, Any]:
+def _to_data(model: Learners) -> dict[str, Any]:
     return {
         "setup": asdict(model.setup),
         "scorer": model.scorer.to_data(),
@@ -91,12 +92,13 @@ def _to_data(model: Model) -> dict[str, Any]:
     }
 
 
-def _from_data(data: dict[str, Any]) -> Model:
+def _from_data(data: dict[str, Any]) -> Learners:
     setup = Setup(**data["setup"])
-    return Model(
+    entry = SCORERS[setup.scorer]
+    return Learners(
         setup,
-        scorer_class(setup).from_data(data["scorer"], setup),
-        data["detector"] and detector_class(setup).from_data(data["detector"], setup),
+        entry.scorer_class().from_data(data["scorer"], setup),
+        data["detector"] and entry.detector_class().from_data(data["detector"], setup),
         data["for_detected"] and _from_data(data["for_detected"]),
     )
 

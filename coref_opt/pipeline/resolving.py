@@ -3,52 +3,40 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby, tee
-from typing import Self
 
 from coref_opt.corpus.document import Document
 from coref_opt.errors import InputError, check_choice, warn
 from coref_opt.metrics.scores import SINGLETONS, smallest_entity
-from coref_opt.pipeline.assembly import prepare
 from coref_opt.pipeline.checks import checked
-from coref_opt.pipeline.model import Model, problems_of
-from coref_opt.pipeline.setup import SCORERS
+from coref_opt.pipeline.learners import Learners, prepare_each, problems_of
 from coref_opt.problem.problem import Problem, check_pricing
 from coref_opt.problem.result import Status
-from coref_opt.solvers.registry import Decoder, Solver, check_time_limit, parse_solver
+from coref_opt.scorers.registry import SCORERS
+from coref_opt.solvers.registry import Decoder, check_time_limit, parse_solver
 
 
-@dataclass(frozen=True)
 class Resolver:
-    """A model with all that it takes to cluster its problems."""
+    """A model with all that it takes to cluster its problems. An option that is None takes the scorer's default."""
 
-    model: Model
-    solver: Solver
-    objective: str
-    threshold: float
-    time_limit: float
-    singletons: str
-
-    @classmethod
-    def of(
-        cls,
-        model: Model,
+    def __init__(
+        self,
+        model: Learners,
         solver: str | Decoder | None,
         objective: str | None,
         threshold: float | None,
         time_limit: float,
         singletons: str,
-    ) -> Self:
-        """Check the options, and fill in those that depend on the scorer."""
+    ) -> None:
         defaults = SCORERS[model.setup.scorer]
-        objective = defaults.objective if objective is None else objective
-        threshold = defaults.threshold if threshold is None else threshold
-        check_pricing(objective, threshold)
+        self.model, self.time_limit, self.singletons = model, time_limit, singletons
+        self.objective = defaults.objective if objective is None else objective
+        self.threshold = defaults.threshold if threshold is None else threshold
+        check_pricing(self.objective, self.threshold)
         check_time_limit(time_limit)
         check_choice("singletons", singletons, SINGLETONS)
-        chosen = parse_solver(defaults.solver if solver is None else solver)
-        return cls(model, chosen, objective, threshold, time_limit, singletons)
+        self.solver = parse_solver(defaults.solver if solver is None else solver)
 
     def resolve(self, documents: Iterable[Document]) -> Iterator[Document]:
         """Yield each document with its clusters, without holding them all."""
@@ -64,17 +52,16 @@ class Resolver:
         if len(kinds) == 2 and self.model.for_detected:
             warn("mentions were detected in documents without coreference, and taken from the key in others")
 
-    def _for_plain_text(self) -> Model:
+    def _for_plain_text(self) -> Learners:
         if not self.model.for_detected:
             return self.model
         return self.model.with_setup(replace(self.model.setup, mentions="detected", anaphoric_only=False))
 
-    def _resolve_with(self, model: Model, documents: Iterable[Document]) -> Iterator[Document]:
+    def _resolve_with(self, model: Learners, documents: Iterable[Document]) -> Iterator[Document]:
         to_prepare, originals = tee(documents)
-        to_score, prepared = tee(prepare(document, model.setup, model.detector) for document in to_prepare)
-        problems = problems_of(model, to_score)
+        to_score, prepared = tee(prepare_each(model, to_prepare))
         smallest = smallest_entity(self.singletons)
-        for problem, own, document in zip(problems, prepared, originals, strict=True):
+        for problem, own, document in zip(problems_of(model, to_score), prepared, originals, strict=True):
             phrases = own.discourse.phrases
             clusters = (cluster for cluster in self._clusters(problem) if len(cluster) >= smallest)
             yield document.with_entities([phrases[number].mention for number in cluster] for cluster in clusters)

@@ -3,37 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from importlib import import_module
-from typing import Any, NamedTuple
+from typing import Any
 
 from coref_opt.errors import InputError, check_choice
-
-
-class Entry(NamedTuple):
-    """Where a scorer's class is, and the defaults that suit it."""
-
-    home: str
-    constraints: str
-    window: int
-    detector: str = "scorers.song.detector:MaxentDetector"
-    solver: str = "exact"  # this and the rest are `resolve`'s
-    objective: str = "positive"
-    threshold: float = 0.5
-
-
-SCORERS = {
-    "ib1": Entry("scorers.memory_based.scorer:Ib1", constraints="III", window=3),
-    "timbl": Entry("scorers.memory_based.timbl:Timbl", constraints="III", window=3),
-    "link-type": Entry("scorers.song.link_type:LinkType", constraints="none", window=6, solver="closest-first"),
-    "boosted": Entry(
-        "scorers.boosted.scorer:Boosted",
-        constraints="I",
-        window=3,
-        detector="scorers.boosted.detector:BoostedDetector",
-        objective="all",
-        threshold=0.3,
-    ),
-}
+from coref_opt.scorers.registry import SCORERS
 
 CHOICES = {
     "scorer": tuple(SCORERS),
@@ -66,9 +39,30 @@ FIXED_BY_TRAINING = ("scorer", "candidates", "window", "k", "unified", "gender_f
 
 @dataclass(frozen=True, kw_only=True)
 class Setup:
-    """The flags that `compare`, `build`, `train` and `resolve` share; docs/pipeline.md explains each.
+    """The flags that turn a corpus into problems; docs/pipeline.md gives the rules behind them.
 
-    Left out, `constraints` and `window` take the values that suit the scorer.
+    Training fixes `scorer`, `candidates`, `window`, `k`, `unified` and `gender_file`; a model can be used
+    under other values of the rest. An unknown value raises `InputError`.
+
+    Args:
+        scorer: What scores the pairs of mentions. "boosted": gradient boosting. "link-type": Song, Wang and
+            Jiang (2011). "ib1": the nearest neighbours of Klenner and Ailloud (2008). "timbl": the same,
+            by the program TiMBL.
+        mentions: "true": the key's mentions that are not singletons. "all": every noun phrase and pronoun.
+            "detected": those that a trained detector finds. The last two need syntax.
+        constraints: "none"; "I": binding; "II": and agreement; "III": and matching nouns. By default "I"
+            for boosted, "none" for link-type, and "III" for ib1 and timbl.
+        candidates: The pairs that ib1 and timbl score. "window": all within the window. "soon": back to
+            the closest antecedent.
+        window: Sentences in the window, the mention's own included. By default 3; for link-type, 6.
+        k: How many nearest distances ib1 and timbl look at.
+        force: Who must have an antecedent: "none", "pronouns", "reflexives" (within their sentence) or "both".
+        key: "full": the key as it is. "matching": without expletives and nominal anaphora that do not match.
+        anaphoric_only: Leave out the personal pronouns to which the key gives no antecedent: an oracle.
+        match: A noun phrase counts as a mention of the key if it has its span ("exact"), or its "head".
+        language: Whose rules apply: "en", "de" or "neutral". "auto" tells from each document's words.
+        unified: Give link-type one model for all kinds of link.
+        gender_file: The path of Bergsma and Lin's counts of gender and number, for link-type.
 
     >>> Setup(scorer="ib1").constraints
     'III'
@@ -104,16 +98,10 @@ class Setup:
 
     @classmethod
     def preset(cls, name: str, **changes: Any) -> Setup:
-        """Return the set-up of a paper, `klenner-ailloud` or `song`, with `changes` made to it."""
+        """Return the set-up of a paper, `klenner-ailloud` or `song`, with the flags in `changes` replaced."""
         return cls(**{**preset_flags(name), **changes})
 
 
 def preset_flags(name: str) -> dict[str, Any]:
     check_choice("preset", name, tuple(PRESETS))
     return PRESETS[name]
-
-
-def load_class(home: str) -> Any:
-    """Import a scorer or the detector only now, since some bring a heavy library with them."""
-    module, name = home.split(":")
-    return getattr(import_module(f"coref_opt.{module}"), name)

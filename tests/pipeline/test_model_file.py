@@ -71,6 +71,14 @@ def test_a_model_of_the_first_release_opens(scorer):
     assert co.Model.load(STORED / f"{scorer}.json.gz").setup.scorer == scorer
 
 
+def test_without_timbl_its_model_opens_and_only_scoring_asks_for_the_program(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    co.Model.load(STORED / "timbl.json.gz").save(tmp_path / "model.json")
+    model = co.Model.load(tmp_path / "model.json")
+    with pytest.raises(co.InputError, match=r"^the program timbl is not installed.*apt install timbl"):
+        model.problem(sample()[0])
+
+
 @pytest.mark.parametrize("scorer", ["boosted", "link-type", "ib1"])
 @pytest.mark.parametrize("mentions", ["true", "detected"])
 def test_a_model_of_the_first_release_scores_as_it_did(scorer, mentions):

@@ -32,7 +32,7 @@ def togetherness(mentions: int, left: Ints, right: Ints, choice: Floats) -> Floa
     return shared / _FORESTS
 
 
-def forest_features(features: Columns, relations: Columns, left: Ints, right: Ints, choice: Floats) -> Columns:
+def cluster_features(features: Columns, relations: Columns, left: Ints, right: Ints, choice: Floats) -> Columns:
     """Describe each pair by its standing among its rivals, and by the clusters of the likeliest forest."""
     mentions = len(features["kind"])
     anaphoric, followed = np.bincount(right, choice, mentions), np.bincount(left, choice, mentions)

@@ -14,7 +14,7 @@ from coref_opt.linguistics.discourse import Discourse
 from coref_opt.problem.arrays import Flags, Floats, Ints
 from coref_opt.scorers.boosted.booster import Growth, Trees
 from coref_opt.scorers.boosted.candidates import candidate_pairs
-from coref_opt.scorers.boosted.cluster_features import forest_features
+from coref_opt.scorers.boosted.cluster_features import cluster_features
 from coref_opt.scorers.boosted.lexicon import Keys, Lexicon, keys_of
 from coref_opt.scorers.boosted.mention_features import profile
 from coref_opt.scorers.boosted.pair_features import relate
@@ -43,8 +43,8 @@ class Candidates(NamedTuple):
     keys: Keys
 
 
-class Lesson(NamedTuple):
-    """What one training document teaches."""
+class TrainingDocument(NamedTuple):
+    """A document's candidates, which of them corefer, and its share of the lexicon."""
 
     candidates: Candidates
     is_positive: Flags
@@ -52,7 +52,7 @@ class Lesson(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Boosted(Scorer[Lesson | None]):
+class Boosted(Scorer[TrainingDocument | None]):
     """Two rankers learn from half the documents each, and a judge from what each makes of the other half.
 
     The judge so learns how far to trust a ranking of unseen text, which makes its probabilities calibrated.
@@ -64,23 +64,23 @@ class Boosted(Scorer[Lesson | None]):
     window: int
 
     @classmethod
-    def instances(cls, example: Example, settings: Settings) -> Lesson | None:
+    def instances(cls, example: Example, settings: Settings) -> TrainingDocument | None:
         if len(example.discourse.phrases) < 2:
             return None
         candidates = _candidates(example.discourse, settings.window)
         lexicon = Lexicon.of_document(example, candidates.mentions, candidates.keys)
-        return Lesson(candidates, example.corefer(candidates.left, candidates.right), lexicon)
+        return TrainingDocument(candidates, example.corefer(candidates.left, candidates.right), lexicon)
 
     @classmethod
-    def fit(cls, instances: Sequence[Lesson | None], settings: Settings) -> Self:
-        lessons = [lesson for lesson in instances if lesson and lesson.is_positive.any()]
-        if not lessons:
+    def fit(cls, instances: Sequence[TrainingDocument | None], settings: Settings) -> Self:
+        documents = [document for document in instances if document and document.is_positive.any()]
+        if not documents:
             raise InputError("the training documents have no two mentions that corefer")
-        lexicon = Lexicon.merged([lesson.lexicon for lesson in lessons])
-        halves = [lessons[::2], lessons[1::2] or lessons]
+        lexicon = Lexicon.merged([document.lexicon for document in documents])
+        halves = [documents[::2], documents[1::2] or documents]
         rankers = [_fit_ranker(half, lexicon) for half in halves]
         tables, labels = [], []
-        for number, (candidates, is_positive, own) in enumerate(lessons):
+        for number, (candidates, is_positive, own) in enumerate(documents):
             is_judged, table = _judges_table(candidates, [rankers[1 - number % 2]], lexicon, own)
             tables.append(table)
             labels.append(is_positive[is_judged])
@@ -125,11 +125,11 @@ def _rankers_table(candidates: Candidates, lexicon: Lexicon, without: Lexicon | 
     }
 
 
-def _fit_ranker(lessons: Sequence[Lesson], lexicon: Lexicon) -> Trees:
-    tables = [_rankers_table(lesson.candidates, lexicon, lesson.lexicon) for lesson in lessons]
-    offsets = np.cumsum([0, *(len(lesson.candidates.keys.lemma) for lesson in lessons[:-1])])
-    right = np.concatenate([lesson.candidates.right + n for lesson, n in zip(lessons, offsets, strict=True)])
-    is_positive = np.concatenate([lesson.is_positive for lesson in lessons])
+def _fit_ranker(documents: Sequence[TrainingDocument], lexicon: Lexicon) -> Trees:
+    tables = [_rankers_table(document.candidates, lexicon, document.lexicon) for document in documents]
+    offsets = np.cumsum([0, *(len(document.candidates.keys.lemma) for document in documents[:-1])])
+    right = np.concatenate([document.candidates.right + n for document, n in zip(documents, offsets, strict=True)])
+    is_positive = np.concatenate([document.is_positive for document in documents])
     return Trees.fit(tables, ranking_loss(right, is_positive), _RANKER_GROWTH)
 
 
@@ -142,6 +142,6 @@ def _judges_table(
     choice = choice_probabilities(margins, candidates.right)
     names = [f"{side}_{name}" for side in ("antecedent", "anaphor") for name in _SHOWN_TO_THE_JUDGE]
     table = {name: table[name] for name in (*names, *candidates.relations, "synonymy")}
-    table |= forest_features(candidates.mentions, table, candidates.left, candidates.right, choice)
+    table |= cluster_features(candidates.mentions, table, candidates.left, candidates.right, choice)
     is_judged = (table["togetherness"] >= _LEAST_TOGETHERNESS) | (table["choice_rank"] < _FEWEST_JUDGED)
     return is_judged, take(table, is_judged)

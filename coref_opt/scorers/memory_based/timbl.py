@@ -17,7 +17,7 @@ from coref_opt.linguistics.discourse import Discourse
 from coref_opt.problem.arrays import Ints
 from coref_opt.scorers.memory_based.ib1 import Memory, distinct_rows
 from coref_opt.scorers.memory_based.scorer import Ib1
-from coref_opt.scorers.protocols import ScoredPairs, Settings
+from coref_opt.scorers.protocols import ScoredPairs
 
 # TiMBL learns anew each time it starts.
 _DOCUMENTS_A_RUN = 50
@@ -25,9 +25,7 @@ _CLASS_COUNT = re.compile(r"([01]) ([\d.e+]+)")
 
 
 class Timbl(Ib1):
-    def __init__(self, memory: Memory, settings: Settings) -> None:
-        _program()
-        super().__init__(memory, settings)
+    """Training only stores the instances, so nothing but scoring needs the program."""
 
     def score_each(self, discourses: Iterable[Discourse]) -> Iterator[ScoredPairs]:
         waiting = iter(discourses)
@@ -85,6 +83,6 @@ def _program() -> str:
     if program is None:
         raise InputError(
             "the program timbl is not installed: install it (on Debian, `apt install timbl`), "
-            "or use --scorer ib1, which gives the same scores"
+            "or train with --scorer ib1, which gives the same scores"
         )
     return program
