@@ -8,7 +8,11 @@ from os import PathLike
 
 
 class InputError(ValueError):
-    """Input that cannot be used. Its text is one line: file, line and cause, as far as they are known."""
+    """Input that cannot be used. Its text is one line: file, line and cause, as far as they are known.
+
+    `cause` says what is wrong, `path` names the file or is None, and `line` counts from 1 or is None. All three are
+    attributes too.
+    """
 
     def __init__(self, cause: str, path: str | PathLike[str] | None = None, line: int | None = None) -> None:
         super().__init__(cause, path, line)
@@ -19,7 +23,10 @@ class InputError(ValueError):
 
 
 class InputWarning(UserWarning):
-    """Input that was used, though not wholly as it stands."""
+    """Input that was used, though not wholly as it stands. Its text is worded like an `InputError`'s.
+
+    To refuse such input, call `warnings.simplefilter("error", InputWarning)`.
+    """
 
 
 def warn(cause: str, path: str | PathLike[str] | None = None, line: int | None = None) -> None:

@@ -7,18 +7,25 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from itertools import islice
 from typing import Any
+
+import msgspec
 
 from coref_opt.errors import InputError
 from coref_opt.textfile import MAX_LINE_CHARACTERS, AnyPath, first_line, read_lines
 
-_TOKEN = re.compile(r"\S")
+_MAX_LINES_SEARCHED = 10_000
 
 
 def starts_json(line: str) -> bool:
     """Tell from a file's first line that is not blank whether it is meant as an object or a list of them."""
     return re.match(r"\{|\[\s*(\{|$)", line.strip()) is not None
+
+
+def has_near_start(path: AnyPath, pattern: str) -> bool:
+    """Search the first lines for a regular expression, to tell what JSON that does not parse was meant as."""
+    return any(re.search(pattern, line) for _, line in islice(read_lines(path), _MAX_LINES_SEARCHED))
 
 
 def read_objects(path: AnyPath) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -33,7 +40,7 @@ def _read_one_by_one(path: AnyPath) -> Iterator[tuple[int, dict[str, Any]]]:
     first = size = 0
     for number, line in read_lines(path):
         if pending and line.startswith("{"):
-            yield first, _parse(pending, path, first)
+            yield first, _parse("\n".join(pending), path, first)
             pending = []
         if pending:
             pending.append(line)
@@ -42,70 +49,58 @@ def _read_one_by_one(path: AnyPath) -> Iterator[tuple[int, dict[str, Any]]]:
                 raise InputError(f"the object is longer than {MAX_LINE_CHARACTERS:,} characters", path, first)
         elif not line.strip():
             continue
-        elif not line.lstrip().startswith("{"):
-            raise InputError(f"expected a JSON object, found {line.strip()[:30]!r}", path, number)
-        elif line.rstrip().endswith("}"):
-            yield number, _parse([line], path, number)
+        elif line.rstrip().endswith("}") or not line.lstrip().startswith("{"):
+            yield number, _parse(line, path, number)
         else:
             pending, first, size = [line], number, len(line)
     if pending:
-        yield first, _parse(pending, path, first)
+        yield first, _parse("\n".join(pending), path, first)
 
 
 def _read_list(path: AnyPath) -> Iterator[tuple[int, dict[str, Any]]]:
     """Read what `json.dump` makes of a list of objects."""
     text = _whole_text(path)
-    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
-    line, counted = 1, 0
-    at = _next_token(text, text.index("[") + 1)
-    while not text.startswith("]", at):
-        line, counted = line + text.count("\n", counted, at), at
-        if not text.startswith("{", at):
-            raise InputError(f"expected a JSON object, found {text[at : at + 30]!r}", path, line)
-        with _naming_faults(path, 1, line):
-            fields, at = decoder.raw_decode(text, at)
-            at = _next_token(text, at)
-            if not text.startswith((",", "]"), at):
-                raise json.JSONDecodeError("Expecting ',' or ']'", text, at)
-        yield line, fields
-        at = _next_token(text, at + text.startswith(",", at))
-    if (at := _next_token(text, at + 1)) < len(text):
-        raise InputError("not valid JSON: more follows the list", path, text.count("\n", 0, at) + 1)
+    # msgspec only finds the items. What it refuses of Python's JSON is masked by text of the same length.
+    plain = text.replace(b"NaN", b"0.0").replace(b"Infinity", b"0.000000").replace(rb"\ud", rb"\u0")
+    try:
+        items = msgspec.json.decode(plain, type=list[msgspec.Raw])
+    except (msgspec.DecodeError, RecursionError) as error:
+        _load(text.decode(), path, 1)  # Unlike msgspec, this names line and column.
+        raise InputError(f"not valid JSON: {error}", path) from None
+    line, start, stop = 1, 0, plain.index(b"[") + 1
+    for item in items:
+        previous, start = start, plain.index(item, stop)
+        line, stop = line + plain.count(b"\n", previous, start), start + len(item)
+        yield line, _parse(text[start:stop].decode(), path, line)
 
 
-def _whole_text(path: AnyPath) -> str:
-    text = io.StringIO()
+def _whole_text(path: AnyPath) -> bytes:
+    text, size = io.BytesIO(), 0
     for number, line in read_lines(path):
-        text.write(f"{line}\n")
-        if text.tell() > MAX_LINE_CHARACTERS:
+        text.write(f"{line}\n".encode())
+        if (size := size + len(line) + 1) > MAX_LINE_CHARACTERS:
             cause = f"the list is longer than {MAX_LINE_CHARACTERS:,} characters: write one object a line"
             raise InputError(cause, path, number)
-    return text.getvalue().rstrip()
+    return text.getvalue()
 
 
-def _next_token(text: str, start: int) -> int:
-    token = _TOKEN.search(text, start)
-    return token.start() if token else len(text)
+def _parse(text: str, path: AnyPath, line: int) -> dict[str, Any]:
+    if not text.lstrip().startswith("{"):
+        raise InputError(f"expected a JSON object, found {text.strip()[:30]!r}", path, line)
+    return dict(_load(text, path, line))
 
 
-def _parse(lines: list[str], path: AnyPath, first: int) -> dict[str, Any]:
-    with _naming_faults(path, first, first):
-        parsed: dict[str, Any] = json.loads("\n".join(lines).rstrip(), object_pairs_hook=_without_repeats)
-    return parsed
-
-
-@contextmanager
-def _naming_faults(path: AnyPath, text_line: int, object_line: int) -> Iterator[None]:
-    """Place a fault in the file, given the lines on which the parsed text and the object begin."""
+def _load(text: str, path: AnyPath, line: int) -> Any:
+    """Parse a text that begins on this line of the file."""
     try:
-        yield
+        return json.loads(text.rstrip(), object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
         cause = f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
-        raise InputError(cause, path, text_line + error.lineno - 1) from None
+        raise InputError(cause, path, line + error.lineno - 1) from None
     except RecursionError:
-        raise InputError("the JSON is nested too deeply", path, object_line) from None
+        raise InputError("the JSON is nested too deeply", path, line) from None
     except ValueError as error:
-        raise InputError(str(error), path, object_line) from None
+        raise InputError(str(error), path, line) from None
 
 
 def _without_repeats(fields: list[tuple[str, Any]]) -> dict[str, Any]:

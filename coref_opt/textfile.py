@@ -6,12 +6,13 @@ import codecs
 import errno
 import gzip
 import io
+import math
 import os
 import re
 import uuid
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, TypeAlias, cast
 
@@ -23,9 +24,10 @@ MAX_LINE_CHARACTERS = 2**28
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _OTHER_PACKING = re.compile(rb"PK\x03\x04|BZh[1-9]1AY|\xfd7zXZ|\x28\xb5\x2f\xfd")
-_UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
-# Windows-1252 is Latin-1 with printable characters in place of control codes that no text uses.
-_WINDOWS_1252 = {code: bytes([code]).decode("cp1252", "ignore") or chr(code) for code in range(0x80, 0xA0)}
+# Only UTF-16 and UTF-32 hold NUL bytes. Ending on one, a sample of either cuts no character in two.
+_WIDE_SAMPLE = re.compile(rb"(?s)(....){0,63}..(\0.|.\0)")
+_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"]
+_BYTEWISE = "latin_1"
 
 
 def stem(path: AnyPath) -> str:
@@ -36,10 +38,10 @@ def stem(path: AnyPath) -> str:
 def read_lines(path: AnyPath) -> Iterator[tuple[int, str]]:
     """Yield each line's number and its text without the line ending, one line in memory at a time.
 
-    Gzip, UTF-8, UTF-16, UTF-32 and Latin-1 are told from the content.
+    Gzip, UTF-8, UTF-16, UTF-32 and Windows-1252 (with Latin-1) are told from the content. The first line that is
+    not ASCII decides between UTF-8 and Windows-1252, and the others are held to that.
     """
-    number = 0
-    is_latin: bool | None = None
+    number, encoding = 0, ""
     try:
         with _open_text(path) as text:
             while line := text.readline(MAX_LINE_CHARACTERS):
@@ -48,9 +50,12 @@ def read_lines(path: AnyPath) -> Iterator[tuple[int, str]]:
                     raise InputError(f"the line is longer than {MAX_LINE_CHARACTERS:,} characters", path, number)
                 if "\0" in line:
                     raise InputError("not a text file: it holds a NUL byte", path, number)
-                if not line.isascii():
-                    line, is_latin = _settle_encoding(line, is_latin, path, number)
-                yield number, line.removesuffix("\n")
+                if not line.isascii() and text.encoding == _BYTEWISE:
+                    raw = line.encode(_BYTEWISE)
+                    encoding = encoding or _encoding_of(raw, ["utf_8", "cp1252"])
+                    line = _decode(raw, encoding, path, number)
+                # Files joined with `cat` carry a byte order mark on later lines too.
+                yield number, line.removesuffix("\n").removeprefix("\ufeff")
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"the gzip data is damaged or cut short ({error})", path, number + 1) from None
     except UnicodeError as error:
@@ -103,38 +108,28 @@ def write_whole(path: AnyPath) -> Iterator[IO[str]]:
 
 
 @contextmanager
-def _open_text(path: AnyPath) -> Iterator[IO[str]]:
+def _open_text(path: AnyPath) -> Iterator[io.TextIOWrapper]:
+    """Open UTF-16 and UTF-32 as such, and all else with one character for each byte."""
     with Path(path).open("rb") as raw:
         if _OTHER_PACKING.match(raw.peek(8)):
             raise InputError("not a text file, but a workbook or a zip, bzip2, xz or zstd file: save it as text", path)
         source = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(_GZIP_MAGIC) else raw
-        encoding = _guess_encoding(source.peek(4)[:4])
-        errors = "surrogateescape" if encoding == "utf-8" else "strict"
-        with io.TextIOWrapper(source, encoding=encoding, errors=errors) as text:
+        wide = _WIDE_SAMPLE.match(source.peek(256))
+        with io.TextIOWrapper(source, _encoding_of(wide[0], [*_WIDE, _BYTEWISE]) if wide else _BYTEWISE) as text:
             yield text
 
 
-def _guess_encoding(start: bytes) -> str:
-    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    zeros = [byte == 0 for byte in start]
-    if zeros == [False, True, False, True]:
-        return "utf-16-le"
-    if zeros == [True, False, True, False]:
-        return "utf-16-be"
-    return "utf-8"
+def _encoding_of(sample: bytes, candidates: list[str]) -> str:
+    from charset_normalizer import from_bytes
+
+    matches = from_bytes(sample, cp_isolation=candidates, threshold=math.inf, preemptive_behaviour=False)
+    # They come best first, but on a short line the library can rank "Ã—" above "×": valid UTF-8 is no accident.
+    return min((match.encoding for match in matches), key=lambda name: name != "utf_8", default="utf_8")
 
 
-def _settle_encoding(line: str, is_latin: bool | None, path: AnyPath, number: int) -> tuple[str, bool]:
-    """Decode a line that is not ASCII. The first such line decides between UTF-8 and Latin-1."""
-    has_stray_bytes = _UNDECODED_BYTE.search(line) is not None
-    if is_latin is None:
-        is_latin = has_stray_bytes and not line.startswith("\ufeff")
-    if has_stray_bytes != is_latin:
-        raise InputError("the file mixes UTF-8 with another encoding; save it as UTF-8", path, number)
-    if is_latin:
-        line = line.encode("utf-8", "surrogateescape").decode("latin-1").translate(_WINDOWS_1252)
-    # Files joined with `cat` carry a byte order mark on later lines too.
-    return line.removeprefix("\ufeff"), is_latin
+def _decode(line: bytes, encoding: str, path: AnyPath, number: int) -> str:
+    # Windows-1252 takes nearly any bytes, and would garble a line of UTF-8 without an error.
+    if encoding == "utf_8" or not (line.startswith(codecs.BOM_UTF8) or line.decode(errors="ignore").encode() == line):
+        with suppress(UnicodeDecodeError):
+            return line.decode(encoding)
+    raise InputError("the file mixes UTF-8 with another encoding, or has a rare one; save it as UTF-8", path, number)

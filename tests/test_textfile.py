@@ -25,15 +25,44 @@ def test_however_it_was_saved(tmp_path, encoding, newline, pack):
         (gzip.compress(TEXT.encode())[:-9], "damaged or cut short"),
         (TEXT.encode("utf-16")[:-1], "damaged or cut short"),
         (b"abcd\n\0\0", "line 2: not a text file"),
+        ("ü\n".encode("latin-1") + TEXT.encode(), "line 2: the file mixes UTF-8"),
+        ("a".encode("utf-8-sig") + "ü".encode("latin-1"), "line 1: the file mixes UTF-8"),
+        (b"a\n\x81", "line 2: .* or has a rare one"),
+        (b"SQLite format 3\0\x10\0\x01\x01" + bytes(30), "line 1: not a text file"),
         (b"x" * 200, "line 1: the line is longer than 100"),
     ],
-    ids=range(5),
+    ids=range(9),
 )
 def test_damage_is_named(tmp_path, monkeypatch, content, cause):
     monkeypatch.setattr(textfile, "MAX_LINE_CHARACTERS", 100)
     (tmp_path / "f").write_bytes(content)
     with pytest.raises(InputError, match=cause):
         list(textfile.read_lines(tmp_path / "f"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-be"])
+@pytest.mark.parametrize("line", ["1\t×\t_", "½×½", "é", "„Gruß“", "0\t0.5", "# coding: latin-1 é"])
+def test_a_short_line_is_not_garbled(tmp_path, encoding, line):
+    (tmp_path / "f").write_bytes(f"0\n{line}\n".encode(encoding))
+    assert list(textfile.read_lines(tmp_path / "f")) == [(1, "0"), (2, line)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+def test_a_character_of_several_units_may_stand_anywhere(tmp_path, encoding):
+    for line in ("a" * before + "😀" for before in range(120, 135)):
+        (tmp_path / "f").write_bytes(line.encode(encoding))
+        assert textfile.first_line(tmp_path / "f") == (1, line)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_first_accent_may_come_late(tmp_path, encoding):
+    (tmp_path / "f").write_bytes(("plain\n" * 50_000 + "Grüße").encode(encoding))
+    assert list(textfile.read_lines(tmp_path / "f"))[-1] == (50_001, "Grüße")
+
+
+def test_a_long_file_is_not_read_ahead(tmp_path):
+    (tmp_path / "f").write_bytes(gzip.compress(b"plain\n" * 500_000)[:-9])
+    assert textfile.first_line(tmp_path / "f") == (1, "plain")
 
 
 def test_a_failed_write_leaves_the_earlier_file(tmp_path):

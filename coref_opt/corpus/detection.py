@@ -8,7 +8,7 @@ from itertools import islice
 from coref_opt.corpus.conll2012.brackets import is_coreference
 from coref_opt.corpus.conll2012.reader import BEGIN
 from coref_opt.errors import InputError
-from coref_opt.jsonlines import read_objects, starts_json
+from coref_opt.jsonlines import has_near_start, read_objects, starts_json
 from coref_opt.textfile import AnyPath, filled_lines
 
 _MAX_LINES_SEARCHED = 10_000
@@ -25,7 +25,7 @@ def detect_format(path: AnyPath) -> str | None:
         if line.startswith("#"):
             has_conllu_comment |= _CONLLU_COMMENT.match(line) is not None
         elif starts_json(line):
-            return "jsonlines" if _is_e2e(path, line) else None
+            return "jsonlines" if _is_e2e(path) else None
         else:
             row = line if "\t" in line else "\t".join(line.split(None, 9))
             if has_conllu_comment or _is_conllu_row(row):
@@ -52,12 +52,12 @@ def _has_coreference_column(path: AnyPath) -> bool:
     return False
 
 
-def _is_e2e(path: AnyPath, first_line: str) -> bool:
+def _is_e2e(path: AnyPath) -> bool:
     try:
         _, fields = next(read_objects(path), (0, {}))
     except InputError:
         # The reader will say what is wrong with it.
-        return '"doc_key"' in first_line
+        return has_near_start(path, r'"doc_key"|"sentences"\s*:\s*\[')
     # Problem files may have `sentences` too.
     if fields.keys() & {"pairs", "weights"} or isinstance(fields.get("mentions"), int):
         return False

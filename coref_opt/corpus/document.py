@@ -89,7 +89,16 @@ class Source(Struct, frozen=True):
 
 
 class Document(Struct, frozen=True):
-    """A text with its syntax, and its coreference in `entities`, `links` and `entity_fields`."""
+    """A text with its syntax and coreference. It is immutable: `read_corpus` makes one, `with_entities` another.
+
+    - `id`: its name in the file, or else the file's stem.
+    - `tokens`: words and empty nodes, each with a `form`, numbered from 0 over the document.
+    - `sentences`: each holds the tokens from its `start` up to, and not including, its `stop`.
+    - `entities`: each has an `id` and `mentions`. A mention has `spans`, which are inclusive token ranges, and the
+      number of its `head` token.
+
+    The other fields are internal, and keep what is needed to write the document again.
+    """
 
     id: str
     tokens: tuple[Token, ...]
@@ -109,11 +118,14 @@ class Document(Struct, frozen=True):
         return any(token.deprel for token in self.tokens)
 
     def text(self, mention: Mention) -> str:
-        """Return the mention's words."""
+        """Return the words of `mention`, one of this document's, joined by spaces."""
         return " ".join(token.form for first, last in mention.spans for token in self.tokens[first : last + 1])
 
     def with_entities(self, clusters: Iterable[Iterable[Mention]]) -> Document:
-        """Return the document with these clusters as its only coreference, numbered in text order."""
+        """Return a copy whose only coreference is `clusters`: for each entity, its mentions, as in `entities`.
+
+        The entities are numbered in text order, and empty ones are dropped.
+        """
         ordered = sorted(filter(None, (tuple(sorted(cluster)) for cluster in clusters)))
         entities = tuple(Entity(f"e{number}", mentions) for number, mentions in enumerate(ordered, 1))
         return replace(self, entities=entities, links=(), entity_fields=())

@@ -33,7 +33,9 @@ _FORMAT_OF_ENDING = {
 def read_corpus(*paths: AnyPath, predicted: bool = False) -> Iterator[Document]:
     """Yield the documents of CoNLL-U, CoNLL-2012 and jsonlines files, and of folders of such files.
 
-    With `predicted`, a jsonlines document's entities are its `predicted_clusters`, if it has them.
+    `paths` are read in turn, one `Document` at a time, and folders are searched downward. Format, encoding and gzip
+    are told from the content. With `predicted`, a jsonlines document's entities are its `predicted_clusters`, if it
+    has them. A broken file or a repeated document id raises `InputError` once the reading gets there.
     """
     places: dict[str, str] = {}
     for path in paths:
@@ -48,7 +50,9 @@ def read_corpus(*paths: AnyPath, predicted: bool = False) -> Iterator[Document]:
 
 
 def write_corpus(documents: Iterable[Document], path: AnyPath, *, format: str | None = None) -> None:
-    """Write the documents to one file, and warn of whatever its format cannot hold.
+    """Write `documents` to the one file `path`, and warn of whatever its format cannot hold.
+
+    The file is UTF-8, and gzipped if it is named `.gz`. An earlier one stays until all is written.
 
     `format` is `conllu`, `conll` or `jsonlines`. By default the file's extension tells it, or else the format
     that the first document was read from.

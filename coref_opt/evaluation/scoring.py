@@ -40,7 +40,17 @@ def score(
 ) -> CorpusScores:
     """Score `response` against `key`. Both are files, folders or documents, or both are lists of clusters.
 
-    `match` is "exact", "partial" or "head", `singletons` "keep" or "drop", `zeros` "dependent" or "linear".
+    Documents are paired by id. A cluster lists its mentions, as numbers, spans or any values that can be equal.
+
+    - `match`: a response mention is a key mention if it has the same tokens ("exact"), lies within it and holds its
+      head ("partial"), or has the same head ("head").
+    - `singletons`: "keep" or "drop" entities of one mention, on both sides.
+    - `zeros`: mentions on empty nodes match by their parents ("dependent"), or by position ("linear").
+
+    The defaults give scorer.pl's figures; `match="head", singletons="drop"` gives the CorefUD scorer's.
+
+    The result has `muc`, `bcub`, `ceafm`, `ceafe`, `blanc`, `lea` and `mentions`, each with `recall`, `precision` and
+    `f1` as fractions; `conll`, a mean of F-scores; `to_dict()`; and `documents`, with the same for each id.
 
     >>> score([[0, 1, 2], [3, 4]], [[0, 1, 2, 3, 4]]).muc.precision
     0.75

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import zlib
 from collections.abc import Callable, Iterable
 from enum import Enum
@@ -13,12 +12,12 @@ from coref_opt.corpus.files import corpus_format
 from coref_opt.corpus.folders import files_below, is_named_like_a_corpus, warn_of_passed_over
 from coref_opt.errors import InputError, warn
 from coref_opt.inputs.score_header import is_score_table, names_mentions
-from coref_opt.jsonlines import read_objects, starts_json
+from coref_opt.jsonlines import has_near_start, read_objects, starts_json
 from coref_opt.problem.cplib import has_weights, is_cplib
 from coref_opt.textfile import AnyPath, first_line
 
 _EXPECTED = "a problem file, a CP-Lib file, a corpus or a table of scores"
-_PROBLEM_FIELD = re.compile(r'"(pairs|weights)"\s*:|"mentions"\s*:\s*\d')
+_PROBLEM_FIELD = r'"(pairs|weights)"\s*:|"mentions"\s*:\s*\d'
 
 
 class Kind(Enum):
@@ -82,13 +81,12 @@ def _evident_kind(file: Path) -> Kind | None:
 
 
 def _starts_with_problem(file: Path) -> bool:
-    _, start = first_line(file)
-    if not starts_json(start):
+    if not starts_json(first_line(file)[1]):
         return False
     try:
         _, fields = next(read_objects(file), (0, {}))
     except InputError:
-        return _PROBLEM_FIELD.search(start) is not None
+        return has_near_start(file, _PROBLEM_FIELD)
     lists = {name for name, value in fields.items() if isinstance(value, list)}
     has_size = isinstance(fields.get("mentions"), int)
     return "doc_key" not in fields and bool(lists if has_size else lists & {"pairs", "weights"})
