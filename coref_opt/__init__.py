@@ -7,12 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from coref_opt.analysis.explanation import explain as explain
     from coref_opt.analysis.significance import paired_difference as paired_difference
-    from coref_opt.analysis.sweep import sweep_thresholds as sweep_thresholds
+    from coref_opt.api.comparison import Comparison as Comparison
     from coref_opt.api.comparison import compare as compare
-    from coref_opt.comparison.results import Comparison as Comparison
-    from coref_opt.comparison.results import read_results as read_results
+    from coref_opt.api.comparison import read_results as read_results
+    from coref_opt.api.explanation import explain as explain
+    from coref_opt.api.sweep import sweep_thresholds as sweep_thresholds
     from coref_opt.corpus.document import Document as Document
     from coref_opt.corpus.files import read_corpus as read_corpus
     from coref_opt.corpus.files import write_corpus as write_corpus
@@ -58,11 +58,11 @@ _HOME_OF = {
     "train": "pipeline.model",
     "build_problems": "pipeline.building",
     "compare": "api.comparison",
-    "Comparison": "comparison.results",
-    "read_results": "comparison.results",
+    "Comparison": "api.comparison",
+    "read_results": "api.comparison",
     "paired_difference": "analysis.significance",
-    "sweep_thresholds": "analysis.sweep",
-    "explain": "analysis.explanation",
+    "sweep_thresholds": "api.sweep",
+    "explain": "api.explanation",
 }
 
 __all__ = list(_HOME_OF)

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from importlib import import_module
 from itertools import islice
 from typing import NamedTuple
 
@@ -17,7 +16,7 @@ from coref_opt.analysis.conflict import find_conflict
 from coref_opt.analysis.constraints import Constraint
 from coref_opt.analysis.link_reasons import Reason, Reasons
 from coref_opt.analysis.profiles import best_solver, priced_key
-from coref_opt.comparison.results import Comparison
+from coref_opt.comparison.results import ComparisonData
 from coref_opt.comparison.rows import Row
 from coref_opt.errors import InputError
 from coref_opt.problem.arrays import Ints
@@ -65,9 +64,9 @@ class Region(NamedTuple):
         return round(sum(link.cost for link in self.links), 6)
 
 
-@dataclass(frozen=True, repr=False)
-class Explanation:
-    """Print it to read it. An infeasible problem has a `conflict`; it has sides only if they were named."""
+@dataclass(frozen=True)
+class ExplanationData:
+    """An infeasible problem has a `conflict`; it has sides only if they were named."""
 
     problem: Problem
     sides: tuple[Side, ...] = ()
@@ -79,24 +78,8 @@ class Explanation:
         """The differences. Their costs add up to the first side's cost less the second's."""
         return [link for region in self.regions for link in region.links]
 
-    def __repr__(self) -> str:
-        return f"<Explanation of {self.problem.id!r}: {len(self.links)} links differ>"
 
-    # The layer above draws an explanation; it is loaded only when one is shown.
-    def __str__(self) -> str:
-        return str(import_module("coref_opt.report.explanation").explanation_text(self))
-
-
-def explain(comparison: Comparison, document: str, first: str | None = None, second: str | None = None) -> Explanation:
-    """Set two clusterings of a document side by side. Each is named by its solver, or is `"key"`.
-
-    By default `second` is the optimum, and `first` the solver with the largest gap.
-
-    >>> from coref_opt import Problem, compare
-    >>> problem = Problem(3, pairs=[(0, 1, 0.9), (1, 2, 0.8)], exclusive=[(0, 2)], gold=[[1, 2]], id="doc")
-    >>> [(link.left, link.right, link.cost) for link in explain(compare([problem], []), "doc", "key").links]
-    [(0, 1, 0.8), (1, 2, -0.6)]
-    """
+def explanation_of(comparison: ComparisonData, document: str, first: str | None, second: str | None) -> ExplanationData:
     if document not in comparison.documents:
         close = get_close_matches(document, comparison.documents, 3, 0.4) or islice(comparison.documents, 3)
         raise InputError(f"there is no document {document!r}; there is {', '.join(map(repr, close))}")
@@ -104,7 +87,7 @@ def explain(comparison: Comparison, document: str, first: str | None = None, sec
     is_infeasible = any(row.status == Status.INFEASIBLE for row in rows.values())
     conflict = find_conflict(problem) if is_infeasible else []
     if is_infeasible and first is None and second is None:
-        return Explanation(problem, conflict=conflict)
+        return ExplanationData(problem, conflict=conflict)
     outcomes: dict[str, Row | Result] = dict(rows)
     if key := priced_key(problem):
         outcomes.setdefault(KEY, key)
@@ -142,7 +125,7 @@ def _clustered(name: str, outcomes: Mapping[str, Row | Result]) -> Row | Result:
     return outcome
 
 
-def _compared(problem: Problem, named: list[tuple[str, Row | Result]], conflict: list[Constraint]) -> Explanation:
+def _compared(problem: Problem, named: list[tuple[str, Row | Result]], conflict: list[Constraint]) -> ExplanationData:
     labels = [labels_of(outcome.clusters or [], problem.mentions) for _, outcome in named]
     reasons = [Reasons(problem, side) for side in labels]
     sides = tuple(
@@ -156,7 +139,7 @@ def _compared(problem: Problem, named: list[tuple[str, Row | Result]], conflict:
         for (name, outcome), why in zip(named, reasons, strict=True)
     )
     links = _links(problem, [side.name for side in sides], labels, reasons)
-    return Explanation(problem, sides, _regions(sides, links), conflict)
+    return ExplanationData(problem, sides, _regions(sides, links), conflict)
 
 
 def _links(problem: Problem, names: list[str], labels: list[Ints], reasons: list[Reasons]) -> Iterator[Link]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coref_opt.comparison.results import Comparison
+from coref_opt.comparison.results import ComparisonData
 from coref_opt.comparison.rows import Row, optimum
 from coref_opt.metrics.scores import Scores, score_clusters
 from coref_opt.problem.arrays import Floats
@@ -59,7 +59,7 @@ class Profile(NamedTuple):
         return self.entries[self.best if self.best and self.is_missed_by(solver) else solver]
 
 
-def profiles_of(comparison: Comparison) -> list[Profile]:
+def profiles_of(comparison: ComparisonData) -> list[Profile]:
     return [
         _profile(comparison.problems[document], rows, comparison.settings.singletons)
         for document, rows in comparison.documents.items()

@@ -22,9 +22,14 @@ def paired_difference(
     resamples: int = RESAMPLES,
     seed: int = SEED,
 ) -> Estimate:
-    """Return the F of `first` less that of `second`: `.value`, its interval `.low` to `.high`, and `.p`.
+    """Return the F of `first` less that of `second`, each from its documents' summed counts.
 
-    Each holds one `Scores` for each document, in the same order or by id. F comes from summed counts.
+    - `first`, `second`: a result of `score`, or a row's `scores`, for each document, in the same order or by id.
+    - `metric`: `muc`, `bcub`, `ceafm`, `ceafe`, `blanc`, `lea`, `mentions` or `conll`.
+    - `resamples`, `seed`: the number of random draws for the interval and the test, and their seed.
+
+    The result has the difference as `value` (F runs from 0 to 1), its 95% bootstrap interval `low` to `high`,
+    and `p` of a two-sided paired randomisation test. One document gives no interval.
 
     >>> from coref_opt import score
     >>> right, wrong = score([[0, 1, 2]], [[0, 1, 2]]), score([[0, 1, 2]], [[0], [1], [2]])

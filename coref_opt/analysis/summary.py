@@ -9,7 +9,7 @@ from coref_opt.analysis.estimates import Difference, Intervals, estimate
 from coref_opt.analysis.profiles import Profile, profiles_of
 from coref_opt.analysis.resampling import CONFIDENCE, RESAMPLES, SEED
 from coref_opt.analysis.ties import Ties, ties_of
-from coref_opt.comparison.results import Comparison
+from coref_opt.comparison.results import ComparisonData
 from coref_opt.comparison.settings import Settings
 from coref_opt.comparison.totals import Totals
 
@@ -43,16 +43,11 @@ class Analysis(NamedTuple):
         }
 
 
-def analyse(comparison: Comparison) -> Analysis:
+def analyse(comparison: ComparisonData) -> Analysis:
     profiles, solvers = profiles_of(comparison), comparison.solvers
     intervals, differences = estimate(profiles, solvers)
     causes, ties = causes_of(profiles, solvers), ties_of(profiles, solvers)
     return Analysis(comparison.settings, comparison.totals, profiles, intervals, differences, causes, ties)
-
-
-def summarise(comparison: Comparison) -> dict[str, Any]:
-    """Return what `summary.json` holds beyond the totals."""
-    return analyse(comparison).to_dict()
 
 
 def plain(value: Any) -> Any:

@@ -6,25 +6,22 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from itertools import combinations
-from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from coref_opt.analysis.resampling import difference, interval, resample
+from coref_opt.analysis.resampling import Estimate, difference, interval, resample
 from coref_opt.analysis.significance import f_score
 from coref_opt.analysis.wording import counted
 from coref_opt.comparison.disk_mapping import pack
 from coref_opt.comparison.plan import SolverSpec, by_name
-from coref_opt.comparison.results import Comparison, read_results
+from coref_opt.comparison.results import ComparisonData
 from coref_opt.comparison.rows import Row
 from coref_opt.errors import InputError, check_choice, warn
 from coref_opt.metrics.scores import LABELS, Scores
 from coref_opt.problem.arrays import Floats, Ints
 from coref_opt.problem.problem import check_pricing
 from coref_opt.solvers.registry import Solver, parse_solver
-from coref_opt.storage.folder import ResultFolder
-from coref_opt.storage.sweep_file import Contrast, Sweep, Tuned, write_sweep
-from coref_opt.textfile import AnyPath
 from coref_opt.workers.dispatch import Workers
 from coref_opt.workers.progress import tracked
 from coref_opt.workers.tasks import Task
@@ -33,37 +30,43 @@ THRESHOLDS = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 FOLDS = 5
 
 
-def sweep_thresholds(
-    results: Comparison | AnyPath,
-    solvers: Iterable[SolverSpec] | None = None,
-    *,
-    thresholds: Iterable[float] = THRESHOLDS,
-    metric: str = "conll",
-    jobs: int | None = None,
-    progress: bool = False,
-) -> Sweep:
-    """Solve a comparison's problems again at each threshold, and cross-validate each solver's best.
+class Tuned(NamedTuple):
+    """One solver's sweep."""
 
-    `solvers` are by default the comparison's built-in ones. Its objective, time limit and threshold are kept,
-    the last as the baseline. If `results` is a folder, the sweep is saved there, for the report.
-    """
-    if isinstance(results, Comparison):
-        return _sweep(results, solvers, thresholds, metric, Workers(jobs), progress)
-    comparison, folder = read_results(results), ResultFolder(Path(results))
-    with folder.locked():
-        sweep = _sweep(comparison, solvers, thresholds, metric, Workers(jobs), progress)
-        write_sweep(sweep, folder.path)
-    return sweep
+    curve: list[float]  # F at each threshold, over all documents
+    best: float  # the top of that curve: the threshold for new documents
+    by_fold: list[float]  # each chosen on the other folds
+    held_out: Estimate  # F with each fold at its threshold
+    gain: Estimate  # that, less F at the baseline
 
 
-def _sweep(
-    comparison: Comparison,
+class Contrast(NamedTuple):
+    """The first solver's F less the second's: both at the baseline, and each at its own threshold."""
+
+    first: str
+    second: str
+    at_baseline: Estimate
+    held_out: Estimate
+
+
+class SweepData(NamedTuple):
+    metric: str
+    thresholds: list[float]
+    baseline: float
+    documents: int
+    solvers: dict[str, Tuned]
+    differences: list[Contrast]
+    unsettled: dict[str, int]  # by solver, the runs that ended without a clustering, or a prover's without proof
+
+
+def run_sweep(
+    comparison: ComparisonData,
     specs: Iterable[SolverSpec] | None,
     thresholds: Iterable[float],
     metric: str,
     workers: Workers,
     progress: bool,
-) -> Sweep:
+) -> SweepData:
     settings = comparison.settings
     check_choice("metric", metric, LABELS)
     grid = _grid(thresholds, comparison)
@@ -85,7 +88,7 @@ def _sweep(
     return cross_validate(counts, grid, settings.threshold, metric)._replace(unsettled=dict(+unsettled))
 
 
-def cross_validate(counts: Mapping[str, Floats], grid: list[float], baseline: float, metric: str) -> Sweep:
+def cross_validate(counts: Mapping[str, Floats], grid: list[float], baseline: float, metric: str) -> SweepData:
     """Choose and test thresholds, given each solver's counts by threshold and document."""
     f1, start = f_score(metric), grid.index(baseline)
     documents = np.arange(next(iter(counts.values())).shape[1])
@@ -117,10 +120,10 @@ def cross_validate(counts: Mapping[str, Floats], grid: list[float], baseline: fl
         Contrast(one, other, *(difference(f1, side[one], side[other]) for side in (before, after)))
         for one, other in combinations(counts, 2)
     ]
-    return Sweep(metric, grid, baseline, len(documents), tuned, contrasts, {})
+    return SweepData(metric, grid, baseline, len(documents), tuned, contrasts, {})
 
 
-def _grid(thresholds: Iterable[float], comparison: Comparison) -> list[float]:
+def _grid(thresholds: Iterable[float], comparison: ComparisonData) -> list[float]:
     grid = {comparison.settings.threshold}
     for threshold in thresholds:
         check_pricing(comparison.settings.objective, threshold)
@@ -130,7 +133,7 @@ def _grid(thresholds: Iterable[float], comparison: Comparison) -> list[float]:
     return sorted(grid)
 
 
-def _documents(comparison: Comparison) -> list[str]:
+def _documents(comparison: ComparisonData) -> list[str]:
     problems = map(comparison.problems.__getitem__, comparison.documents)
     usable = [problem.id for problem in problems if problem.gold is not None and not problem.has_weights]
     if len(usable) < 2:
@@ -141,7 +144,7 @@ def _documents(comparison: Comparison) -> list[str]:
 
 
 def _tasks(
-    comparison: Comparison, documents: Iterable[str], solvers: Mapping[str, Solver], grid: Sequence[float]
+    comparison: ComparisonData, documents: Iterable[str], solvers: Mapping[str, Solver], grid: Sequence[float]
 ) -> Iterator[Task]:
     settings = comparison.settings
     time_limit = np.inf if settings.time_limit is None else settings.time_limit

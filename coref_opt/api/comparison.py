@@ -1,22 +1,74 @@
-"""The library's `compare`."""
+"""`compare`, `read_results` and the `Comparison` that they return."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
+from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
+from coref_opt.analysis.summary import analyse
 from coref_opt.comparison.defaults import DEFAULT_SOLVERS
 from coref_opt.comparison.plan import Plan, SolverSpec
-from coref_opt.comparison.results import Comparison
+from coref_opt.comparison.results import ComparisonData
+from coref_opt.comparison.rows import COLUMNS, Row, cells
 from coref_opt.comparison.sources import GivenProblems, Source
 from coref_opt.problem.problem import Problem
+from coref_opt.report.notebook import notebook_html
+from coref_opt.report.terminal import summary_text
 from coref_opt.solvers.registry import DEFAULT_TIME_LIMIT
-from coref_opt.storage.folder import is_result_file
+from coref_opt.storage.folder import ResultFolder, is_result_file
+from coref_opt.storage.resuming import saved_run
 from coref_opt.textfile import AnyPath
 from coref_opt.workers.dispatch import Workers
-from coref_opt.workers.run import finished_run
+from coref_opt.workers.run import Earlier, Run
+
+if TYPE_CHECKING:
+    import pandas
+
+
+class Comparison(ComparisonData):
+    """One row for each document and solver. Iterate over it for the rows; print it for the summary.
+
+    Only `compare` and `read_results` make one. Beside the properties and methods below, it has:
+
+    - `documents[id][solver]`: a row. Its attributes are `id`, `solver`, `objective` and `threshold`; those of a
+      `Result`; `gap` and `relative_gap` to the optimum, or None unless that is proved and the clustering is
+      consistent; `gap_lower` and `gap_upper`, between which the gap lies in any case; and `scores` against the
+      key, or None.
+    - `settings`: what `settings.json` holds, such as `objective`, `threshold`, `time_limit` and `singletons`.
+    """
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        """All rows at once, by document and then by solver."""
+        return list(self)
+
+    def statistics(self) -> dict[str, Any]:
+        """Return the rest of `summary.json`: its intervals, tests and analyses.
+
+        The keys are `resampling`, `intervals`, `differences`, `causes`, `ties` and `by_document`.
+        """
+        return analyse(self).to_dict()
+
+    def to_pandas(self) -> pandas.DataFrame:
+        """Return the rows as a frame, with the columns of `results.csv` and the clusters."""
+        try:
+            import pandas
+        except ImportError as error:
+            raise ImportError("to_pandas needs pandas: pip install pandas") from error
+        return pandas.DataFrame([[*cells(row), row.clusters] for row in self], columns=[*COLUMNS, "clusters"])
+
+    def __repr__(self) -> str:
+        return f"<Comparison of {', '.join(self.solvers)} on {len(self.documents)} documents>"
+
+    def __str__(self) -> str:
+        return summary_text(self)
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self)
 
 
 def compare(
@@ -36,13 +88,20 @@ def compare(
 ) -> Comparison:
     """Run every solver on every problem, and measure each against the optimum and the key.
 
-    `problems` may also be a file or folder, as on the command line. A solver is a name or a function from
-    a `Problem` to clusters; `exact` is added if none can prove an optimum. `answers` names the files of
-    outside systems. `objective` and `threshold` replace the problems' own.
+    - `problems`: `Problem`s with distinct ids, or a file or folder, as on the command line.
+    - `solvers`: names such as `"beam:width=4"`, or functions from a `Problem` to clusters. `exact` is added if
+      none can prove an optimum.
+    - `objective`, `threshold`: replace the problems' own; see `Problem`.
+    - `time_limit`: seconds for each document and solver.
+    - `singletons`: `"drop"` or `"keep"` entities of one mention when scoring, in key and response.
+    - `answers`: by a name of your choice, the file with an outside system's clusters, to compare too.
+    - `jobs`: the number of worker processes. By default the work is done in this process.
+    - `executor`: a `concurrent.futures.Executor` to work on instead, of whose workers `jobs` are kept busy.
+    - `out`: a folder to which results are saved as they come. The same call goes on where it stopped.
+    - `overwrite`: replace the earlier results in `out`. Without it, those of another run are refused.
+    - `progress`: show progress on standard error.
 
-    The work is done in this process, or in `jobs` worker processes, or on an `executor`, of whose workers
-    `jobs` are then kept busy. With `out`, results are saved to that folder as they come, and the same call
-    goes on where it stopped.
+    Return a `Comparison`. Bad input raises `InputError`; a solver that fails gets a row of status `error`.
 
     >>> problem = Problem(3, pairs=[(0, 1, 0.9), (1, 2, 0.8)], exclusive=[(0, 2)], id="doc")
     >>> def singletons(problem):
@@ -52,9 +111,24 @@ def compare(
     """
     plan, workers = Plan(solvers, answers or {}, time_limit, singletons), Workers(jobs, executor)
     source = _source(problems, objective, threshold)
-    folder = None if out is None else Path(out)
-    with finished_run(plan, source, workers, folder, overwrite=overwrite, progress=progress) as comparison:
-        return comparison
+    if out is not None:
+        with saved_run(plan, source, workers, Path(out), overwrite=overwrite, progress=progress) as saved:
+            return Comparison(saved.settings, saved.documents, saved.problems)
+    run = Run(plan, source, Earlier(), progress)
+    for _ in run.solve(workers):
+        pass
+    return Comparison(run.settings, run.documents(), run.problems)
+
+
+def read_results(folder: AnyPath) -> Comparison:
+    """Return the `Comparison` that `compare` saved in `folder`, its `out`.
+
+    Of an unfinished run, the finished documents are read, with an `InputWarning`. A folder that has none, or
+    is damaged, raises `InputError`.
+    """
+    stored = ResultFolder(Path(folder))
+    settings, documents = stored.read_finished()
+    return Comparison(settings, documents, partial(stored.problems_by_id, settings, documents))
 
 
 def _source(problems: Iterable[Problem] | AnyPath, objective: str | None, threshold: float | None) -> Source:

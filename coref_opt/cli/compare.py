@@ -56,10 +56,11 @@ def compare(
     from coref_opt.inputs.files import InputFiles
     from coref_opt.inputs.sample import sample_folder
     from coref_opt.report.folder import write_report
+    from coref_opt.report.terminal import summary_text
     from coref_opt.storage.folder import is_result_file
+    from coref_opt.storage.resuming import saved_run
     from coref_opt.workers.dask_cluster import cluster_workers
     from coref_opt.workers.dispatch import Workers
-    from coref_opt.workers.run import finished_run
 
     if scheduler is not None and jobs is not None:
         warn("--jobs has no effect with --scheduler: all the cluster's workers are used")
@@ -79,10 +80,10 @@ def compare(
     try:
         with (
             nullcontext(Workers(jobs or 1)) if scheduler is None else cluster_workers(scheduler) as workers,
-            finished_run(plan, source, workers, folder, overwrite=overwrite, progress=True) as comparison,
+            saved_run(plan, source, workers, folder, overwrite=overwrite, progress=True) as comparison,
         ):
             try:
-                print(comparison, flush=True)
+                print(summary_text(comparison), flush=True)
             finally:  # A reader such as `head` may have closed the pipe.
                 write_report(comparison, folder)
     except KeyboardInterrupt:

@@ -21,8 +21,8 @@ def explain(
 
     For an infeasible problem, show a small set of constraints that conflict.
     """
-    from coref_opt.analysis import explanation
-    from coref_opt.comparison.results import read_results
+    from coref_opt.api import explanation
+    from coref_opt.api.comparison import read_results
 
     names = [] if solvers is None else [name.strip() for name in solvers.split(",")]
     if len(names) > 2 or not all(names):

@@ -29,8 +29,8 @@ def report(
     ] = None,
 ) -> None:
     """Write the report again from saved results, with tables and figures for a paper."""
-    from coref_opt.analysis.sweep import sweep_thresholds
-    from coref_opt.comparison.results import read_results
+    from coref_opt.api.comparison import read_results
+    from coref_opt.api.sweep import sweep_thresholds
     from coref_opt.report.folder import write_report
     from coref_opt.storage.folder import PAPER, REPORT, ResultFolder
 

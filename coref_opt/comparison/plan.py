@@ -91,24 +91,24 @@ def by_name(solvers: Iterable[SolverSpec]) -> dict[str, SolverSpec]:
 
 def _code_digest(function: Decoder) -> str:
     """Digest a function's own code and plain arguments. What it calls or reads is not seen."""
-    return hashlib.sha256(repr(_substance(function)).encode()).hexdigest()
+    return hashlib.sha256(repr(_stable_form(function)).encode()).hexdigest()
 
 
-def _substance(part: Any) -> Any:
+def _stable_form(part: Any) -> Any:
     """Reduce a callable to what is the same in every process, and wherever in a file it stands."""
     match part:
         case partial():
-            return _substance((part.func, part.args, tuple(sorted(part.keywords.items()))))
+            return _stable_form((part.func, part.args, tuple(sorted(part.keywords.items()))))
         case MethodType():
-            return _substance(part.__func__)
+            return _stable_form(part.__func__)
         case FunctionType():
-            return _substance((part.__code__, part.__defaults__, *(part.__kwdefaults__ or {}).items()))
+            return _stable_form((part.__code__, part.__defaults__, *(part.__kwdefaults__ or {}).items()))
         case CodeType():
-            return _substance((part.co_code, part.co_names, part.co_consts))
+            return _stable_form((part.co_code, part.co_names, part.co_consts))
         case tuple():
-            return [_substance(item) for item in part]
+            return [_stable_form(item) for item in part]
         case frozenset():
             return sorted(map(repr, part))
         case str() | bytes() | int() | float():
             return part
-    return _substance(vars(type(part)).get("__call__")) if callable(part) and not isroutine(part) else None
+    return _stable_form(vars(type(part)).get("__call__")) if callable(part) and not isroutine(part) else None

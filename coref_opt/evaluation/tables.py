@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from coref_opt.errors import printable
 from coref_opt.metrics.scores import LABELS, METRICS, Scores
+from coref_opt.text_table import aligned
 
 
 def metric_table(scores: Scores) -> str:
@@ -14,7 +15,7 @@ def metric_table(scores: Scores) -> str:
     for name in METRICS:
         metric = getattr(scores, name)
         rows.append([LABELS[name], *map(_percent, (metric.recall, metric.precision, metric.f1))])
-    return _aligned([*rows, [LABELS["conll"], "", "", _percent(scores.conll)]])
+    return aligned([*rows, [LABELS["conll"], "", "", _percent(scores.conll)]], rule=False)
 
 
 def document_table(documents: Mapping[str, Scores]) -> str:
@@ -22,13 +23,8 @@ def document_table(documents: Mapping[str, Scores]) -> str:
     rows = [
         [printable(name), *(_percent(scores.f1(metric)) for metric in LABELS)] for name, scores in documents.items()
     ]
-    return _aligned([["F1 of document", *LABELS.values()], *rows])
+    return aligned([["F1 of document", *LABELS.values()], *rows], rule=False)
 
 
 def _percent(share: float) -> str:
     return f"{100 * share:.2f}"
-
-
-def _aligned(rows: list[list[str]]) -> str:
-    first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
-    return "\n".join("  ".join([label.ljust(first), *map(str.rjust, cells, others)]) for label, *cells in rows)

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from coref_opt.analysis.profiles import Entry, Profile
 from coref_opt.analysis.summary import Analysis
+from coref_opt.analysis.sweep import SweepData
 from coref_opt.comparison.rows import relative
 from coref_opt.metrics.scores import LABELS
 from coref_opt.problem.result import Status
 from coref_opt.report.axes import Axis, linear_axis, log_axis
-from coref_opt.storage.sweep_file import Sweep
 
 MOST_POINTS = 600
 
@@ -46,7 +46,7 @@ class Chart(NamedTuple):
     panels: list[Panel]
 
 
-def charts_of(analysis: Analysis, sweep: Sweep | None) -> dict[str, Chart]:
+def charts_of(analysis: Analysis, sweep: SweepData | None) -> dict[str, Chart]:
     """Return the charts that this run has something to put in."""
     charts = [
         _gaps(analysis),
@@ -57,7 +57,7 @@ def charts_of(analysis: Analysis, sweep: Sweep | None) -> dict[str, Chart]:
     return {chart.name: chart for chart in charts if chart.panels}
 
 
-def sweep_chart(sweep: Sweep) -> Chart:
+def sweep_chart(sweep: SweepData) -> Chart:
     curves = {
         name: [Mark(x, 100 * y, x == own.best) for x, y in zip(sweep.thresholds, own.curve, strict=True)]
         for name, own in sweep.solvers.items()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from coref_opt.analysis.constraints import constraint_words, mention_words
-from coref_opt.analysis.explanation import Explanation, Link, Region, Side
+from coref_opt.analysis.explanation import ExplanationData, Link, Region, Side
 from coref_opt.analysis.link_reasons import Reason
 from coref_opt.analysis.wording import counted, in_full
 from coref_opt.errors import printable
@@ -22,7 +22,7 @@ _STANDING = {
 }
 
 
-def explanation_text(explanation: Explanation) -> str:
+def explanation_text(explanation: ExplanationData) -> str:
     problem = explanation.problem
     blocks = [[f"{printable(problem.id)}: {counted(problem.mentions, 'mention')}"]]
     if explanation.conflict:
@@ -45,7 +45,7 @@ def _side(problem: Problem, side: Side) -> Iterator[str]:
             yield f"    joined by {_path(problem, path)}"
 
 
-def _region(explanation: Explanation, number: int, region: Region) -> Iterator[str]:
+def _region(explanation: ExplanationData, number: int, region: Region) -> Iterator[str]:
     problem, names = explanation.problem, [printable(side.name) for side in explanation.sides]
     yield f"Difference {number} of {len(explanation.regions)}, in all {in_full(region.cost, '+')}"
     width = max(map(len, names))
@@ -80,7 +80,7 @@ def _trade(reason: Reason) -> str:
     return f"no constraint asks for that, and joining the two clusters would {effect}"
 
 
-def _total(explanation: Explanation) -> str:
+def _total(explanation: ExplanationData) -> str:
     first, second = (printable(side.name) for side in explanation.sides)
     if not explanation.regions:
         return "The clusterings are the same."

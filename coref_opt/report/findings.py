@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from coref_opt.analysis.resampling import Estimate
 from coref_opt.analysis.summary import Analysis
+from coref_opt.analysis.sweep import SweepData
 from coref_opt.analysis.wording import amount, counted, listed, signed
 from coref_opt.errors import printable
 from coref_opt.metrics.scores import LABELS
 from coref_opt.problem.result import Status
-from coref_opt.storage.sweep_file import Sweep
 
 NAME_START, NAME_END = "\x02", "\x03"
 """These enclose a name, for the page to set it off. No name holds them, since names are made printable."""
@@ -23,7 +23,7 @@ class Findings(NamedTuple):
     cautions: list[str]
 
 
-def findings_of(analysis: Analysis, sweep: Sweep | None) -> Findings:
+def findings_of(analysis: Analysis, sweep: SweepData | None) -> Findings:
     answers = {
         "How far from the optimum?": _distance(analysis),
         "Does it matter?": _effect(analysis),
@@ -177,7 +177,7 @@ def _ties(analysis: Analysis) -> Iterator[str]:
         )
 
 
-def _tuning(sweep: Sweep) -> Iterator[str]:
+def _tuning(sweep: SweepData) -> Iterator[str]:
     gains = {name: tuned.gain for name, tuned in sweep.solvers.items()}
     yield from _verdicts("A threshold of its own", f"held-out {LABELS[sweep.metric]} F", gains)
     if clear := [contrast for contrast in sweep.differences if contrast.at_baseline.is_significant]:

@@ -5,14 +5,14 @@ from __future__ import annotations
 from pathlib import Path
 
 from coref_opt.analysis.summary import analyse
-from coref_opt.comparison.results import Comparison
+from coref_opt.comparison.results import ComparisonData
 from coref_opt.report.page import page_html
 from coref_opt.storage.folder import REPORT, ResultFolder
 from coref_opt.storage.sweep_file import read_sweep
 from coref_opt.textfile import write_whole
 
 
-def write_report(comparison: Comparison, folder: Path, *, for_papers: bool = False) -> None:
+def write_report(comparison: ComparisonData, folder: Path, *, for_papers: bool = False) -> None:
     """Write `summary.json`, `report.html` and, if asked, the tables and figures, which take seconds more."""
     analysis, sweep = analyse(comparison), read_sweep(folder)
     ResultFolder(folder).write_summary(comparison.to_dict() | analysis.to_dict())

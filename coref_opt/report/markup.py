@@ -1,16 +1,11 @@
-"""Tables as LaTeX, Markdown and plain text."""
+"""Tables as LaTeX and Markdown."""
 
 from __future__ import annotations
 
 import re
-import textwrap
-from collections.abc import Callable
-
-from rich.cells import cell_len
 
 from coref_opt.errors import printable
-from coref_opt.report.tables import Cell, Table, sweep_tables
-from coref_opt.storage.sweep_file import Sweep
+from coref_opt.report.tables import Cell, Table
 
 _LATEX = str.maketrans(
     {
@@ -61,34 +56,13 @@ def latex(table: Table) -> str:
 
 def markdown(table: Table) -> str:
     rule = [":--"] * table.labels + ["--:"] * (len(table.header) - table.labels)
-    header, *rows = _texts(table, markdown_text)
+    header, *rows = table.texts(markdown_text)
     lines = (f"| {' | '.join(line)} |" for line in [header, rule, *rows])
     return "\n".join([f"## {table.title}", "", *lines, "", markdown_text(table.caption)])
 
 
 def markdown_text(text: str) -> str:
     return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", printable(text))
-
-
-def plain_text(table: Table) -> str:
-    lines = _texts(table, printable)
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-
-    def padded(column: int, text: str) -> str:
-        padding = " " * (widths[column] - cell_len(text))
-        return text + padding if column < table.labels else padding + text
-
-    header, *rows = ("  ".join(padded(*item) for item in enumerate(line)) for line in lines)
-    return "\n".join([header, "-" * cell_len(header), *rows, "", textwrap.fill(table.caption, 80)])
-
-
-def sweep_text(sweep: Sweep) -> str:
-    return "\n\n".join(plain_text(table) for table in sweep_tables(sweep) if table.rows)
-
-
-def _texts(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
-    rows = [[f"{escape(cell.text + cell.mark)} {cell.interval}".rstrip() for cell in row] for row in table.rows]
-    return [[escape(title) for title in table.header], *rows]
 
 
 def _latex(text: str) -> str:

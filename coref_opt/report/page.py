@@ -11,8 +11,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from coref_opt.analysis.summary import Analysis
+from coref_opt.analysis.sweep import SweepData
 from coref_opt.analysis.wording import counted
-from coref_opt.comparison.results import Comparison
+from coref_opt.comparison.results import ComparisonData
 from coref_opt.errors import printable
 from coref_opt.report.axes import Axis, linear_axis
 from coref_opt.report.charts import charts_of
@@ -20,10 +21,9 @@ from coref_opt.report.findings import NAME_END, NAME_START, findings_of
 from coref_opt.report.page_data import index_json, listed_profiles, texts_json
 from coref_opt.report.provenance import pricing, provenance
 from coref_opt.report.tables import Table, tables_of
-from coref_opt.storage.sweep_file import Sweep
 
 
-def page_html(comparison: Comparison, analysis: Analysis, sweep: Sweep | None) -> Iterator[str]:
+def page_html(comparison: ComparisonData, analysis: Analysis, sweep: SweepData | None) -> Iterator[str]:
     """Yield the page piece by piece, with one document's text in memory at a time."""
     profiles = listed_profiles(analysis)
     page = templates().get_template("report.html")

@@ -12,7 +12,7 @@ import numpy as np
 from coref_opt.analysis.error_attribution import key_verdict
 from coref_opt.analysis.profiles import Entry, Profile
 from coref_opt.analysis.summary import Analysis
-from coref_opt.comparison.results import Comparison
+from coref_opt.comparison.results import ComparisonData
 from coref_opt.comparison.rows import Row
 from coref_opt.problem.arrays import Ints
 from coref_opt.problem.objectives import UNITS
@@ -56,7 +56,7 @@ def index_json(analysis: Analysis, profiles: Sequence[Profile]) -> str:
     return _script_safe({"solvers": list(analysis.totals), "documents": documents})
 
 
-def texts_json(comparison: Comparison, profiles: Sequence[Profile]) -> Iterator[str]:
+def texts_json(comparison: ComparisonData, profiles: Sequence[Profile]) -> Iterator[str]:
     """Yield what the view of each document needs, until the page is full."""
     room = MOST_TEXT_BYTES
     for profile in profiles:

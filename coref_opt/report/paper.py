@@ -5,17 +5,17 @@ from __future__ import annotations
 from pathlib import Path
 
 from coref_opt.analysis.summary import Analysis
+from coref_opt.analysis.sweep import SweepData
 from coref_opt.report import figures
 from coref_opt.report.charts import charts_of
 from coref_opt.report.markup import latex, markdown, markdown_text
 from coref_opt.report.provenance import provenance
 from coref_opt.report.tables import tables_of
 from coref_opt.storage.folder import FIGURE_FORMATS, PAPER, PAPER_FILES, ResultFolder
-from coref_opt.storage.sweep_file import Sweep
 from coref_opt.textfile import write_whole
 
 
-def write_for_papers(analysis: Analysis, sweep: Sweep | None, folder: Path) -> None:
+def write_for_papers(analysis: Analysis, sweep: SweepData | None, folder: Path) -> None:
     facts = [f"{name}: {fact}" for name, fact in provenance(analysis.settings).items()]
     tables, charts = tables_of(analysis, sweep), charts_of(analysis, sweep)
     captions = {name: chart.caption for name, chart in charts.items()}

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from coref_opt.analysis.resampling import Estimate
 from coref_opt.analysis.summary import Analysis
+from coref_opt.analysis.sweep import SweepData
 from coref_opt.analysis.wording import NOTHING, amount, counted, signed
 from coref_opt.comparison.totals import Totals
 from coref_opt.metrics.scores import LABELS
 from coref_opt.problem.result import Status
-from coref_opt.storage.sweep_file import Sweep
 
 SHOWN_METRICS = ("muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "conll")
 _INTERVALS = "Brackets hold 95% intervals of a paired bootstrap over documents."
@@ -34,15 +34,20 @@ class Table(NamedTuple):
     labels: int = 1  # the leading columns that hold names, not figures
     plotted: int | None = None  # the column whose intervals the report draws
 
+    def texts(self, escape: Callable[[str], str]) -> list[list[str]]:
+        """Return the header and the rows, with each interval beside its figure."""
+        rows = [[f"{escape(cell.text + cell.mark)} {cell.interval}".rstrip() for cell in row] for row in self.rows]
+        return [[escape(title) for title in self.header], *rows]
 
-def tables_of(analysis: Analysis, sweep: Sweep | None) -> dict[str, Table]:
+
+def tables_of(analysis: Analysis, sweep: SweepData | None) -> dict[str, Table]:
     """Return the tables that this run has something to put in."""
     makers = (_overview, _costs, _scores, _differences, _causes, _ties)
     tables = [*(make(analysis) for make in makers), *(sweep_tables(sweep) if sweep else ())]
     return {table.name: table for table in tables if table.rows}
 
 
-def sweep_tables(sweep: Sweep) -> list[Table]:
+def sweep_tables(sweep: SweepData) -> list[Table]:
     label, baseline = LABELS[sweep.metric], f"{sweep.baseline:g}"
     ends = sweep.thresholds[0], sweep.thresholds[-1]
     tuned = [

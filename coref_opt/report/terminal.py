@@ -1,28 +1,28 @@
-"""The summary that `compare` prints. It is plain text, so it reads the same in a log."""
+"""What a comparison and a sweep print. It is plain text, so it reads the same in a log."""
 
 from __future__ import annotations
 
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from rich.cells import cell_len
-
+from coref_opt.analysis.sweep import SweepData
 from coref_opt.analysis.wording import NOTHING, amount, counted
-from coref_opt.comparison.results import Comparison
+from coref_opt.comparison.results import ComparisonData
 from coref_opt.comparison.rows import Row
 from coref_opt.comparison.totals import Totals
 from coref_opt.errors import printable
 from coref_opt.metrics.scores import LABELS
 from coref_opt.problem.result import Status
 from coref_opt.report.provenance import pricing
-from coref_opt.report.tables import SHOWN_METRICS
+from coref_opt.report.tables import SHOWN_METRICS, sweep_tables
+from coref_opt.text_table import aligned
 
 _WIDTH = 80
 _LONGEST_NAME = 28
 _IDS_SHOWN = 3
 
 
-def summary_text(comparison: Comparison) -> str:
+def summary_text(comparison: ComparisonData) -> str:
     """Return a table of costs and gaps, a table of F-scores, and notes on how to read them."""
     unproved: list[str] = []
     infeasible: list[str] = []
@@ -41,7 +41,15 @@ def summary_text(comparison: Comparison) -> str:
     return "\n\n".join(filter(None, blocks))
 
 
-def _heading(comparison: Comparison, unproved: list[str], infeasible: list[str]) -> Iterator[str]:
+def sweep_text(sweep: SweepData) -> str:
+    return "\n\n".join(
+        f"{aligned(table.texts(printable), labels=table.labels)}\n\n{textwrap.fill(table.caption, _WIDTH)}"
+        for table in sweep_tables(sweep)
+        if table.rows
+    )
+
+
+def _heading(comparison: ComparisonData, unproved: list[str], infeasible: list[str]) -> Iterator[str]:
     settings, documents = comparison.settings, len(comparison.documents)
     limit = "no time limit" if settings.time_limit is None else f"time limit {settings.time_limit:g} s"
     yield f"{counted(documents)}; {pricing(settings)}; {limit}."
@@ -51,7 +59,7 @@ def _heading(comparison: Comparison, unproved: list[str], infeasible: list[str])
         yield f"No consistent clustering exists for {_listed(infeasible)}."
 
 
-def _cost_table(comparison: Comparison, *, has_unproved: bool) -> str:
+def _cost_table(comparison: ComparisonData, *, has_unproved: bool) -> str:
     settings, mark = comparison.settings, "?" if has_unproved else ""
     lines = [["solver", f"at optimum{mark}", "proved", "cost", f"gap{mark}", f"gap %{mark}", "seconds"]]
     for name, totals in comparison.totals.items():
@@ -71,7 +79,7 @@ def _cost_table(comparison: Comparison, *, has_unproved: bool) -> str:
     return _table(lines)
 
 
-def _score_table(comparison: Comparison) -> str:
+def _score_table(comparison: ComparisonData) -> str:
     lines = [
         [name, *(f"{100 * totals.scores.f1(metric):.2f}" for metric in SHOWN_METRICS)]
         for name, totals in comparison.totals.items()
@@ -83,7 +91,7 @@ def _score_table(comparison: Comparison) -> str:
     return _table([[f"F1, singletons {singletons}", *(LABELS[metric] for metric in SHOWN_METRICS)], *lines])
 
 
-def _notes(comparison: Comparison, unproved: list[str], first_errors: dict[str, Row]) -> Iterator[str]:
+def _notes(comparison: ComparisonData, unproved: list[str], first_errors: dict[str, Row]) -> Iterator[str]:
     totals = comparison.totals
     if comparison.settings.other_objective:
         yield (
@@ -120,17 +128,7 @@ def _listed(ids: Sequence[str]) -> str:
 
 
 def _table(lines: list[list[str]]) -> str:
-    """Set names flush left and figures flush right. A very long name gets a line of its own."""
-    names = [printable(line[0]) for line in lines]
-    name_width = max(length for length in map(cell_len, names) if length <= _LONGEST_NAME)
-    widths = [max(map(len, column)) for column in zip(*(line[1:] for line in lines), strict=True)]
-    text = []
-    for name, (_, *figures) in zip(names, lines, strict=True):
-        padding = name_width - cell_len(name)
-        start = name + " " * padding if padding >= 0 else f"{name}\n{' ' * name_width}"
-        text.append("  ".join([start, *map(str.rjust, figures, widths)]))
-    text.insert(1, "-" * len(text[0]))
-    return "\n".join(text)
+    return aligned([[printable(name), *figures] for name, *figures in lines], widest=_LONGEST_NAME)
 
 
 def _paragraphs(paragraphs: Iterator[str], indent: str = "") -> str:

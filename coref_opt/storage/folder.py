@@ -14,9 +14,9 @@ from typing import Any
 import msgspec
 
 from coref_opt.comparison.disk_mapping import DiskMapping
-from coref_opt.comparison.rows import COLUMNS, Row, cells
+from coref_opt.comparison.rows import COLUMNS, Row, cells, with_gaps
 from coref_opt.comparison.settings import FORMAT, FORMAT_VERSION, Settings
-from coref_opt.errors import InputError
+from coref_opt.errors import InputError, warn
 from coref_opt.problem.files import read_problems, write_problems
 from coref_opt.problem.problem import Problem
 from coref_opt.textfile import filled_lines, read_lines, refusing_unwritable, write_whole
@@ -81,7 +81,7 @@ class ResultFolder:
         finally:
             lock.release()
             if not self.is_ours():
-                self._leave_no_trace(made)
+                self._remove_lock_and_folders(made)
 
     def read_settings(self) -> Settings | None:
         if not self.is_ours():
@@ -108,6 +108,28 @@ class ResultFolder:
             documents[document] = documents.get(document, {}) | {row.solver: row for row in rows}
         return documents
 
+    def read_finished(self) -> tuple[Settings, DiskMapping[dict[str, Row]]]:
+        """Return the settings, and the rows of each document that every solver has done, with their gaps."""
+        settings = self.read_settings()
+        if settings is None:
+            raise InputError("holds no results of compare" if self.path.is_dir() else "no such folder", self.path)
+        documents = DiskMapping(
+            (document, with_gaps(rows[solver] for solver in settings.solvers))
+            for document, rows in self.read_rows().items()
+            if all(solver in rows for solver in settings.solvers)
+        )
+        if not documents:
+            raise InputError("no document is finished yet: run the same compare again", self.path)
+        if len(documents) < settings.documents:
+            warn(f"the run is unfinished: {len(documents)} of {settings.documents} documents are done", self.path)
+        return settings, documents
+
+    def problems_by_id(self, settings: Settings, needed: Iterable[str]) -> DiskMapping[Problem]:
+        problems = DiskMapping((problem.id, problem) for problem in self.read_problems(settings))
+        if lost := [document for document in needed if document not in problems]:
+            raise InputError(f"the problem {lost[0]!r} is missing", self.path / PROBLEMS)
+        return problems
+
     def remove(self, names: Iterable[str]) -> None:
         for name in names:
             (self.path / name).unlink(missing_ok=True)
@@ -133,10 +155,10 @@ class ResultFolder:
         with write_whole(self.path / TABLE) as file:
             table = csv.writer(file)
             table.writerow(COLUMNS)
-            table.writerows(map(_inert, cells(row)) for row in rows)
+            table.writerows(map(_as_text, cells(row)) for row in rows)
 
     def _claim(self) -> None:
-        """Refuse a folder in which someone else's file has one of our names; sweep up after a kill."""
+        """Refuse a folder in which someone else's file has one of our names; remove what a kill left."""
         for name in () if self.is_ours() else OWN_FILES:
             if (self.path / name).exists():
                 cause = "was not written by compare, and would be replaced: choose another folder"
@@ -146,7 +168,7 @@ class ResultFolder:
             for partial in path.parent.glob(f".{path.name}.*.partial"):
                 partial.unlink()
 
-    def _leave_no_trace(self, made: list[Path]) -> None:
+    def _remove_lock_and_folders(self, made: list[Path]) -> None:
         with suppress(OSError):
             self.remove([LOCK])
             for folder in made:
@@ -179,7 +201,7 @@ def _line(row: Row) -> str:
     return json.dumps(row.to_dict(), ensure_ascii=True, separators=(",", ":")) + "\n"
 
 
-def _inert(cell: Any) -> Any:
+def _as_text(cell: Any) -> Any:
     """Keep a spreadsheet from running text as a formula."""
     if isinstance(cell, str) and (cell.lstrip().startswith(tuple("=+-@")) or cell.startswith(tuple("\t\r\n"))):
         return f"'{cell}"

@@ -1,46 +1,55 @@
-"""What a new run takes over from the folder that it writes to."""
+"""A run that saves its rows as they come, and takes over what an earlier one left in the folder."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from coref_opt.comparison.disk_mapping import DiskMapping
 from coref_opt.comparison.plan import Plan
+from coref_opt.comparison.results import ComparisonData
 from coref_opt.comparison.rows import Row
 from coref_opt.comparison.settings import Settings
 from coref_opt.comparison.sources import Source
 from coref_opt.errors import InputError, warn
-from coref_opt.problem.problem import Problem
 from coref_opt.problem.result import Status
-from coref_opt.storage.folder import ResultFolder
+from coref_opt.storage.folder import DERIVED, PROBLEMS, ROWS, SWEEP, ResultFolder
+from coref_opt.workers.dispatch import Workers
+from coref_opt.workers.run import Earlier, Run
 
 
-@dataclass(frozen=True)
-class Earlier:
-    """The work that need not be done again; by default, none."""
+@contextmanager
+def saved_run(
+    plan: Plan, source: Source, workers: Workers, out: Path, *, overwrite: bool, progress: bool
+) -> Iterator[ComparisonData]:
+    """Do what `out` lacks of the run, and yield the outcome while no other run can write there."""
+    folder = ResultFolder(out)
+    with folder.locked():
+        earlier = Earlier() if overwrite else _find_earlier(folder, plan, source)
+        run = Run(plan, source, earlier, progress)
+        # In this order, settings never describe another run's rows or problems.
+        folder.remove(DERIVED)
+        if earlier.settings is None:
+            folder.remove([SWEEP, ROWS, PROBLEMS])
+        folder.write_settings(run.settings)
+        if earlier.problems is None:
+            folder.write_problems(run.problems.values())
+        folder.write_rows(run.all_rows())
+        with closing(run.solve(workers)) as finished:
+            for rows in finished:
+                folder.append_rows(rows)
+        folder.write_rows(run.all_rows())
+        comparison = ComparisonData(run.settings, run.documents(), run.problems)
+        folder.write_table(comparison)
+        folder.write_summary(comparison.to_dict())
+        yield comparison
 
-    settings: Settings | None = None  # its solvers are those that stay in the comparison
-    problems: Iterable[Problem] | None = None
-    rows: DiskMapping[dict[str, Row]] = field(default_factory=DiskMapping)
 
-    def extended(self, plan: Plan, source: Source) -> Settings:
-        """Return the settings of the earlier work and the planned work together."""
-        new, old = plan.settings(source), self.settings
-        if old is None:
-            return new
-        return replace(
-            new,
-            solvers=tuple(dict.fromkeys(old.solvers + new.solvers)),
-            answers=old.answers | new.answers,
-            functions=old.functions | new.functions,
-        )
-
-
-def find_earlier(folder: ResultFolder, plan: Plan, source: Source) -> Earlier:
+def _find_earlier(folder: ResultFolder, plan: Plan, source: Source) -> Earlier:
     """Return what the folder holds of this run, or refuse if it holds another. Nothing is written."""
     settings = folder.read_settings()
     if settings is None:

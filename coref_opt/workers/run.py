@@ -1,101 +1,92 @@
-"""One run from start to end: what an earlier run left, what remains to do, and what is saved when."""
+"""One run from start to end: what an earlier run left, and what remains to do."""
 
 from __future__ import annotations
 
 import sys
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing, contextmanager
-from pathlib import Path
+from contextlib import closing
+from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
 from coref_opt.comparison.disk_mapping import DiskMapping
 from coref_opt.comparison.plan import Plan
-from coref_opt.comparison.results import Comparison
 from coref_opt.comparison.rows import Row, with_gaps
 from coref_opt.comparison.settings import Settings, installed_versions
 from coref_opt.comparison.sources import Source
 from coref_opt.inputs.answers import Answer
 from coref_opt.problem.problem import Problem
 from coref_opt.solvers.registry import parse_solver
-from coref_opt.storage.folder import DERIVED, PROBLEMS, ROWS, SWEEP, ResultFolder
-from coref_opt.storage.resuming import Earlier, find_earlier
 from coref_opt.workers.dispatch import Workers
 from coref_opt.workers.progress import tracked
 from coref_opt.workers.tasks import Task
 
 
-@contextmanager
-def finished_run(
-    plan: Plan, source: Source, workers: Workers, out: Path | None, *, overwrite: bool, progress: bool
-) -> Iterator[Comparison]:
-    """Do the run and yield its outcome, while no other run can write to `out`."""
-    if out is None:
-        yield _Run(plan, source, Earlier(), progress).finish(workers)
-        return
-    folder = ResultFolder(out)
-    with folder.locked():
-        earlier = Earlier() if overwrite else find_earlier(folder, plan, source)
-        yield _Run(plan, source, earlier, progress).finish_into(folder, workers)
+@dataclass(frozen=True)
+class Earlier:
+    """The work that need not be done again; by default, none."""
+
+    settings: Settings | None = None  # its solvers are those that stay in the comparison
+    problems: Iterable[Problem] | None = None
+    rows: DiskMapping[dict[str, Row]] = field(default_factory=DiskMapping)
+
+    def extended(self, plan: Plan, source: Source) -> Settings:
+        """Return the settings of the earlier work and the planned work together."""
+        new, old = plan.settings(source), self.settings
+        if old is None:
+            return new
+        return replace(
+            new,
+            solvers=tuple(dict.fromkeys(old.solvers + new.solvers)),
+            answers=old.answers | new.answers,
+            functions=old.functions | new.functions,
+        )
 
 
-class _Run:
-    """Making one reads and checks all input, and writes nothing."""
+class Run:
+    """Making one reads and checks all input; `solve` does the work. Neither writes a result."""
 
     def __init__(self, plan: Plan, source: Source, earlier: Earlier, progress: bool) -> None:
-        self._plan, self._earlier, self._rows, self._shows_progress = plan, earlier, earlier.rows, progress
-        self._problems: DiskMapping[Problem] = DiskMapping()
+        self._plan, self._rows, self._shows_progress = plan, earlier.rows, progress
+        self.problems: DiskMapping[Problem] = DiskMapping()
         has_weights = set()
         problems = source if earlier.problems is None else earlier.problems
         for problem in tracked(problems, "Preparing") if progress else problems:
-            self._problems[problem.id] = problem
+            self.problems[problem.id] = problem
             has_weights.add(problem.has_weights)
         self._answers = self._match_answers()
-        self._settings = _described(earlier.extended(plan, source), len(self._problems), has_weights)
+        self.settings = _described(earlier.extended(plan, source), len(self.problems), has_weights)
 
-    def finish(self, workers: Workers) -> Comparison:
-        for _ in self._solve(workers):
-            pass
-        return self._comparison()
+    def solve(self, workers: Workers) -> Generator[list[Row]]:
+        """Yield the new rows of each document as its last solver finishes."""
+        missing = {document: names for document in self.problems if (names := self._missing(document))}
+        done = len(self.problems) - len(missing)
+        if done and self._shows_progress:
+            print(f"{done} of {len(self.problems)} documents were done by an earlier run", file=sys.stderr)
+        with closing(workers.run(self._tasks(missing))) as rows:
+            finished = self._by_document(rows, missing)
+            yield from (tracked(finished, "Solving", len(self.problems), done) if self._shows_progress else finished)
 
-    def finish_into(self, folder: ResultFolder, workers: Workers) -> Comparison:
-        # In this order, settings never describe another run's rows or problems.
-        folder.remove(DERIVED)
-        if self._earlier.settings is None:
-            folder.remove([SWEEP, ROWS, PROBLEMS])
-        folder.write_settings(self._settings)
-        if self._earlier.problems is None:
-            folder.write_problems(self._problems.values())
-        folder.write_rows(self._all_rows())
-        with closing(self._solve(workers)) as finished:
-            for rows in finished:
-                folder.append_rows(rows)
-        folder.write_rows(self._all_rows())
-        comparison = self._comparison()
-        folder.write_table(comparison)
-        folder.write_summary(comparison.to_dict())
-        return comparison
+    def documents(self) -> DiskMapping[dict[str, Row]]:
+        return DiskMapping((document, self._measured(document)) for document in self.problems)
+
+    def all_rows(self) -> Iterator[Row]:
+        """Yield the rows in the order of the input, also those of a solver that was left unfinished."""
+        for document in self.problems:
+            measured = self._measured(document)
+            yield from measured.values()
+            yield from (row for name, row in self._rows.get(document, {}).items() if name not in measured)
 
     def _match_answers(self) -> DiskMapping[dict[str, Answer | None]]:
         files = self._plan.answers
         matched = DiskMapping(
             (problem.id, {name: answers.for_problem(problem) for name, answers in files.items()})
-            for problem in (self._problems.values() if files else ())
+            for problem in (self.problems.values() if files else ())
         )
         for answers in files.values():
-            answers.warn_of_unused(self._problems)
+            answers.warn_of_unused(self.problems)
         return matched
-
-    def _solve(self, workers: Workers) -> Generator[list[Row]]:
-        """Yield the new rows of each document as its last solver finishes."""
-        missing = {document: names for document in self._problems if (names := self._missing(document))}
-        done = len(self._problems) - len(missing)
-        if done and self._shows_progress:
-            print(f"{done} of {len(self._problems)} documents were done by an earlier run", file=sys.stderr)
-        with closing(workers.run(self._tasks(missing))) as rows:
-            finished = self._by_document(rows, missing)
-            yield from (tracked(finished, "Solving", len(self._problems), done) if self._shows_progress else finished)
 
     def _missing(self, document: str) -> list[str]:
         done = self._rows.get(document, {})
@@ -104,10 +95,10 @@ class _Run:
     def _tasks(self, missing: dict[str, list[str]]) -> Iterator[Task]:
         plan = self._plan
         for document, names in missing.items():
-            packed = self._problems.packed(document)
-            entrants = {**plan.solvers, **self._answers.get(document, {})}
+            packed = self.problems.packed(document)
+            solvers = {**plan.solvers, **self._answers.get(document, {})}
             for name in names:
-                yield Task(name, entrants[name], packed, plan.time_limit, plan.singletons)
+                yield Task(name, solvers[name], packed, plan.time_limit, plan.singletons)
 
     def _by_document(self, rows: Iterable[Row], missing: dict[str, list[str]]) -> Iterator[list[Row]]:
         arrived: dict[str, dict[str, Row]] = defaultdict(dict)
@@ -121,18 +112,7 @@ class _Run:
     def _measured(self, document: str) -> dict[str, Row]:
         """Return the document's rows of the solvers that are compared, in order and with their gaps."""
         rows = self._rows.get(document, {})
-        return with_gaps(rows[name] for name in self._settings.solvers if name in rows)
-
-    def _all_rows(self) -> Iterator[Row]:
-        """Yield the rows in the order of the input, also those of a solver that was left unfinished."""
-        for document in self._problems:
-            measured = self._measured(document)
-            yield from measured.values()
-            yield from (row for name, row in self._rows.get(document, {}).items() if name not in measured)
-
-    def _comparison(self) -> Comparison:
-        documents = DiskMapping((document, self._measured(document)) for document in self._problems)
-        return Comparison(self._settings, documents, self._problems)
+        return with_gaps(rows[name] for name in self.settings.solvers if name in rows)
 
 
 def _described(settings: Settings, documents: int, has_weights: set[bool]) -> Settings:

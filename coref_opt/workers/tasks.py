@@ -21,18 +21,18 @@ _MAX_MESSAGE = 1000
 @dataclass(frozen=True)
 class Task:
     name: str
-    entrant: Solver | Answer | None  # None where an outside system gave no answer
+    solver: Solver | Answer | None  # None where an outside system gave no answer
     packed_problem: bytes  # unpacked anew for each solver, so that none gains from what another cached
     time_limit: float
     singletons: str
 
     def run(self) -> Row:
         problem = unpack(self.packed_problem)
-        if self.entrant is None:
+        if self.solver is None:
             return self._row(problem, Result(Status.UNKNOWN, message="no answer for this document"), [])
-        if isinstance(self.entrant, Answer):
-            return self._row(problem, judge(problem, self.entrant.clusters), self.entrant.response)
-        result = _attempt(self.entrant, problem, self.time_limit)
+        if isinstance(self.solver, Answer):
+            return self._row(problem, judge(problem, self.solver.clusters), self.solver.response)
+        result = _attempt(self.solver, problem, self.time_limit)
         return self._row(problem, result, result.clusters or [])
 
     def failed(self, message: str, seconds: float) -> Row:

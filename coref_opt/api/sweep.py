@@ -1,0 +1,61 @@
+"""`sweep_thresholds` and the `Sweep` that it returns."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from coref_opt.analysis.sweep import THRESHOLDS, SweepData, run_sweep
+from coref_opt.api.comparison import Comparison, read_results
+from coref_opt.comparison.plan import SolverSpec
+from coref_opt.report.notebook import sweep_html
+from coref_opt.report.terminal import sweep_text
+from coref_opt.storage.folder import ResultFolder
+from coref_opt.storage.sweep_file import write_sweep
+from coref_opt.textfile import AnyPath
+from coref_opt.workers.dispatch import Workers
+
+
+class Sweep(SweepData):
+    """Each solver at its own threshold. Print it for the tables; `sweep_thresholds` lists its attributes."""
+
+    def __str__(self) -> str:
+        return sweep_text(self)
+
+    def _repr_html_(self) -> str:
+        return sweep_html(self)
+
+
+def sweep_thresholds(
+    results: Comparison | AnyPath,
+    solvers: Iterable[SolverSpec] | None = None,
+    *,
+    thresholds: Iterable[float] = THRESHOLDS,
+    metric: str = "conll",
+    jobs: int | None = None,
+    progress: bool = False,
+) -> Sweep:
+    """Solve a comparison's problems again at each threshold, and cross-validate each solver's best.
+
+    - `results`: a `Comparison`, or its folder, where the sweep is then saved for the report. It needs two
+      documents with probabilities and a key. Its objective and time limit are kept.
+    - `solvers`: names or functions, as for `compare`. By default, the comparison's built-in ones.
+    - `thresholds`: those to try, strictly between 0 and 1. The comparison's own is added, as the baseline.
+    - `metric`: the F to maximise: `muc`, `bcub`, `ceafm`, `ceafe`, `blanc`, `lea`, `mentions` or `conll`.
+    - `jobs`: the number of worker processes. By default the work is done in this process.
+    - `progress`: show progress on standard error.
+
+    Print the result for its tables. It has `metric`, `thresholds`, `baseline`, the number of `documents`, and:
+
+    - `solvers[name]`: `curve` (F at each threshold), `best` (its top, for new documents), `by_fold` (each fold's
+      threshold, chosen on the others), `held_out` (F at those) and `gain` (that, less F at the baseline).
+    - `differences`: for each two solvers, F of `first` less `second`, `at_baseline` and `held_out`.
+    - `unsettled[name]`: the runs that ended without a clustering or, for an exact solver, without a proof.
+
+    `held_out`, `gain` and `at_baseline` have a `value` and its 95% interval `low` to `high`; a difference has `p`.
+    """
+    if isinstance(results, Comparison):
+        return Sweep(*run_sweep(results, solvers, thresholds, metric, Workers(jobs), progress))
+    comparison, folder = read_results(results), ResultFolder(Path(results))
+    with folder.locked():
+        sweep = run_sweep(comparison, solvers, thresholds, metric, Workers(jobs), progress)
+        write_sweep(sweep, folder.path)
+    return Sweep(*sweep)
