@@ -17,13 +17,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-    "--no-first-run",
-]
+QUIET = (Path(__file__).parents[1] / "tests/report/chromium-flags.txt").read_text(encoding="utf-8").split()
 REPEATS = 5
 ACTIONS = {
     "sort": "document.querySelector('#document-table th:nth-child(2) button').click()",

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from coref_opt.cli.outputs import protect_inputs
 from coref_opt.cli.setup_options import ModelOption, SetupFlags, load_model, with_setup_options
 from coref_opt.errors import InputError
 
@@ -25,8 +26,10 @@ def build(
     from coref_opt.problem.files import write_problems
     from coref_opt.workers.progress import tracked
 
-    if out.is_file() and (corpus_format(out) or (model and model.exists() and out.samefile(model))):
-        raise InputError("this is a corpus or the model, which the problems would replace", out)
+    protect_inputs(out, model)
+    # Not every file in a corpus's folder is protected: problems may lie there, and be built again.
+    if out.is_file() and corpus_format(out):
+        raise InputError("this is a corpus, which the problems would replace", out)
     trained = load_model(model)
     problems = build_problems(read_corpus(*corpus), flags.setup(trained), model=trained)
     write_problems(tracked(problems, "Building"), out)

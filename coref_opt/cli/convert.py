@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from coref_opt.errors import InputError
+from coref_opt.cli.outputs import protect_inputs
 
 
 def convert(
@@ -27,6 +27,5 @@ def convert(
     """Convert a corpus between CoNLL-U, CoNLL-2012 and jsonlines."""
     from coref_opt.corpus.files import read_corpus, write_corpus
 
-    if target.exists() and target.resolve().is_relative_to(source.resolve()) and not target.is_dir():
-        raise InputError("OUTPUT would replace a file of INPUT; choose another name", target)
+    protect_inputs(target, source)
     write_corpus(read_corpus(source, predicted=predicted), target, format=format)

@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
+from coref_opt.cli.outputs import protect_inputs
 from coref_opt.cli.setup_options import SetupFlags, with_setup_options
-from coref_opt.errors import InputError
 
 _OUT = "The corpus file to write; its extension chooses the format."
 _SOLVER = "Options follow colons, as in beam:width=4. [default: exact; for link-type, closest-first]"
@@ -40,16 +40,10 @@ def resolve(
     from coref_opt.pipeline.resolving import Resolver
     from coref_opt.workers.progress import tracked
 
-    _protect_inputs(out, [*corpus, model])
+    protect_inputs(out, *corpus, model)
     trained = Model.load(model)
     trained = trained.with_setup(flags.setup(trained))
     if flags.given.get("mentions") == "true":
         trained = replace(trained, for_detected=None)
     resolver = Resolver(trained, solver, objective, threshold, time_limit, singletons)
     write_corpus(tracked(resolver.resolve(read_corpus(*corpus)), "Resolving"), out)
-
-
-def _protect_inputs(out: Path, inputs: list[Path]) -> None:
-    for path in inputs:
-        if out.is_file() and out.resolve().is_relative_to(path.resolve()):
-            raise InputError("this is part of the input, which resolve would replace: write elsewhere", out)

@@ -52,9 +52,7 @@ class ResultFolder:
     def is_ours(self) -> bool:
         """Tell whether `compare` has written here, even if what it wrote is damaged."""
         settings = self.path / SETTINGS
-        return (self.path / PROBLEMS).is_file() or (
-            settings.is_file() and f'"{FORMAT}"'.encode() in settings.read_bytes()
-        )
+        return self.has_problems() or (settings.is_file() and f'"{FORMAT}"'.encode() in settings.read_bytes())
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -31,14 +31,7 @@ def read_sweep(folder: Path) -> SweepData | None:
         return None
     try:
         return _restored(msgspec.json.decode("".join(line for _, line in read_lines(path))))
-    except (
-        ValueError,
-        LookupError,
-        TypeError,
-        AttributeError,
-        RecursionError,
-        msgspec.DecodeError,
-    ) as error:
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError, msgspec.DecodeError) as error:
         warn(f"left out of the report, since it is damaged or of a later release ({error})", path)
         return None
 

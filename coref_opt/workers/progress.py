@@ -7,6 +7,8 @@ import time
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
+from rich.console import Console
+
 Item = TypeVar("Item")
 
 _SECONDS_BETWEEN_LINES = 10
@@ -14,8 +16,6 @@ _SECONDS_BETWEEN_LINES = 10
 
 def tracked(items: Iterable[Item], activity: str, total: int | None = None, done: int = 0) -> Iterator[Item]:
     """Yield `items`, one for each document, with a bar on a terminal and a line now and then in a log."""
-    from rich.console import Console
-
     console = Console(stderr=True)
     track = _with_bar if console.is_terminal or console.is_jupyter else _with_lines
     return track(items, activity, total, done)
@@ -23,7 +23,6 @@ def tracked(items: Iterable[Item], activity: str, total: int | None = None, done
 
 def _with_bar(items: Iterable[Item], activity: str, total: int | None, done: int) -> Iterator[Item]:
     from rich import progress
-    from rich.console import Console
 
     columns = (
         progress.TextColumn(activity),

@@ -2,6 +2,7 @@
 
 import shlex
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -11,13 +12,7 @@ from coref_opt.report.folder import write_report
 from tests.analysis.support import copies, failing, greedy, together
 from tests.comparison.support import INFEASIBLE, TRAP, hard_problem
 
-QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-    "--no-first-run",
-]
+QUIET = Path(__file__).with_name("chromium-flags.txt").read_text(encoding="utf-8").split()
 MARKUP = "</script><img src=x onerror=\"document.title='run'\"><!--<script>&amp;'$(x)"
 
 TOLD = TRAP.replace(
