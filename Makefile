@@ -15,6 +15,7 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	! grep -rnw --include="*.py" __import__ coref_opt
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
