@@ -20,10 +20,10 @@ from pathlib import Path
 import numpy as np
 
 import coref_opt as co
-from coref_opt.problem.pricing import clusters_of
+from coref_opt.problem.judge import clusters_of
 from coref_opt.problem.result import judge
 from coref_opt.solvers.exact import balas
-from coref_opt.solvers.graphs.branching import Ingredients
+from coref_opt.solvers.graphs.branch_and_bound import Ingredients
 
 SOLVERS = ["exact", "balas", "ilp", "local-search", "peer", "beam", "beam-strict", "balas-first"]
 

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from coref_opt.problem.matrices import from_matrix as from_matrix
     from coref_opt.problem.problem import Problem as Problem
     from coref_opt.problem.result import Result as Result
-    from coref_opt.solvers.beam import final_beam as final_beam
+    from coref_opt.solvers.registry import final_beam as final_beam
     from coref_opt.solvers.registry import solve as solve
     from coref_opt.solvers.textbook.cbc import write_ilp as write_ilp
 
@@ -47,7 +47,7 @@ _HOME_OF = {
     "from_networkx": "problem.graphs",
     "to_networkx": "problem.graphs",
     "solve": "solvers.registry",
-    "final_beam": "solvers.beam",
+    "final_beam": "solvers.registry",
     "write_ilp": "solvers.textbook.cbc",
     "Document": "corpus.document",
     "read_corpus": "corpus.files",

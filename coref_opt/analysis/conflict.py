@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from itertools import combinations
 
-from coref_opt.analysis.constraints import Constraint, Exclusions
+from coref_opt.analysis.constraints import Exclusions
+from coref_opt.problem.constraints import Constraint
 from coref_opt.problem.problem import Problem
 from coref_opt.problem.result import Status
 from coref_opt.solvers.registry import solve

@@ -5,22 +5,13 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from itertools import product
-from typing import NamedTuple
 
 from coref_opt.analysis.wording import listed
 from coref_opt.errors import printable
-from coref_opt.problem.constraints import Value
+from coref_opt.problem.constraints import Constraint, Value
 from coref_opt.problem.problem import Problem
 
 _LONGEST_TEXT = 40
-
-
-class Constraint(NamedTuple):
-    """`kind` is the problem's field that states it. Of a need, the first mention is the one in need."""
-
-    kind: str
-    mentions: tuple[int, ...]
-    attribute: str | None = None
 
 
 def mention_words(problem: Problem, mention: int) -> str:

@@ -13,15 +13,15 @@ import networkx as nx
 import numpy as np
 
 from coref_opt.analysis.conflict import find_conflict
-from coref_opt.analysis.constraints import Constraint
 from coref_opt.analysis.link_reasons import Reason, Reasons
 from coref_opt.analysis.profiles import best_solver, priced_key
 from coref_opt.comparison.results import ComparisonData
 from coref_opt.comparison.rows import Row
 from coref_opt.errors import InputError
 from coref_opt.problem.arrays import Ints
+from coref_opt.problem.constraints import Constraint
+from coref_opt.problem.judge import labels_of
 from coref_opt.problem.objectives import UNITS
-from coref_opt.problem.pricing import labels_of
 from coref_opt.problem.problem import Problem
 from coref_opt.problem.result import Result, Status
 

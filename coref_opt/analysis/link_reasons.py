@@ -9,10 +9,10 @@ from typing import NamedTuple
 import networkx as nx
 import numpy as np
 
-from coref_opt.analysis.constraints import Constraint, Exclusions
+from coref_opt.analysis.constraints import Exclusions
 from coref_opt.problem.arrays import Ints
+from coref_opt.problem.constraints import Constraint
 from coref_opt.problem.objectives import UNITS
-from coref_opt.problem.pricing import disagreements
 from coref_opt.problem.problem import Problem
 
 
@@ -67,17 +67,14 @@ class Reasons:
         return Reason(tie) if tie else Reason(path=self._path(left, right))
 
     def violations(self) -> Iterator[Reason]:
-        """Yield broken constraints. An exclusive pair comes with the links that join it."""
-        problem, labels = self._problem, self._labels
-        joined = [(i, j) for i, j in problem.exclusive if labels[i] == labels[j]]
-        for i, j in dict.fromkeys(joined + disagreements(problem.constraints.agreement, labels)):
-            yield Reason(next(self._exclusions.between([i], [j])), self._path(i, j))
-        for i, j in problem.must_link:
-            if labels[i] != labels[j]:
-                yield Reason(Constraint("must_link", (i, j)))
-        for mention, candidates in problem.needs:
-            if labels[mention] not in labels[list(candidates)]:
-                yield Reason(Constraint("needs", (mention, *candidates)))
+        """Yield broken constraints. A pair that may not share a cluster comes once, with the links that join it."""
+        seen = set()
+        for breach in self._problem.judge.breaches(self._labels):
+            if breach.kind in ("must_link", "needs"):
+                yield Reason(breach)
+            elif breach.mentions not in seen:
+                seen.add(breach.mentions)
+                yield Reason(breach, self._path(*breach.mentions))
 
     def _distances(self, mention: int) -> dict[int, int]:
         """Return the mention's cluster, nearest first. The key's clusters need not hang together by links."""

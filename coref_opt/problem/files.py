@@ -17,7 +17,11 @@ FIELDS = tuple(name for name in inspect.signature(Problem).parameters if name no
 
 
 def read_problems(path: AnyPath, *, objective: str = "positive", threshold: float = 0.5) -> Iterator[Problem]:
-    """Yield the problems of a problem file or a CP-Lib file, one in memory at a time."""
+    """Yield the problems of a problem file or a CP-Lib file, one in memory at a time.
+
+    `path` may be gzipped. Each problem is priced by `objective` and `threshold`, as in `Problem`. A bad line raises
+    `InputError` when it is reached.
+    """
     check_pricing(objective, threshold)
     if is_cplib(path):
         return iter([read_cplib(path).with_objective(objective, threshold)])
@@ -25,7 +29,7 @@ def read_problems(path: AnyPath, *, objective: str = "positive", threshold: floa
 
 
 def write_problems(problems: Iterable[Problem], path: AnyPath) -> None:
-    """Write a problem file, gzipped if `path` ends in `.gz`. Objective and threshold are not stored."""
+    """Write `problems` as a problem file, gzipped if `path` ends in `.gz`. Objective and threshold are not stored."""
     seen: set[str] = set()
     with write_whole(path) as file:
         for problem in problems:

@@ -15,7 +15,7 @@ _MARKS = ("exclusive", "must_link")
 
 
 def to_networkx(problem: Problem) -> Any:
-    """Return a graph with the mentions as nodes.
+    """Return `problem` as a networkx graph with the mentions as nodes.
 
     An edge has `p` or `weight`, `exclusive=True`, `must_link=True`, or several of them. The other fields are
     attributes of the graph.
@@ -31,7 +31,7 @@ def to_networkx(problem: Problem) -> Any:
 
 
 def from_networkx(graph: Any) -> Problem:
-    """Read a graph like those of `to_networkx`.
+    """Return the problem of a networkx `graph`, whose edges have `p` or `weight`, `exclusive` or `must_link`.
 
     Nodes that are the numbers from 0 keep their numbers. Others are numbered in the graph's own order.
     """

@@ -32,7 +32,7 @@ class _Triangle(NamedTuple):
 
 
 def from_matrix(matrix: Any, *, logits: bool = False, triangle: str | None = None, **fields: Any) -> Problem:
-    """Return the problem of a square matrix of probabilities, or of `logits`. `fields` go to `Problem`.
+    """Return the problem of a square `matrix` of probabilities, or of `logits`. `fields` go to `Problem`.
 
     The matrix is symmetric or filled on one side of the diagonal; otherwise `triangle` says whether the
     "lower" or the "upper" one counts. Masked cells, and those that a sparse matrix lacks, are not scored.
@@ -53,7 +53,7 @@ def from_matrix(matrix: Any, *, logits: bool = False, triangle: str | None = Non
 
 
 def from_antecedents(scores: Any, antecedents: Any = None, *, dummy: str, **fields: Any) -> Problem:
-    """Return the problem of a mention-ranking model's logits. `fields` go to `Problem`.
+    """Return the problem of a mention-ranking model's `scores`, as logits. `fields` go to `Problem`.
 
     Row i scores the candidates of mention i, and in the "first" or "last" column the `dummy`, which stands
     for no antecedent. `antecedents` gives each candidate's mention number; without it, the j-th candidate

@@ -1,13 +1,12 @@
-"""What each scored pair costs, together and apart, under each objective."""
+"""The objectives: what a clustering costs, given the scores."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import NamedTuple
+from abc import ABC, abstractmethod
 
 import numpy as np
 
-from coref_opt.problem.arrays import Flags, Floats, Ints
+from coref_opt.problem.arrays import Edges, Flags, Floats, Ints, Needs
 
 UNITS = 1_000_000
 """Costs are whole millionths, so that sums are exact and "equal" needs no tolerance."""
@@ -15,40 +14,56 @@ UNITS = 1_000_000
 _CLIP = 1e-6
 
 
-class Edges(NamedTuple):
-    """Every scored pair, ordered by `left`, then `right`. One that does not count costs 0 either way."""
+class Objective(ABC):
+    """A way to price clusterings. A solver says which types of objective it minimises."""
 
-    left: Ints
-    right: Ints
-    strength: Floats  # p after the threshold's shift, or w
-    is_link: Flags
-    together: Ints
-    apart: Ints
+    @abstractmethod
+    def edges(self, ends: Ints, scores: Floats, threshold: float, needs: Needs) -> Edges:
+        """Turn the scores of the pairs `ends` into what `cost` and the solvers read."""
 
-    def cost(self, labels: Ints) -> int:
+    @abstractmethod
+    def cost(self, edges: Edges, labels: Ints) -> int:
         """Return the cost, in millionths, when mentions with equal labels share a cluster."""
-        return int(np.where(labels[self.left] == labels[self.right], self.together, self.apart).sum())
 
 
-def _positive(p: Floats, is_forced: Flags) -> tuple[Floats, Floats]:
-    counts = (p >= 0.5) | is_forced
-    return (1 - p) * counts, p * counts
+class PairObjective(Objective):
+    """One that adds up over pairs, so that its edges say all there is. As it stands, it is that of `weights`."""
+
+    def edges(self, ends: Ints, scores: Floats, threshold: float, needs: Needs) -> Edges:
+        return _edges(ends, scores, scores > 0, np.maximum(-scores, 0), np.maximum(scores, 0))
+
+    def cost(self, edges: Edges, labels: Ints) -> int:
+        return int(np.where(labels[edges.left] == labels[edges.right], edges.together, edges.apart).sum())
 
 
-def _all(p: Floats, is_forced: Flags) -> tuple[Floats, Floats]:
-    return 1 - p, p
+class ProbabilityObjective(PairObjective):
+    def edges(self, ends: Ints, scores: Floats, threshold: float, needs: Needs) -> Edges:
+        p = shift(scores, threshold)
+        return _edges(ends, p, p >= 0.5, *self.prices(p, needs))
+
+    @abstractmethod
+    def prices(self, p: Floats, needs: Needs) -> tuple[Floats, Floats]:
+        """Return what each pair costs together, and apart."""
 
 
-def _log_odds(p: Floats, is_forced: Flags) -> tuple[Floats, Floats]:
-    p = p.clip(_CLIP, 1 - _CLIP)
-    return -np.log(p), -np.log(1 - p)
+class All(ProbabilityObjective):
+    def prices(self, p: Floats, needs: Needs) -> tuple[Floats, Floats]:
+        return 1 - p, p
 
 
-OBJECTIVES: dict[str, Callable[[Floats, Flags], tuple[Floats, Floats]]] = {
-    "positive": _positive,
-    "all": _all,
-    "log-odds": _log_odds,
-}
+class Positive(ProbabilityObjective):
+    def prices(self, p: Floats, needs: Needs) -> tuple[Floats, Floats]:
+        counts = (p >= 0.5) | needs.forced(p >= 0.5)
+        return (1 - p) * counts, p * counts
+
+
+class LogOdds(ProbabilityObjective):
+    def prices(self, p: Floats, needs: Needs) -> tuple[Floats, Floats]:
+        p = p.clip(_CLIP, 1 - _CLIP)
+        return -np.log(p), -np.log(1 - p)
+
+
+OBJECTIVES: dict[str, Objective] = {"positive": Positive(), "all": All(), "log-odds": LogOdds()}
 
 
 def shift(p: Floats, threshold: float) -> Floats:
@@ -57,15 +72,6 @@ def shift(p: Floats, threshold: float) -> Floats:
         return p
     raised = p * (1 - threshold)
     return raised / (raised + (1 - p) * threshold)
-
-
-def probability_edges(ends: Ints, p: Floats, objective: str, is_forced: Flags) -> Edges:
-    """Price shifted probabilities. `is_forced` marks the pairs of needs that have no link."""
-    return _edges(ends, p, p >= 0.5, *OBJECTIVES[objective](p, is_forced))
-
-
-def weight_edges(ends: Ints, w: Floats) -> Edges:
-    return _edges(ends, w, w > 0, np.maximum(-w, 0), np.maximum(w, 0))
 
 
 def to_units(costs: Floats) -> Ints:

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from numbers import Real
 from typing import Any, TypeAlias
 
 from coref_opt.errors import InputError, check_choice
-from coref_opt.problem import constraints, objectives, pricing, validation
-from coref_opt.problem.arrays import Ints
+from coref_opt.problem import objectives, validation
+from coref_opt.problem.arrays import Constraints
+from coref_opt.problem.constraints import Agree, Column, Exclusive, MustLink, Need
+from coref_opt.problem.judge import Judge, Price, labels_of
 
 Rows: TypeAlias = Iterable[Iterable[float]]
 Clusters: TypeAlias = Iterable[Iterable[int]]
@@ -21,7 +22,28 @@ FORMAT_VERSION = 1
 class Problem:
     """Mentions numbered from 0, scores on some of their pairs, and constraints.
 
-    The keywords are the fields of a problem file. Treat a problem as immutable.
+    A problem is immutable. Its keywords are its attributes and, but for the last two, the fields of a problem
+    file. One of `pairs` and `weights` is required. Bad values raise `InputError`.
+
+    Args:
+        mentions: How many there are. Their numbers follow the text.
+        pairs: `(i, j, p)`, the probability that i and j corefer. An unlisted pair costs nothing either way.
+        weights: `(i, j, w)`. A positive w is paid if the two are apart, a negative one's size if they are together.
+        exclusive: Pairs `(i, j)` that never share a cluster.
+        agree: Per attribute, for each mention: a value, a list of possible values, or None for any. Two mentions
+            that both have values and share none are exclusive.
+        must_link: Pairs that always share a cluster.
+        needs: `(j, [i, ...])`: j shares a cluster with at least one of these. Each such pair must be scored.
+        gold: The key's clusters, for F-scores. Numbers from `mentions` upward are key mentions that were missed.
+        texts: Each mention's words, for reports.
+        sentences: The document's tokens, by sentence.
+        spans: Each mention's token ranges, `[[first, last], ...]`, inclusive and counted through the document.
+        missed_spans: The same for the missed key mentions, in the order of their numbers.
+        id: The document's name.
+        version: That of the file format.
+        objective: "positive" prices the pairs with p ≥ 0.5 at 1 − p together and p apart, "all" every listed pair,
+            and "log-odds" every one by the logarithms. It does not apply to `weights`.
+        threshold: The p at which a pair becomes a link. It shifts all scores in log-odds.
 
     >>> problem = Problem(3, pairs=[(0, 1, 0.9), (1, 2, 0.8)], exclusive=[(0, 2)])
     >>> problem.cost([[0, 1], [2]])
@@ -62,17 +84,18 @@ class Problem:
         field, rows = ("weights", weights) if self.has_weights else ("pairs", pairs)
         self._ends, self._scores = validation.scored_pairs(field, rows, size)
 
-        self.agree = constraints.agree_columns({} if agree is None else agree, size)
-        self.needs = constraints.need_list(needs, size)
-        self.constraints = constraints.Constraints(
-            validation.mention_pairs("exclusive", exclusive, size),
-            validation.mention_pairs("must_link", must_link, size),
-            constraints.encode_agreement(self.agree, size),
-            constraints.encode_needs(self.needs, self._ends, size),
-        )
+        self._kinds = Exclusive(exclusive, size), Agree(agree, size), MustLink(must_link, size), Need(needs, size)
         self.gold = None if gold is None else validation.disjoint_clusters("gold", gold, 2**31)
         self._describe(texts, sentences, spans, missed_spans)
         self._price(objective, threshold)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if "judge" in vars(self):
+            raise AttributeError(validation.IMMUTABLE)
+        vars(self)[name] = value
+
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError(validation.IMMUTABLE)
 
     @cached_property
     def pairs(self) -> tuple[tuple[int, int, float], ...] | None:
@@ -84,13 +107,21 @@ class Problem:
         """`(i, j, w)` with i < j, or None if the problem has probabilities."""
         return self._rows() if self.has_weights else None
 
-    @cached_property
+    @property
     def exclusive(self) -> tuple[tuple[int, int], ...]:
-        return _tuples(self.constraints.exclusive)
+        return self._kinds[0].stated
 
-    @cached_property
+    @property
+    def agree(self) -> Mapping[str, Column]:
+        return self._kinds[1].stated
+
+    @property
     def must_link(self) -> tuple[tuple[int, int], ...]:
-        return _tuples(self.constraints.must_link)
+        return self._kinds[2].stated
+
+    @property
+    def needs(self) -> tuple[tuple[int, tuple[int, ...]], ...]:
+        return self._kinds[3].stated
 
     def cost(self, clusters: Clusters) -> float:
         """Return the cost of `clusters`, consistent or not. A mention left out is a singleton."""
@@ -100,14 +131,14 @@ class Problem:
         """Tell whether `clusters` keep every constraint."""
         return self.price(clusters).violation is None
 
-    def price(self, clusters: Clusters) -> pricing.Price:
+    def price(self, clusters: Clusters) -> Price:
         """Return the cost of `clusters` in millionths and the first constraint that they break."""
-        labels = pricing.labels_of(clusters, self.mentions)
-        return pricing.price(self.edges, self.constraints, list(self.agree), labels)
+        return self.judge.price(labels_of(clusters, self.mentions))
 
     def with_objective(self, objective: str | None = None, threshold: float | None = None) -> Problem:
-        """Return this problem under another objective, another threshold, or both."""
-        changed = copy.copy(self)
+        """Return this problem under another `objective`, another `threshold`, or both."""
+        changed = object.__new__(type(self))
+        vars(changed).update({name: value for name, value in vars(self).items() if name != "judge"})
         changed._price(
             self.objective if objective is None else objective,
             self.threshold if threshold is None else threshold,
@@ -115,24 +146,17 @@ class Problem:
         return changed
 
     def replace(self, **changes: Any) -> Problem:
-        """Return a problem with these keywords of the constructor changed and the others kept."""
+        """Return a problem with these `changes` to the constructor's keywords, and the others kept."""
         return Problem(**{**self.fields(), "objective": self.objective, "threshold": self.threshold, **changes})
 
     def fields(self) -> dict[str, Any]:
         """Return what a problem file holds of this problem."""
-        agree = {
-            attribute: [entry[0] if entry and len(entry) == 1 else entry for entry in column]
-            for attribute, column in self.agree.items()
-        }
         fields = {
             "version": FORMAT_VERSION,
             "id": self.id or None,
             "mentions": self.mentions,
             "weights" if self.has_weights else "pairs": self._rows(),
-            "exclusive": self.exclusive or None,
-            "agree": agree or None,
-            "must_link": self.must_link or None,
-            "needs": self.needs or None,
+            **{kind.field: kind.stored() or None for kind in self._kinds},
             "gold": self.gold,
             "texts": self.texts,
             "sentences": self.sentences,
@@ -175,11 +199,12 @@ class Problem:
     def _price(self, objective: str, threshold: float) -> None:
         check_pricing(objective, threshold)
         self.objective, self.threshold = objective, float(threshold)
-        if self.has_weights:
-            self.edges = objectives.weight_edges(self._ends, self._scores)
-        else:
-            p = objectives.shift(self._scores, self.threshold)
-            self.edges = objectives.probability_edges(self._ends, p, objective, self.constraints.needs.forced(p >= 0.5))
+        exclusive, agree, must_link, need = self._kinds
+        needs = need.arrays(self._ends, self.mentions)
+        pricing = objectives.PairObjective() if self.has_weights else objectives.OBJECTIVES[objective]
+        self.constraints = Constraints(exclusive.pairs, must_link.pairs, agree.arrays, needs)
+        self.edges = pricing.edges(self._ends, self._scores, self.threshold, needs)
+        self.judge = Judge(pricing, self.edges, {kind.field: kind for kind in self._kinds})
 
 
 def check_pricing(objective: str, threshold: float) -> None:
@@ -187,7 +212,3 @@ def check_pricing(objective: str, threshold: float) -> None:
     check_choice("objective", objective, objectives.OBJECTIVES)
     if not isinstance(threshold, Real) or not 0 < float(threshold) < 1:
         raise InputError(f"the threshold must lie strictly between 0 and 1, not {threshold!r}")
-
-
-def _tuples(pairs: Ints) -> tuple[tuple[int, int], ...]:
-    return tuple((i, j) for i, j in pairs.tolist())

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
+from coref_opt.problem.judge import clusters_of, labels_of
 from coref_opt.problem.objectives import UNITS
-from coref_opt.problem.pricing import clusters_of, labels_of
 from coref_opt.problem.problem import Problem
 
 
@@ -27,7 +27,17 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Result:
-    """A status and, where there is one, a clustering of all mentions with its cost."""
+    """A status and, where there is one, a clustering of all mentions with its cost.
+
+    Attributes:
+        status: "optimal" (proved), "feasible", "inconsistent" (breaks a constraint), "infeasible" (proved to have
+            no consistent clustering), "unknown" or "error".
+        clusters: Lists of mention numbers, singletons included; None if none was found.
+        cost: That of `clusters` under the problem's objective.
+        bound: A proved floor for the cost of every consistent clustering, from the solvers that give one.
+        seconds: The time of the search alone.
+        message: Why the status is not "optimal", where there is something to say.
+    """
 
     status: Status
     clusters: list[list[int]] | None = None

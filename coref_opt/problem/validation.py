@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import reprlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import chain
 from numbers import Integral, Real
-from typing import Any, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 
@@ -18,6 +18,19 @@ Spans: TypeAlias = tuple[tuple[int, int], ...]
 MAX_MENTIONS = 10_000_000
 # In millionths this stays below 2**53, so LP solvers hold every cost exactly.
 MAX_TOTAL_WEIGHT = 9e9
+IMMUTABLE = "a Problem is immutable: replace(...) and with_objective(...) return a changed one"
+
+
+class _Columns(dict[str, Any]):
+    """A dictionary that refuses changes, which a problem would not see."""
+
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        raise TypeError(IMMUTABLE)
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Columns, (dict(self),)
 
 
 def items(field: str, value: Any) -> list[Any]:
@@ -106,6 +119,18 @@ def token_ranges(field: str, mentions: Any, tokens: int) -> tuple[Spans, ...]:
     if () in checked:
         raise InputError(f"{field}: entry {checked.index(())} has no token range")
     return checked
+
+
+def columns(field: str, table: Any, mentions: int, entry_of: Callable[[str, Any], Any]) -> Mapping[str, Any]:
+    """Return each attribute's column, with an entry for each mention."""
+    if table is not None and not isinstance(table, Mapping):
+        raise InputError(f"{field}: expected attributes with a list each, found {reprlib.repr(table)}")
+    checked = {}
+    for attribute, entries in (table or {}).items():
+        name = f"{field}.{string(field, attribute)}"
+        checked[attribute] = tuple(entry_of(name, entry) for entry in items(name, entries))
+        one_per_mention(name, len(checked[attribute]), mentions)
+    return _Columns(checked)
 
 
 def one_per_mention(field: str, entries: int, mentions: int) -> None:

@@ -6,10 +6,9 @@ import time
 
 from coref_opt.problem.arrays import Ints
 from coref_opt.problem.problem import Problem
-from coref_opt.solvers.cutting.branch_and_cut import BranchAndCut
-from coref_opt.solvers.graphs.branching import EVERYTHING, Ingredients, Part, search
+from coref_opt.solvers.graphs.branch_and_bound import EVERYTHING, Ingredients, Part, search
 from coref_opt.solvers.graphs.graph import FORBIDDEN
-from coref_opt.solvers.graphs.harness import solve_on_graph
+from coref_opt.solvers.graphs.solve import solve_on_graph
 from coref_opt.solvers.outcome import Outcome
 
 # Turns are measured in work, not in seconds, so that the same input gives the same clusters.
@@ -35,10 +34,14 @@ def exact(problem: Problem, deadline: float) -> Outcome:
 
 
 def _cut(part: Part, merged_into: Ints, deadline: float) -> Part:
+    from coref_opt.solvers.cutting.branch_and_cut import BranchAndCut
+
     return BranchAndCut(part, merged_into, deadline).run()
 
 
 def _take_turns(part: Part, merged_into: Ints, deadline: float) -> Part:
+    from coref_opt.solvers.cutting.branch_and_cut import BranchAndCut
+
     cutter, effort = BranchAndCut(part, merged_into, deadline), _FIRST_TURN
     while True:
         effort *= _GROWTH

@@ -9,8 +9,7 @@ from __future__ import annotations
 import numpy as np
 
 from coref_opt.compiled import in_place, inner, kernel
-from coref_opt.problem.arrays import Flags, Ints
-from coref_opt.problem.constraints import ANY, Agreement
+from coref_opt.problem.arrays import ANY, Agreement, Flags, Ints
 
 NONE = -1
 

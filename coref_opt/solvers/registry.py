@@ -1,21 +1,27 @@
-"""The solvers by name, their options, and the harness that times and judges a run."""
+"""The solvers by name, their options, and the timing and judging of a run."""
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, partial
-from importlib import import_module
 from numbers import Real
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
+from coref_opt.compiled import first_use
 from coref_opt.errors import InputError, check_choice
-from coref_opt.problem.objectives import UNITS
-from coref_opt.problem.pricing import clusters_of, labels_of
+from coref_opt.problem.judge import clusters_of, labels_of
+from coref_opt.problem.objectives import OBJECTIVES, UNITS
 from coref_opt.problem.problem import Clusters, Problem
 from coref_opt.problem.result import Result, Status, judge
+from coref_opt.solvers import classic, exact
+from coref_opt.solvers.capabilities import CLASSIC, EXACT, HEURISTIC, ON_LINKS, Capabilities
+from coref_opt.solvers.graphs.solve import local_search
+from coref_opt.solvers.incremental import greedy
 from coref_opt.solvers.outcome import Outcome
+from coref_opt.solvers.textbook.solver import ilp_full
 
 Decoder: TypeAlias = Callable[[Problem], Clusters]
 Options: TypeAlias = Mapping[str, int | str]
@@ -25,11 +31,16 @@ _WARM_UP_SECONDS = 3600
 
 
 class _Kind(NamedTuple):
-    function: str  # imported on first use
+    function: Callable[..., Outcome]  # of the problem, the deadline and the options
+    handles: Capabilities
     options: Mapping[str, range | tuple[str, ...]] = {}
-    proves: bool = False
-    ignores_objective: bool = False
     falls_back_on: str = ""  # a solver whose kernels it may need, though its own warm-up does not
+
+
+def _beam(problem: Problem, deadline: float, **options: Any) -> Outcome:
+    from coref_opt.solvers.incremental.beam import beam
+
+    return beam(problem, deadline, **options)
 
 
 _BEAM_OPTIONS: Mapping[str, range | tuple[str, ...]] = {
@@ -38,17 +49,17 @@ _BEAM_OPTIONS: Mapping[str, range | tuple[str, ...]] = {
 }
 
 _KINDS = {
-    "beam": _Kind("beam.beam", _BEAM_OPTIONS, ignores_objective=True),
-    "beam-strict": _Kind("beam.beam_strict", _BEAM_OPTIONS),
-    "balas": _Kind("exact.balas", proves=True, falls_back_on="balas-first"),
-    "balas-first": _Kind("greedy.balas_first", ignores_objective=True),
-    "ilp": _Kind("exact.ilp", proves=True, falls_back_on="balas-first"),
-    "ilp-full": _Kind("textbook.solver.ilp_full", {"backend": ("cbc", "cp-sat")}, proves=True),
-    "exact": _Kind("exact.exact", proves=True, falls_back_on="ilp"),
-    "local-search": _Kind("local_search.local_search", falls_back_on="balas-first"),
-    "aggressive-merge": _Kind("classic.aggressive_merge", ignores_objective=True),
-    "best-first": _Kind("classic.best_first", ignores_objective=True),
-    "closest-first": _Kind("classic.closest_first", ignores_objective=True),
+    "beam": _Kind(_beam, ON_LINKS, _BEAM_OPTIONS),
+    "beam-strict": _Kind(partial(_beam, is_strict=True), HEURISTIC, _BEAM_OPTIONS),
+    "balas": _Kind(exact.balas, EXACT, falls_back_on="balas-first"),
+    "balas-first": _Kind(greedy.balas_first, ON_LINKS),
+    "ilp": _Kind(exact.ilp, EXACT, falls_back_on="balas-first"),
+    "ilp-full": _Kind(ilp_full, EXACT, {"backend": ("cbc", "cp-sat")}),
+    "exact": _Kind(exact.exact, EXACT, falls_back_on="ilp"),
+    "local-search": _Kind(local_search, HEURISTIC, falls_back_on="balas-first"),
+    "aggressive-merge": _Kind(classic.aggressive_merge, CLASSIC),
+    "best-first": _Kind(classic.best_first, CLASSIC),
+    "closest-first": _Kind(classic.closest_first, CLASSIC),
 }
 
 
@@ -63,18 +74,18 @@ class Solver:
     @property
     def proves(self) -> bool:
         """Whether this solver can prove an optimum."""
-        return isinstance(self.method, str) and _KINDS[self.method].proves
+        return isinstance(self.method, str) and _KINDS[self.method].handles.proves
 
     def minimises(self, objective: str) -> bool:
-        """False if this solver looks at links alone, while `objective` prices other pairs too."""
-        is_blind = isinstance(self.method, str) and _KINDS[self.method].ignores_objective
-        return objective == "positive" or not is_blind
+        """False if this solver is merely priced by `objective`. A user's function is taken to minimise it."""
+        return callable(self.method) or isinstance(OBJECTIVES[objective], _KINDS[self.method].handles.minimises)
 
     def run(self, problem: Problem, time_limit: float = DEFAULT_TIME_LIMIT) -> Result:
         """Solve, then price and verify the answer. Only the solving is timed."""
         check_time_limit(time_limit)
         try:
             if isinstance(self.method, str):
+                _KINDS[self.method].handles.check(self.name, problem)
                 function = _ready(self.method, tuple(self.options.items()))
             else:
                 function = partial(_decode, self.method)
@@ -95,7 +106,16 @@ def solve(
     time_limit: float = DEFAULT_TIME_LIMIT,
     **options: int | str,
 ) -> Result:
-    """Cluster the mentions of `problem` with the named solver, or with a function from a problem to clusters.
+    """Cluster the mentions of `problem`, and return a `Result`.
+
+    Args:
+        problem: It is solved under its own objective and threshold.
+        solver: One that proves an optimum: "exact", "balas", "ilp", "ilp-full". A heuristic: "local-search", "beam",
+            "beam-strict", "balas-first". A classic decoder, which ignores constraints: "aggressive-merge",
+            "best-first", "closest-first". Or a function from a problem to clusters.
+        time_limit: In seconds. When they are up, the best clustering so far is returned.
+        options: The beams take `width` (16) and `order` ("balas", "reversed" or "text"); "ilp-full" takes `backend`
+            ("cbc" or "cp-sat").
 
     >>> problem = Problem(3, pairs=[(0, 1, 0.9), (1, 2, 0.8)], exclusive=[(0, 2)])
     >>> best = solve(problem)
@@ -107,8 +127,21 @@ def solve(
     return parse_solver(solver, options).run(problem, time_limit)
 
 
+def final_beam(problem: Problem, *, width: int = 16, order: str = "balas") -> list[Result]:
+    """Return every consistent state that `beam` ends with on `problem`, by rising path score, copies included.
+
+    The beam holds `width` states, and decides the links in the `order` "balas", "reversed" or "text".
+    """
+    from coref_opt.solvers.incremental.beam import final_states
+
+    parse_solver("beam", {"width": width, "order": order})
+    ON_LINKS.check("beam", problem)
+    states = final_states(problem, math.inf, int(width), order, is_strict=False)
+    return [judge(problem, clusters_of(state.labels)) for state in states if state.labels is not None]
+
+
 def parse_solver(spec: str | Decoder, options: Options | None = None) -> Solver:
-    """Check a name such as `beam:width=4:order=text`, without loading the solver."""
+    """Check a name such as `beam:width=4:order=text`."""
     if callable(spec):
         if options:
             raise InputError(f"a function as solver takes no options, but got {', '.join(options)}")
@@ -146,16 +179,13 @@ def _check_option(kind: str, name: str, value: str) -> int | str:
 @cache
 def _ready(kind: str, options: tuple[tuple[str, int | str], ...]) -> Callable[[Problem, float], Outcome]:
     """Load a solver and run it once, so that imports and compilation are never timed."""
-    from coref_opt.compiled import first_use
-
     if fallback := _KINDS[kind].falls_back_on:
         _ready(fallback, ())
-    module, _, name = f"coref_opt.solvers.{_KINDS[kind].function}".rpartition(".")
-    function = partial(getattr(import_module(module), name), **dict(options))
+    function = partial(_KINDS[kind].function, **dict(options))
     # An odd wheel, which only the last kind of cutting plane settles.
     ring = [(i, (i + 1) % 5) for i in range(5)]
     wheel = Problem(6, pairs=[(i, 5, 0.9 + i / 997) for i in range(5)], exclusive=ring)
-    with first_use(module, kind):
+    with first_use(function.func.__module__, kind):
         function(wheel, time.perf_counter() + _WARM_UP_SECONDS)
     return function
 

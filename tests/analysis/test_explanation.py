@@ -6,7 +6,7 @@ from itertools import combinations, pairwise, permutations
 import pytest
 
 import coref_opt as co
-from coref_opt.analysis.constraints import Constraint
+from coref_opt.problem.constraints import Constraint
 from tests.analysis.support import FORK, answering, failing, greedy, together
 from tests.comparison.support import TRAP, random_problems
 

@@ -114,3 +114,16 @@ def test_optimal_needs_a_bound_that_meets_the_price():
     assert judge(TRIANGLE, [[0, 1, 2]], bound_units=499_999).status == "feasible"
     with pytest.raises(AssertionError, match="above the cost"):
         judge(TRIANGLE, [[0, 1, 2]], bound_units=500_001)
+
+
+def test_a_problem_refuses_every_change():
+    problem = co.Problem(2, pairs=[(0, 1, 0.9)], agree={"gender": ["Fem", "Fem"]})
+    for version in problem, problem.with_objective("all"), pickle.loads(pickle.dumps(problem)):
+        for name in "exclusive", "pairs", "threshold", "id":
+            with pytest.raises(AttributeError, match="immutable"):
+                setattr(version, name, ((0, 1),))
+            with pytest.raises(AttributeError, match="immutable"):
+                delattr(version, name)
+        with pytest.raises(TypeError, match="immutable"):
+            version.agree["number"] = ["Sing", "Plur"]
+        assert version.agree == {"gender": (("Fem",), ("Fem",))}

@@ -3,7 +3,7 @@ import random
 import pytest
 
 import coref_opt as co
-from coref_opt.solvers.beam import final_beam
+from coref_opt.solvers.registry import final_beam
 from tests.solvers.random_problems import is_held_together, may_corefer, optimum, random_problem
 
 EXAMPLE = co.Problem(4, pairs=[(0, 1, 1.0), (1, 2, 0.9), (1, 3, 0.9), (2, 3, 0.8)], exclusive=[(0, 2), (0, 3)])

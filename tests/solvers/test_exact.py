@@ -7,8 +7,8 @@ import pytest
 import coref_opt as co
 from coref_opt.solvers import exact
 from coref_opt.solvers.cutting.branch_and_cut import BranchAndCut
-from coref_opt.solvers.graphs import translation
-from coref_opt.solvers.graphs.branching import EVERYTHING, Ingredients, search
+from coref_opt.solvers.graphs import from_problem
+from coref_opt.solvers.graphs.branch_and_bound import EVERYTHING, Ingredients, search
 from tests.solvers.random_problems import frustrated_problem, is_held_together, optimum, random_problem
 
 EXACT = ["balas", "ilp", "exact", "ilp-full", "ilp-full:backend=cp-sat"]
@@ -90,7 +90,7 @@ def test_a_very_long_chain_whose_far_ends_disagree(solver):
     size = 20_000
     pairs = [(i, i + 1, 0.6 if i == 12_345 else 1.0) for i in range(size - 1)]
     problem = co.Problem(size, pairs=pairs, agree={"gender": ["Fem", *[None] * (size - 2), "Masc"]})
-    assert not translation.graph_of(size, problem.edges, problem.constraints, problem.constraints.exclusive)[-1]
+    assert not from_problem.graph_of(size, problem.edges, problem.constraints, problem.constraints.exclusive)[-1]
     result = co.solve(problem, solver)
     assert (result.cost, result.clusters[1][0]) == (0.6, 12_346)
     assert result.status == ("optimal" if solver in EXACT else "feasible")
@@ -117,7 +117,7 @@ def test_a_turn_of_the_search_leaves_the_cutting_planes_valid():
     draw, pairs = random.Random(2), list(combinations(range(36), 2))
     weights = [(i, j, draw.randint(500, 1000)) for i, j in pairs if draw.random() < 0.25]
     problem = co.Problem(36, weights=weights, exclusive=[pair for pair in pairs if draw.random() < 0.15])
-    graph, merged_into, _, _ = translation.graph_of(
+    graph, merged_into, _, _ = from_problem.graph_of(
         36, problem.edges, problem.constraints, problem.constraints.exclusive
     )
     [part] = search(graph, merged_into, EVERYTHING, 0, math.inf)[1]

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import coref_opt as co
-from coref_opt.problem.pricing import clusters_of
-from coref_opt.solvers.greedy import repaired
+from coref_opt.problem.judge import clusters_of
+from coref_opt.solvers.incremental.greedy import repaired
 from tests.solvers.random_problems import is_held_together, optimum, random_problem
 
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import coref_opt as co
-from coref_opt.solvers.graphs import packing
+from coref_opt.solvers.graphs import conflict_bound
+from coref_opt.solvers.graphs.from_problem import graph_of
 from coref_opt.solvers.graphs.graph import FORBIDDEN, gain_of, split
 from coref_opt.solvers.graphs.reductions import reduce
-from coref_opt.solvers.graphs.translation import graph_of
 from tests.solvers.random_problems import all_partitions, random_problem
 
 
@@ -44,7 +44,7 @@ def test_splitting_keeps_the_best_gain():
 
 def test_a_clustering_loses_the_slack_of_each_edge_that_it_does_not_honour():
     for graph, _ in small_graphs(300):
-        ceiling, slack = packing.pack(graph, True, np.inf)
+        ceiling, slack = conflict_bound.pack(graph, True, np.inf)
         tails = np.repeat(np.arange(len(graph.names)), np.diff(graph.starts))
         assert (slack >= 0).all()
         for labels in all_partitions(len(graph.names)):

@@ -5,6 +5,8 @@ import sys
 import pytest
 
 import coref_opt as co
+from coref_opt.problem.constraints import Constraint, ConstraintKind
+from coref_opt.problem.objectives import OBJECTIVES, UNITS, Objective
 from coref_opt.solvers.registry import _KINDS, parse_solver
 from tests.solvers.random_problems import frustrated_problem
 
@@ -44,6 +46,49 @@ def test_a_bad_name_is_refused(spec, cause):
 def test_a_bad_time_limit_is_refused(limit):
     with pytest.raises(co.InputError, match="time limit"):
         co.solve(PAIR, time_limit=limit)
+
+
+class FewestClusters(Objective):
+    """It does not add up over pairs, and no solver knows it."""
+
+    edges = OBJECTIVES["all"].edges
+
+    def cost(self, edges, labels):
+        return UNITS * len(set(labels.tolist()))
+
+
+class NoPairs(ConstraintKind):
+    field, stated = "no_pairs", True
+
+    def breaches(self, labels):
+        return (Constraint(self.field, (m,)) for m in range(len(labels)) if (labels == labels[m]).sum() == 2)
+
+    def complaint(self, breach):
+        return "a cluster of two"
+
+
+@pytest.mark.parametrize("solver", _KINDS)
+def test_an_objective_that_a_solver_does_not_declare_is_refused_or_merely_priced(solver, monkeypatch):
+    monkeypatch.setitem(OBJECTIVES, "fewest", FewestClusters())
+    problem = PAIR.with_objective("fewest")
+    assert not parse_solver(solver).minimises("fewest")
+    if parse_solver(solver).proves:
+        with pytest.raises(co.InputError, match=f"{solver} does not handle the objective fewest"):
+            co.solve(problem, solver)
+    else:
+        result = co.solve(problem, solver)
+        assert (result.status, result.cost, result.bound) == ("feasible", 2, None)
+
+
+@pytest.mark.parametrize("solver", _KINDS)
+def test_a_constraint_that_a_solver_does_not_declare_is_refused_or_judged(solver):
+    problem = PAIR.replace()
+    problem.judge.kinds["no_pairs"] = NoPairs()
+    if solver in ("aggressive-merge", "best-first", "closest-first"):
+        assert co.solve(problem, solver).message == "a cluster of two"
+    else:
+        with pytest.raises(co.InputError, match=f"{solver} does not handle the constraint no_pairs"):
+            co.solve(problem, solver)
 
 
 def test_a_function_is_priced_but_proves_nothing():

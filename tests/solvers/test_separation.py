@@ -5,8 +5,8 @@ import numpy as np
 import coref_opt as co
 from coref_opt.solvers.cutting.relaxation import Relaxation
 from coref_opt.solvers.cutting.separation import Separator
+from coref_opt.solvers.graphs.from_problem import graph_of
 from coref_opt.solvers.graphs.graph import FORBIDDEN, gain_of
-from coref_opt.solvers.graphs.translation import graph_of
 from tests.solvers.random_problems import all_partitions, random_problem
 
 

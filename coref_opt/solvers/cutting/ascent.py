@@ -34,7 +34,7 @@ class Ascent:
         prices, order = relaxation.prices / self._stiffness, self._random.permutation(matrix.shape[0])
         matrix, prices, limits = matrix[order], prices[order], relaxation.limits[order]
         rows = (matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32), matrix.data, limits)
-        _sweep(*rows, prices, unclipped, self._centre, np.unique(matrix.indices).astype(np.int64))
+        _sweep(rows, prices, unclipped, self._centre, np.unique(matrix.indices).astype(np.int64))
         relaxation.prices[order] = prices * self._stiffness
         relaxation.keep(relaxation.prices > 0)
         joined = unclipped.clip(0, 1)
@@ -43,16 +43,10 @@ class Ascent:
 
 @kernel
 def _sweep(
-    starts: Ints,
-    variables: Ints,
-    coefficients: Floats,
-    limits: Floats,
-    prices: Floats,
-    unclipped: Floats,
-    centre: Floats,
-    used: Ints,
+    rows: tuple[Ints, Ints, Floats, Floats], prices: Floats, unclipped: Floats, centre: Floats, used: Ints
 ) -> None:
     """Throughout, unclipped = centre + reduced weight / stiffness, and clipping it gives the variable's value."""
+    starts, variables, coefficients, limits = rows
     for sweep in range(1, _SWEEPS + 1):
         for row in range(len(limits)):
             excess, norm = -limits[row], 1e-9

@@ -13,9 +13,9 @@ from coref_opt.solvers.cutting.ascent import Ascent
 from coref_opt.solvers.cutting.relaxation import Relaxation
 from coref_opt.solvers.cutting.separation import Separator
 from coref_opt.solvers.cutting.simplex import Simplex
-from coref_opt.solvers.graphs.branching import Part
+from coref_opt.solvers.graphs.branch_and_bound import Part
 from coref_opt.solvers.graphs.graph import FORBIDDEN
-from coref_opt.solvers.graphs.improvement import improve
+from coref_opt.solvers.graphs.local_search import improve
 
 _WHOLE = 1e-6
 _LEAST_PROGRESS = 0.05  # the share of the gap that rounds must close, to be worth going on

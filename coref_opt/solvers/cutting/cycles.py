@@ -28,7 +28,7 @@ def separate_cycles(ends: Point, paths: Point, lengths: Ints, sources: Ints, quo
         for k in range(stop - first):
             arc = first + (k + offset) % (stop - first)
             if left > 0 and _violation(ends, tree, arc) >= least:
-                left -= _add_rows(ends, arc, paths, lengths, tree, source, max(1, quota // violated), rows)
+                left -= _add_rows(ends, arc, paths, lengths, tree, max(1, quota // violated), rows)
         forget(tree, reached)
         if is_full(rows):
             break
@@ -40,11 +40,9 @@ def _violation(ends: Point, tree: Tree, arc: int) -> int:
 
 
 @in_place
-def _add_rows(
-    ends: Point, arc: int, paths: Point, lengths: Ints, tree: Tree, source: int, quota: int, rows: Rows
-) -> int:
+def _add_rows(ends: Point, arc: int, paths: Point, lengths: Ints, tree: Tree, quota: int, rows: Rows) -> int:
     """Close `arc` with up to `quota` short paths that differ in their last step. Return their number."""
-    target, added, offset = ends.neighbours[arc], 0, rows.used[1]
+    source, target, added, offset = tree.reached[0], ends.neighbours[arc], 0, rows.used[1]
     first, degree = paths.starts[target], paths.starts[target + 1] - paths.starts[target]
     detour = _violation(ends, tree, arc) // 2 if quota > 1 else 0
     for k in range(degree):

@@ -40,6 +40,11 @@ def added(first: int, second: int) -> int:
     return FORBIDDEN if first == FORBIDDEN or second == FORBIDDEN else first + second
 
 
+@inner
+def reweighted(graph: Graph, weights: Ints) -> Graph:
+    return Graph(graph.names, graph.starts, graph.neighbours, weights, graph.need_starts, graph.candidates)
+
+
 @in_place
 def is_overdue(graph: Graph, deadline: float) -> bool:
     """Tell whether a pass over the graph should give up."""
@@ -163,14 +168,9 @@ def _regroup(graph: Graph, member_starts: Ints, members: Ints, group_of: Ints) -
         arcs += graph.starts[node + 1] - graph.starts[node]
         entries += graph.need_starts[node + 1] - graph.need_starts[node]
     neighbours, weights = np.empty(arcs, np.int64), np.empty(arcs, np.int64)
-    grouped = Graph(
-        filled(groups, 0),
-        filled(groups + 1, 0),
-        neighbours,
-        weights,
-        filled(groups + 1, 0),
-        filled(entries, 0),
-    )
+    names, starts, need_starts = filled(groups, 0), filled(groups + 1, 0), filled(groups + 1, 0)
+    candidates = filled(entries, 0)
+    grouped = Graph(names, starts, neighbours, weights, need_starts, candidates)
     arc_to, twice_the_gain = filled(groups, NONE), 0
     for group in range(groups):
         own = members[member_starts[group] : member_starts[group + 1]]
@@ -178,15 +178,8 @@ def _regroup(graph: Graph, member_starts: Ints, members: Ints, group_of: Ints) -
         twice_the_gain = added(twice_the_gain, _gather_arcs(graph, own, group_of, grouped, arc_to))
         if entries and not _gather_needs(graph, own, group_of, grouped, arc_to):
             twice_the_gain = FORBIDDEN
-    names, starts, _, _, need_starts, candidates = grouped
-    trimmed = Graph(
-        names,
-        starts,
-        neighbours[: starts[-1]],
-        weights[: starts[-1]],
-        need_starts,
-        candidates[: need_starts[-1]],
-    )
+    arcs, entries = starts[-1], need_starts[-1]
+    trimmed = Graph(names, starts, neighbours[:arcs], weights[:arcs], need_starts, candidates[:entries])
     return trimmed, FORBIDDEN if twice_the_gain == FORBIDDEN else twice_the_gain // 2
 
 

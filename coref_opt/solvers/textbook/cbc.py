@@ -15,6 +15,7 @@ import pulp
 from coref_opt.errors import InputError
 from coref_opt.problem.objectives import UNITS
 from coref_opt.problem.problem import Problem
+from coref_opt.solvers.capabilities import EXACT
 from coref_opt.solvers.textbook.model import NOT_WRITTEN_OUT, Answer, Model, Pair, TooLargeError, textbook_model
 from coref_opt.textfile import AnyPath, write_whole
 
@@ -50,7 +51,11 @@ def solve(model: Model, deadline: float) -> Answer:
 
 
 def write_ilp(problem: Problem, path: AnyPath) -> None:
-    """Save the textbook ILP as `.lp` or `.mps`. Its objective is the cost; `x_i_j` is 1 if i and j corefer."""
+    """Save the textbook ILP of `problem` under `path`, which ends in `.lp` or `.mps`, or in these and `.gz`.
+
+    Its objective is the cost; `x_i_j` is 1 if i and j corefer. More than a million rows raise `InputError`.
+    """
+    EXACT.check("write_ilp", problem)
     suffix = Path(path).name.removesuffix(".gz").rpartition(".")[2].lower()
     if suffix not in ("lp", "mps"):
         raise InputError("the name must end in .lp or .mps", path)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coref_opt.problem.arrays import Ints
-from coref_opt.problem.pricing import clusters_of
+from coref_opt.problem.judge import clusters_of
 from coref_opt.problem.problem import Problem
 from coref_opt.solvers.outcome import OUT_OF_TIME
 from coref_opt.solvers.primitives import components

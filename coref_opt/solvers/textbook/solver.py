@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from importlib import import_module
-
 import numpy as np
 
-from coref_opt.problem.pricing import price
 from coref_opt.problem.problem import Problem
-from coref_opt.solvers.graphs.translation import connected_within
-from coref_opt.solvers.greedy import balas_first
+from coref_opt.solvers.graphs.from_problem import connected_within
+from coref_opt.solvers.incremental.greedy import balas_first
 from coref_opt.solvers.outcome import INFEASIBLE, Outcome
 from coref_opt.solvers.textbook.model import Answer, TooLargeError, labels_joining, textbook_model
 
@@ -21,8 +18,11 @@ def ilp_full(problem: Problem, deadline: float, backend: str = "cbc") -> Outcome
     except TooLargeError as error:
         return Outcome(message=str(error))
     fallback = balas_first(problem, deadline).labels
-    solve = import_module(f"coref_opt.solvers.textbook.{backend.replace('-', '_')}").solve
-    answer: Answer = solve(model, deadline) if model.costs else Answer([], 0)
+    if backend == "cbc":
+        from coref_opt.solvers.textbook.cbc import solve
+    else:
+        from coref_opt.solvers.textbook.cp_sat import solve
+    answer = solve(model, deadline) if model.costs else Answer([], 0)
     if answer.is_infeasible:
         return INFEASIBLE
     edges, constraints = problem.edges, problem.constraints
@@ -33,6 +33,6 @@ def ilp_full(problem: Problem, deadline: float, backend: str = "cbc") -> Outcome
     if answer.joined is not None:
         labels = connected_within(labels_joining(problem.mentions, answer.joined), edges, constraints)
         # A backend that was stopped may leave values that are no solution.
-        if price(edges, constraints, list(problem.agree), labels).violation is None:
+        if problem.judge.accepts(labels):
             candidates.insert(0, labels)
-    return Outcome(min(candidates, key=edges.cost, default=None), bound, answer.message)
+    return Outcome(min(candidates, key=problem.judge.cost, default=None), bound, answer.message)

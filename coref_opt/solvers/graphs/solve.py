@@ -9,18 +9,22 @@ from typing import TypeAlias
 import numpy as np
 
 from coref_opt.problem.arrays import Ints
-from coref_opt.problem.pricing import disagreements
 from coref_opt.problem.problem import Problem
-from coref_opt.solvers.graphs.branching import Ingredients, Part, search
+from coref_opt.solvers.graphs.branch_and_bound import Ingredients, Part, search
+from coref_opt.solvers.graphs.from_problem import connected_within, graph_of
 from coref_opt.solvers.graphs.graph import FORBIDDEN
-from coref_opt.solvers.graphs.translation import connected_within, graph_of
-from coref_opt.solvers.greedy import repaired
+from coref_opt.solvers.incremental.greedy import repaired
 from coref_opt.solvers.outcome import INFEASIBLE, OUT_OF_TIME, Outcome
 
 _OTHER_LIMIT = "the proof needs more memory, or more precision, than this solver has"
 
 Finish: TypeAlias = Callable[[Part, Ints, float], Part]
 """Goes on with a part, given `merged_into` and the deadline."""
+
+
+def local_search(problem: Problem, deadline: float) -> Outcome:
+    """This is how the branch and bound finds its first solution, here with more starts and no decision after."""
+    return solve_on_graph(problem, deadline, Ingredients(packing=False, starts=3), 0, proves=False)
 
 
 def solve_on_graph(
@@ -49,7 +53,7 @@ def solve_on_graph(
             return INFEASIBLE
         bound = max(bound, cost - gain - sum(part.ceiling for part in parts))
         labels = connected_within(merged_into, edges, constraints)
-        broken = [] if is_complete else disagreements(constraints.agreement, labels)
+        broken = [] if is_complete else [breach.mentions for breach in problem.judge.kinds["agree"].breaches(labels)]
         if not broken or not proves or time.perf_counter() >= deadline:
             break
         exclusive = np.concatenate([exclusive, broken])

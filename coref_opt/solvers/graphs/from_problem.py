@@ -5,9 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from coref_opt.compiled import in_place, inner, kernel
-from coref_opt.problem.arrays import Ints
-from coref_opt.problem.constraints import Agreement, Constraints, Needs
-from coref_opt.problem.objectives import Edges
+from coref_opt.problem.arrays import Agreement, Constraints, Edges, Ints, Needs
 from coref_opt.solvers.graphs.graph import END, FORBIDDEN, Graph, contract
 from coref_opt.solvers.primitives import disagree, filled, flatten, group_by, identity, unite
 
@@ -31,12 +29,11 @@ def graph_of(mentions: int, edges: Edges, constraints: Constraints, exclusive: I
     for pair in constraints.needs.edges:
         is_need_pair[pair] = 1
     reach = _reach(starts, _PAIRS_WRITTEN_OUT + _PAIRS_PER_MENTION * mentions) if len(value_set) else 0
-    capacity, is_complete = len(edges.left) + len(exclusive) + _pairs_within(starts, reach), True
-    for first in range(mentions if len(value_set) else 0):
-        is_complete &= starts[first + 1] - starts[first] <= reach + 1
+    capacity = len(edges.left) + len(exclusive) + _pairs_within(starts, reach)
+    is_complete = len(value_set) == 0 or _pairs_within(starts, reach) == _pairs_within(starts, mentions)
     ends, weights = np.empty(2 * capacity, np.int64), np.empty(capacity, np.int64)
     count, cost = _list_pairs(edges, exclusive, is_need_pair, component, ends, weights)
-    count = _list_disagreements(constraints.agreement, starts, members, reach, ends, weights, count)
+    count += _list_disagreements(constraints.agreement, starts, members, reach, ends[2 * count :], weights[count:])
 
     arc_starts, arcs = group_by(ends[: 2 * count], mentions)
     arc_weights = np.empty(2 * count, np.int64)
@@ -110,27 +107,23 @@ def _list_pairs(
 
 @in_place
 def _list_disagreements(
-    agreement: Agreement, starts: Ints, members: Ints, reach: int, ends: Ints, weights: Ints, count: int
+    agreement: Agreement, starts: Ints, members: Ints, reach: int, ends: Ints, weights: Ints
 ) -> int:
-    for first in range(len(members) if reach else 0):
+    count = 0
+    for first in range(len(members)):
         for later in range(starts[first] + 1, starts[first + 1]):
             for earlier in range(max(starts[first], later - reach), later):
-                if disagree(agreement, members[earlier], members[later]):
-                    ends[2 * count], ends[2 * count + 1], weights[count] = (
-                        members[earlier],
-                        members[later],
-                        FORBIDDEN,
-                    )
+                i, j = members[earlier], members[later]
+                if disagree(agreement, i, j):
+                    ends[2 * count], ends[2 * count + 1], weights[count] = i, j, FORBIDDEN
                     count += 1
     return count
 
 
 @inner
 def _needs_by_mention(mentions: int, edges: Edges, needs: Needs) -> tuple[Ints, Ints]:
-    owners, entries = (
-        filled(len(needs.edges) + len(needs.mentions), 0),
-        filled(len(needs.edges) + len(needs.mentions), END),
-    )
+    size = len(needs.edges) + len(needs.mentions)
+    owners, entries = filled(size, 0), filled(size, END)
     for need in range(len(needs.mentions)):
         mention = needs.mentions[need]
         for k in range(needs.starts[need], needs.starts[need + 1]):

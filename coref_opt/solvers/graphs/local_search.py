@@ -16,6 +16,7 @@ from coref_opt.solvers.graphs.graph import (
     gain_of,
     is_overdue,
     record,
+    reweighted,
     unmet_need,
 )
 from coref_opt.solvers.primitives import NONE, copied, filled, find, flatten, group_by, identity
@@ -57,12 +58,12 @@ def good_clustering(graph: Graph, guide: Ints, starts: int, ceiling: int, deadli
     The first contraction follows the weights in `guide`, and later ones shaken weights. Needs are courted,
     not enforced: each start makes one more edge of each unmet need irresistible.
     """
-    names, arc_starts, neighbours, weights, need_starts, candidates = graph
-    lured = Graph(names, arc_starts, neighbours, copied(weights), need_starts, candidates)
-    best, best_gain, attempts = identity(len(names)), FORBIDDEN, filled(len(candidates), 0)
+    lured = reweighted(graph, copied(graph.weights))
+    best, best_gain, attempts = identity(len(graph.names)), FORBIDDEN, filled(len(graph.candidates), 0)
     for start in range(starts + _MORE_STARTS_FOR_NEEDS):
         leading = copied(lured.weights if start else guide)
-        _shake(lured, leading, start if start < starts else 0)
+        if 0 < start < starts:
+            _shake(lured, leading, start)
         labels = _contract_greedily(graph, leading)
         for is_moved in (False, True):
             if is_moved:
@@ -80,8 +81,8 @@ def good_clustering(graph: Graph, guide: Ints, starts: int, ceiling: int, deadli
 
 @in_place
 def _shake(graph: Graph, weights: Ints, seed: int) -> None:
-    """Scale each node's positive weights by its own pseudo-random factor. Seed 0 changes nothing."""
-    for node in range(len(graph.names) if seed else 0):
+    """Scale each node's positive weights by its own pseudo-random factor."""
+    for node in range(len(graph.names)):
         for arc in range(graph.starts[node], graph.starts[node + 1]):
             if weights[arc] > 0:
                 weights[arc] = weights[arc] * _factor(node, seed) * _factor(graph.neighbours[arc], seed)
@@ -136,7 +137,7 @@ def _stake(graph: Graph, node: int) -> int:
 def _contract_greedily(graph: Graph, weights: Ints) -> Ints:
     """Merge the two clusters with the heaviest total between them, while that is positive."""
     size = len(graph.names)
-    parent, arc_to = identity(size), filled(size, NONE)
+    summed, parent, arc_to = reweighted(graph, weights), identity(size), filled(size, NONE)
     first, last, following = filled(size, NONE), filled(size, NONE), filled(len(weights), NONE)
     for node in range(size):
         for arc in range(graph.starts[node + 1] - 1, graph.starts[node] - 1, -1):
@@ -146,9 +147,7 @@ def _contract_greedily(graph: Graph, weights: Ints) -> Ints:
     while heap:
         _, cluster = heapq.heappop(heap)
         while parent[cluster] == cluster:
-            best, last[cluster] = _tidy_arcs(
-                graph.neighbours, weights, following, first[cluster], parent, cluster, arc_to
-            )
+            best, last[cluster] = _tidy_arcs(summed, following, first[cluster], parent, cluster, arc_to)
             if best == NONE:
                 break
             if heap and -weights[best] > heap[0][0]:
@@ -160,11 +159,9 @@ def _contract_greedily(graph: Graph, weights: Ints) -> Ints:
 
 
 @in_place
-def _tidy_arcs(
-    neighbours: Ints, weights: Ints, following: Ints, first: int, parent: Ints, cluster: int, arc_to: Ints
-) -> tuple[int, int]:
+def _tidy_arcs(graph: Graph, following: Ints, first: int, parent: Ints, cluster: int, arc_to: Ints) -> tuple[int, int]:
     """Sum up a cluster's list of arcs by neighbouring cluster. Return the heaviest positive arc, and the last."""
-    arc, last = first, first
+    neighbours, weights, arc, last = graph.neighbours, graph.weights, first, first
     while arc != NONE:
         other = find(parent, neighbours[arc])
         if other != cluster and arc_to[other] == NONE:
@@ -209,7 +206,7 @@ def _softened(graph: Graph) -> Graph:
 
     Setting that end alone then always gains, so no local optimum has such an edge in a cluster.
     """
-    names, starts, neighbours, weights, need_starts, candidates = graph
+    names, starts, neighbours, weights, _, _ = graph
     mass, soft = filled(len(names), 1), copied(weights)
     for arc in range(len(weights)):
         mass[neighbours[arc]] += max(weights[arc], 0)
@@ -217,7 +214,7 @@ def _softened(graph: Graph) -> Graph:
         for arc in range(starts[node], starts[node + 1]):
             if weights[arc] == FORBIDDEN:
                 soft[arc] = -min(mass[node], mass[neighbours[arc]])
-    return Graph(names, starts, neighbours, soft, need_starts, candidates)
+    return reweighted(graph, soft)
 
 
 @in_place
@@ -272,9 +269,7 @@ def _run_chain(graph: Graph, labels: Ints, own: Ints, others: Ints, other: int, 
         moves, gain, labels[node] = moves + 1, gain + change[node], cluster + other - labels[node]
         for arc in range(graph.starts[node], graph.starts[node + 1]):
             neighbour = graph.neighbours[arc]
-            change[neighbour] += (
-                -2 * graph.weights[arc] if labels[neighbour] == labels[node] else 2 * graph.weights[arc]
-            )
+            change[neighbour] += (-2 if labels[neighbour] == labels[node] else 2) * graph.weights[arc]
         if gain > best_gain:
             best_moves, best_gain = moves, gain
     for k in range(best_moves, moves):

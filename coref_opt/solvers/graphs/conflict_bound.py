@@ -35,14 +35,8 @@ def pack(graph: Graph, packs_conflicts: bool, deadline: float) -> tuple[int, Int
     size = len(graph.names)
     positive_stop = filled(size, 0)
     ceiling = _sort_arcs(graph, positive_stop)
-    packing = Packing(
-        filled(len(graph.weights), 0),
-        _mirrors(graph),
-        positive_stop,
-        filled(size, NONE),
-        filled(size, 0),
-        filled(size, 0),
-    )
+    slack, back = filled(len(graph.weights), 0), filled(size, NONE)
+    packing = Packing(slack, _mirrors(graph), positive_stop, back, filled(size, 0), filled(size, 0))
     for arc in range(len(graph.weights)):
         packing.slack[arc] = abs(graph.weights[arc])
     if not packs_conflicts:
@@ -111,8 +105,9 @@ def _pack_needs(graph: Graph, packing: Packing) -> int:
                 arc = arc_between(graph, node, graph.candidates[entry])
                 amount = min(amount, packing.slack[arc] if graph.weights[arc] < 0 else 0)
                 continue
-            for member in range(first, entry if amount else first):
-                _take(packing, arc_between(graph, node, graph.candidates[member]), amount)
+            if amount:
+                for member in range(first, entry):
+                    _take(packing, arc_between(graph, node, graph.candidates[member]), amount)
             loss += amount
             first, amount = entry + 1, -FORBIDDEN
     return loss

@@ -8,12 +8,14 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+import numpy as np
+
 from coref_opt.compiled import in_place, inlined, inner, kernel
 from coref_opt.problem.arrays import Ints
 from coref_opt.solvers.clock import is_past
-from coref_opt.solvers.graphs.graph import FORBIDDEN, Graph, added, arc_between, contract, split
-from coref_opt.solvers.graphs.improvement import good_clustering
-from coref_opt.solvers.graphs.packing import pack
+from coref_opt.solvers.graphs.conflict_bound import pack
+from coref_opt.solvers.graphs.graph import FORBIDDEN, Graph, added, arc_between, contract, reweighted, split
+from coref_opt.solvers.graphs.local_search import good_clustering
 from coref_opt.solvers.graphs.reductions import reduce
 from coref_opt.solvers.primitives import NONE, copied, filled, identity, unite
 
@@ -40,23 +42,27 @@ class Part(NamedTuple):
 
 
 class _Frame(NamedTuple):
+    """An open component."""
+
     graph: Graph
     slack: Ints
     best: Ints  # `merged_into` of the graph's names in the best solution so far
-    state: Ints
 
 
-# Fields of a frame's state.
-_PARENT = 0  # place on the stack
-_CEILING = 1  # no clustering of the graph gains more
-_GAIN = 2  # of the best solution so far, or FORBIDDEN
-_BAR = 3  # only solutions that gain more are of use
-_HOPE = 4  # the most that the branch under way may still come to
-_STAGE = 5
-_ARC = 6  # the pair that is branched on
-_FIELDS = 7
-_NEW, _JOINED, _LAST = 0, 1, 2
+class _State(NamedTuple):
+    """How far the search of each open component has come, by its place on the stack."""
 
+    parent: Ints  # the place of the component that it was split from
+    ceiling: Ints  # no clustering of it gains more
+    incumbent: Ints  # the gain of its best solution so far, or FORBIDDEN
+    cutoff: Ints  # only solutions that gain more are of use
+    branch_ceiling: Ints  # that of the branch under way; exact once the branch's components are solved
+    branches_opened: Ints
+    branching_arc: Ints
+
+
+_ROOT = 0
+_BOTH_BRANCHES = 2
 _ARCS_BETWEEN_CLOCK_READS = 20_000
 _MOST_ARCS_HELD = 50_000_000  # by the stack, at 24 bytes each
 _MOST_ARCS_FOR_SUPPORT = 1_000_000  # Counting it is cubic, and cannot be stopped.
@@ -71,11 +77,16 @@ def search(graph: Graph, merged_into: Ints, uses: Ingredients, effort: int, dead
     too large. The graph's arcs may be reordered.
     """
     graph, gain = reduce(graph, merged_into, uses.reductions)
-    unfinished = [Part(graph, gain, gain) for _ in range(0)]
-    parts = split(graph) if gain != FORBIDDEN else [graph for _ in range(0)]
+    unfinished = [Part(graph, gain, gain) for _ in range(0)]  # Thus numba learns the type of an empty list.
+    if gain == FORBIDDEN:
+        return gain, unfinished
+    parts = split(graph)
+    # Each level of the search decides an edge, and each component that waits has nodes of its own.
+    rows = np.empty((7, len(graph.weights) + len(graph.names) + 1), np.int64)
+    state = _State(rows[0], rows[1], rows[2], rows[3], rows[4], rows[5], rows[6])
     while parts and gain != FORBIDDEN:
         part = parts.pop()
-        found, ceiling = _solve(part, merged_into, uses, effort, deadline)
+        found, ceiling = _solve(part, state, merged_into, uses, effort, deadline)
         if found == ceiling:
             gain = added(gain, found)
         else:
@@ -84,40 +95,40 @@ def search(graph: Graph, merged_into: Ints, uses: Ingredients, effort: int, dead
 
 
 @inlined
-def _solve(graph: Graph, merged_into: Ints, uses: Ingredients, effort: int, deadline: float) -> tuple[int, int]:
+def _solve(
+    graph: Graph, state: _State, merged_into: Ints, uses: Ingredients, effort: int, deadline: float
+) -> tuple[int, int]:
     """Search one component. Return the best gain and a ceiling, which meet if the search was finished."""
-    stack = [_frame(graph, NONE, uses, True, deadline)]
-    root = stack[0].state
+    stack = [_open(graph, state, _ROOT, uses, True, deadline)]
     next_clock_read, is_stopped = effort, False
     while stack:
-        frame = stack[-1]
-        state = frame.state
-        if state[_STAGE] == _NEW and state[_PARENT] != NONE:
-            parent = stack[state[_PARENT]].state
-            if parent[_HOPE] <= parent[_BAR]:
+        top, frame = len(stack) - 1, stack[-1]
+        parent = state.parent[top]
+        if state.branches_opened[top] == 0 and top != _ROOT:
+            room = state.branch_ceiling[parent] - state.cutoff[parent]
+            if room <= 0:  # The components before it have lost too much already.
                 stack.pop()
                 continue
-            state[_BAR] = max(state[_GAIN], state[_CEILING] - (parent[_HOPE] - parent[_BAR]))
-        elif state[_HOPE] > state[_BAR]:
-            state[_GAIN] = state[_BAR] = state[_HOPE]
+            state.cutoff[top] = max(state.incumbent[top], state.ceiling[top] - room)
+        elif state.branch_ceiling[top] > state.cutoff[top]:  # The finished branch has a better solution.
+            state.incumbent[top] = state.cutoff[top] = state.branch_ceiling[top]
             for node in range(len(frame.best)):
                 frame.best[node] = merged_into[frame.graph.names[node]]
-        is_open = state[_STAGE] != _LAST and state[_BAR] < state[_CEILING]
-        if is_open and not is_stopped:
+        if not is_stopped and state.branches_opened[top] < _BOTH_BRANCHES and state.cutoff[top] < state.ceiling[top]:
             effort -= len(frame.slack)
             if effort <= next_clock_read:
                 next_clock_read = max(effort - _ARCS_BETWEEN_CLOCK_READS, 0)
                 is_stopped = effort < 0 or is_past(deadline) or _arcs_held(stack) > _MOST_ARCS_HELD
-        if is_open and not is_stopped:
-            _open_next_branch(stack, merged_into, uses, deadline)
-            continue
+            if not is_stopped:
+                _open_next_branch(stack, state, merged_into, uses, deadline)
+                continue
         stack.pop()
         for node in range(len(frame.best)):
             merged_into[frame.graph.names[node]] = frame.best[node]
-        if state[_PARENT] != NONE:
-            parent = stack[state[_PARENT]].state
-            parent[_HOPE] = added(parent[_HOPE] - state[_CEILING], state[_GAIN])
-    return root[_GAIN], root[_CEILING] if is_stopped else root[_GAIN]
+        if top != _ROOT:
+            others = state.branch_ceiling[parent] - state.ceiling[top]
+            state.branch_ceiling[parent] = added(others, state.incumbent[top])
+    return state.incumbent[_ROOT], state.ceiling[_ROOT] if is_stopped else state.incumbent[_ROOT]
 
 
 @inner
@@ -129,38 +140,37 @@ def _arcs_held(stack: list[_Frame]) -> int:
 
 
 @inner
-def _frame(graph: Graph, parent: int, uses: Ingredients, seeks_solution: bool, deadline: float) -> _Frame:
-    state, best = filled(_FIELDS, FORBIDDEN), copied(graph.names)
-    state[_CEILING], slack = pack(graph, uses.packing, deadline)
-    state[_PARENT], state[_STAGE] = parent, _NEW
+def _open(graph: Graph, state: _State, place: int, uses: Ingredients, seeks_solution: bool, deadline: float) -> _Frame:
+    """Bound a component that will stand at `place` on the stack, and perhaps give it a first solution."""
+    best, gain = copied(graph.names), FORBIDDEN
+    state.ceiling[place], slack = pack(graph, uses.packing, deadline)
     if seeks_solution and uses.starts:
-        labels, state[_GAIN] = good_clustering(graph, graph.weights, uses.starts, state[_CEILING], deadline)
+        labels, gain = good_clustering(graph, graph.weights, uses.starts, state.ceiling[place], deadline)
         for node in range(len(labels)):
             best[node] = graph.names[labels[node]]
-    state[_BAR] = state[_GAIN]
-    return _Frame(graph, slack, best, state)
+    state.incumbent[place] = state.cutoff[place] = gain
+    state.branch_ceiling[place], state.branches_opened[place] = FORBIDDEN, 0
+    return _Frame(graph, slack, best)
 
 
 @inlined
-def _open_next_branch(stack: list[_Frame], merged_into: Ints, uses: Ingredients, deadline: float) -> None:
-    """Make the top frame's next decision, and push the components that are left after it."""
-    place = len(stack) - 1
-    graph, slack, _, state = stack[place]
-    names, starts, neighbours, weights, need_starts, candidates = graph
-    decided, joined = (
-        Graph(names, starts, neighbours, copied(weights), need_starts, candidates),
-        identity(len(names)),
-    )
-    joins = _fix_by_slack(decided, slack, state[_CEILING] - state[_BAR], joined) if uses.fixing else 0
-    if state[_STAGE] == _NEW and joins:
-        state[_STAGE] = _LAST
+def _open_next_branch(
+    stack: list[_Frame], state: _State, merged_into: Ints, uses: Ingredients, deadline: float
+) -> None:
+    """Make the top component's next decision, and push the components that are left after it."""
+    top = len(stack) - 1
+    graph, slack, _ = stack[top]
+    decided, joined = reweighted(graph, copied(graph.weights)), identity(len(graph.names))
+    joins = _fix_by_slack(decided, slack, state.ceiling[top] - state.cutoff[top], joined) if uses.fixing else 0
+    is_first = state.branches_opened[top] == 0
+    if is_first and joins:  # Fixing has made the graph smaller, which leaves no choice to make here.
+        state.branches_opened[top] = _BOTH_BRANCHES
     else:
-        if state[_STAGE] == _NEW:
-            state[_ARC] = _safest_arc(
-                graph, filled(len(names), 0), uses.triangle_support and len(weights) < _MOST_ARCS_FOR_SUPPORT
-            )
-        _decide(decided, state[_ARC], state[_STAGE] == _NEW, joined)
-        state[_STAGE] += 1
+        if is_first:
+            counts_support = uses.triangle_support and len(slack) < _MOST_ARCS_FOR_SUPPORT
+            state.branching_arc[top] = _safest_arc(graph, filled(len(joined), 0), counts_support)
+        _decide(decided, state.branching_arc[top], is_first, joined)
+        state.branches_opened[top] += 1
     smaller, gain = contract(decided, joined, merged_into)
     if gain != FORBIDDEN:
         smaller, more = reduce(smaller, merged_into, uses.reductions)
@@ -168,14 +178,16 @@ def _open_next_branch(stack: list[_Frame], merged_into: Ints, uses: Ingredients,
     if gain != FORBIDDEN:
         parts = split(smaller)
         for part in parts:
-            stack.append(_frame(part, place, uses, len(parts) > 1, deadline))
-            gain += stack[-1].state[_CEILING]
-    state[_HOPE] = gain
+            place = len(stack)
+            stack.append(_open(part, state, place, uses, len(parts) > 1, deadline))
+            state.parent[place] = top
+            gain += state.ceiling[place]
+    state.branch_ceiling[top] = gain
 
 
 @in_place
 def _fix_by_slack(graph: Graph, slack: Ints, room: int, joined: Ints) -> int:
-    """Honour each edge whose slack alone would use up the room between ceiling and bar. Count the joins."""
+    """Honour each edge whose slack alone would use up the room between ceiling and cutoff. Count the joins."""
     joins = 0
     for node in range(len(joined)):
         for arc in range(graph.starts[node], graph.starts[node + 1]):
@@ -213,15 +225,17 @@ def _safest_arc(graph: Graph, weight_to: Ints, counts_support: bool) -> int:
             stop += 1
         for arc in range(starts[node], stop):
             other, merit = neighbours[arc], weights[arc]
-            for onward in range(starts[other], starts[other + 1] if counts_support and other < node else 0):
-                if weights[onward] <= 0:
-                    break
-                merit += min(weights[onward], weight_to[neighbours[onward]])
+            if counts_support and other < node:
+                for onward in range(starts[other], starts[other + 1]):
+                    if weights[onward] <= 0:
+                        break
+                    merit += min(weights[onward], weight_to[neighbours[onward]])
             if merit > best_merit:
                 best, best_merit = arc, merit
         for arc in range(starts[node], stop):
             weight_to[neighbours[arc]] = 0
-    for node in range(len(weight_to) if best == NONE else 0):
-        if need_starts[node] < need_starts[node + 1]:
-            return arc_between(graph, node, candidates[need_starts[node]])
+    if best == NONE:
+        for node in range(len(weight_to)):
+            if need_starts[node] < need_starts[node + 1]:
+                return arc_between(graph, node, candidates[need_starts[node]])
     return best

@@ -7,7 +7,6 @@ that order, and the order of their parents.
 from __future__ import annotations
 
 import heapq
-import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -15,16 +14,12 @@ import numpy as np
 
 from coref_opt.compiled import in_place, inner, kernel
 from coref_opt.errors import InputError
-from coref_opt.problem.arrays import Ints
-from coref_opt.problem.constraints import Constraints, Needs
-from coref_opt.problem.objectives import Edges, to_units
-from coref_opt.problem.pricing import clusters_of
+from coref_opt.problem.arrays import Constraints, Edges, Ints, Needs
+from coref_opt.problem.objectives import to_units
 from coref_opt.problem.problem import Problem
-from coref_opt.problem.result import Result, judge
 from coref_opt.solvers.clock import is_past
-from coref_opt.solvers.ordering import ordered
-from coref_opt.solvers.outcome import INFEASIBLE, OUT_OF_TIME, Outcome
-from coref_opt.solvers.partition import (
+from coref_opt.solvers.incremental.ordering import ordered
+from coref_opt.solvers.incremental.partition import (
     Incidence,
     Partitions,
     Rules,
@@ -40,8 +35,8 @@ from coref_opt.solvers.partition import (
     rules_of,
     singletons,
 )
+from coref_opt.solvers.outcome import INFEASIBLE, OUT_OF_TIME, Outcome
 from coref_opt.solvers.primitives import NONE, copied, filled, group_by, identity
-from coref_opt.solvers.registry import parse_solver
 
 MAX_CELLS = 50_000_000  # width × mentions; a cell takes 48 bytes
 _BARRED = 2**62  # the price of a child that does not exist
@@ -68,41 +63,24 @@ class Beam(NamedTuple):
     scores: Ints
 
 
-def beam(problem: Problem, deadline: float, width: int = 16, order: str = "balas") -> Outcome:
-    """Figure 1, to the letter. It sees links alone, whatever the problem's objective."""
-    return _first(_final_states(problem, deadline, width, order, is_strict=False))
-
-
-def beam_strict(problem: Problem, deadline: float, width: int = 16, order: str = "balas") -> Outcome:
-    """Figure 1 with discarded pairs kept apart and merges priced by the problem's objective."""
-    return _first(_final_states(problem, deadline, width, order, is_strict=True))
-
-
-def final_beam(problem: Problem, *, width: int = 16, order: str = "balas") -> list[Result]:
-    """Return every consistent state that `beam` ends with, by rising path score, copies included."""
-    parse_solver("beam", {"width": width, "order": order})
-    states = _final_states(problem, math.inf, int(width), order, is_strict=False)
-    return [judge(problem, clusters_of(state.labels)) for state in states if state.labels is not None]
-
-
-def _first(states: Iterator[Outcome]) -> Outcome:
+def beam(problem: Problem, deadline: float, width: int = 16, order: str = "balas", is_strict: bool = False) -> Outcome:
+    """Figure 1 sees links alone. The strict form keeps discarded pairs apart, and prices merges by the objective."""
+    states = final_states(problem, deadline, width, order, is_strict)
     return next(states, Outcome(message="every state left in the beam has an unmet need"))
 
 
-def _final_states(problem: Problem, deadline: float, width: int, order: str, is_strict: bool) -> Iterator[Outcome]:
+def final_states(problem: Problem, deadline: float, width: int, order: str, is_strict: bool) -> Iterator[Outcome]:
+    """Yield the consistent states that the search ends with, by rising score."""
     if width * problem.mentions > MAX_CELLS:
         raise InputError(f"a beam of width {width} over {problem.mentions} mentions is too large; narrow it")
     edges, constraints = problem.edges, problem.constraints
-    partitions, states = (
-        singletons(width, problem.mentions),
-        Beam(np.arange(width), np.zeros(width, np.int64)),
-    )
+    partitions, states = singletons(width, problem.mentions), Beam(np.arange(width), np.zeros(width, np.int64))
     count, is_cut_short = _search(partitions, states, edges, constraints, _queue(problem, order, is_strict), deadline)
     if count == 0:
         yield INFEASIBLE
     for slot in states.slots[:count]:
         labels = labels_in(partitions, slot)
-        if not problem.needs or constraints.needs.met_by(labels[edges.left] == labels[edges.right]).all():
+        if not problem.needs or problem.judge.accepts(labels):
             yield Outcome(labels, message=f"{OUT_OF_TIME}; finished at width 1" if is_cut_short else None)
 
 
@@ -122,12 +100,7 @@ def _queue(problem: Problem, order: str, is_strict: bool) -> Queue:
 
 @kernel
 def _search(
-    partitions: Partitions,
-    states: Beam,
-    edges: Edges,
-    constraints: Constraints,
-    queue: Queue,
-    deadline: float,
+    partitions: Partitions, states: Beam, edges: Edges, constraints: Constraints, queue: Queue, deadline: float
 ) -> tuple[int, bool]:
     """Run the beam. Return how many states are left, and whether the time ran out."""
     width, mentions = partitions.parent.shape
@@ -163,13 +136,7 @@ def _search(
 
 @in_place
 def _price_children(
-    partitions: Partitions,
-    rules: Rules,
-    edges: Edges,
-    scored_with: Incidence,
-    queue: Queue,
-    slot: int,
-    turn: int,
+    partitions: Partitions, rules: Rules, edges: Edges, scored_with: Incidence, queue: Queue, slot: int, turn: int
 ) -> tuple[int, int]:
     """Return what taking and what discarding this turn's pair add to the state's score."""
     pair = queue.pairs[turn]

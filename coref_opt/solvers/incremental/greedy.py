@@ -5,13 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from coref_opt.compiled import kernel
-from coref_opt.problem.arrays import Flags, Ints
-from coref_opt.problem.constraints import Constraints
-from coref_opt.problem.objectives import Edges
+from coref_opt.problem.arrays import Constraints, Edges, Flags, Ints
 from coref_opt.problem.problem import Problem
-from coref_opt.solvers.ordering import ordered
-from coref_opt.solvers.outcome import INFEASIBLE, Outcome
-from coref_opt.solvers.partition import (
+from coref_opt.solvers.incremental.ordering import ordered
+from coref_opt.solvers.incremental.partition import (
     Partitions,
     is_met,
     labels_in,
@@ -22,6 +19,7 @@ from coref_opt.solvers.partition import (
     rules_of,
     singletons,
 )
+from coref_opt.solvers.outcome import INFEASIBLE, Outcome
 from coref_opt.solvers.primitives import NONE
 
 
@@ -37,7 +35,7 @@ def repaired(problem: Problem, labels: Ints) -> Outcome:
     is_together = labels[edges.left] == labels[edges.right]
     links, needs = _link_steps(problem, edges.is_link & is_together), _need_steps(problem, is_together)
     tries = [_follow(problem, links, needs), _follow(problem, needs, links), balas_first(problem, 0)]
-    return min(tries, key=lambda found: np.inf if found.labels is None else edges.cost(found.labels))
+    return min(tries, key=lambda found: np.inf if found.labels is None else problem.judge.cost(found.labels))
 
 
 def _link_steps(problem: Problem, is_offered: Flags) -> Ints:
@@ -55,11 +53,11 @@ def _need_steps(problem: Problem, is_preferred: Flags) -> Ints:
 
 
 def _follow(problem: Problem, *steps: Ints) -> Outcome:
-    edges, partitions = problem.edges, singletons(1, problem.mentions)
-    if not _take(partitions, edges, problem.constraints, *np.hstack(steps)):
+    partitions = singletons(1, problem.mentions)
+    if not _take(partitions, problem.edges, problem.constraints, *np.hstack(steps)):
         return INFEASIBLE
     labels = labels_in(partitions, 0)
-    if not problem.constraints.needs.met_by(labels[edges.left] == labels[edges.right]).all():
+    if problem.needs and not problem.judge.accepts(labels):
         return Outcome(message="the links taken leave a need that cannot be met")
     return Outcome(labels)
 

@@ -7,9 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coref_opt.compiled import in_place, inner
-from coref_opt.problem.arrays import Ints
-from coref_opt.problem.constraints import Agreement, Constraints, Needs
-from coref_opt.problem.objectives import Edges
+from coref_opt.problem.arrays import Agreement, Constraints, Edges, Ints, Needs
 from coref_opt.solvers.primitives import disagree, filled, group_by
 
 

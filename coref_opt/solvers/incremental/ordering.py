@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from coref_opt.problem.arrays import Flags, Ints
-from coref_opt.problem.objectives import Edges
+from coref_opt.problem.arrays import Edges, Flags, Ints
 
 
 def ordered(edges: Edges, is_queued: Flags, order: str = "balas") -> Ints:

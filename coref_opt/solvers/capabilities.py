@@ -1,0 +1,32 @@
+"""What solvers declare that they handle. A new objective or kind of constraint is refused until it is listed here."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from coref_opt.errors import InputError
+from coref_opt.problem.constraints import Agree, ConstraintKind, Exclusive, MustLink, Need
+from coref_opt.problem.objectives import Objective, PairObjective, Positive
+from coref_opt.problem.problem import Problem
+
+
+class Capabilities(NamedTuple):
+    minimises: tuple[type[Objective], ...]  # Under another objective a heuristic is merely priced, and marked.
+    accepts: tuple[type[ConstraintKind], ...]
+    proves: bool = False
+
+    def check(self, name: str, problem: Problem) -> None:
+        """Refuse a problem of which the solver would see only a part."""
+        if self.proves and not isinstance(problem.judge.objective, self.minimises):
+            raise InputError(f"{name} does not handle the objective {problem.objective}")
+        for field, kind in problem.judge.kinds.items():
+            if kind and not isinstance(kind, self.accepts):
+                raise InputError(f"{name} does not handle the constraint {field}")
+
+
+_KEPT = (Exclusive, Agree, MustLink, Need)
+
+EXACT = Capabilities((PairObjective,), _KEPT, proves=True)
+HEURISTIC = Capabilities((PairObjective,), _KEPT)
+ON_LINKS = Capabilities((Positive,), _KEPT)
+CLASSIC = Capabilities((Positive,), (ConstraintKind,))  # They ignore all constraints, and are judged by them.

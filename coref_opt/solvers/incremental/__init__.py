@@ -1,0 +1,1 @@
+"""Solvers that decide one pair after another: the beams and the greedy ones."""
