@@ -16,13 +16,7 @@ from coref_opt.linguistics.morphology import is_possessive
 from coref_opt.linguistics.tree import Tree
 from coref_opt.problem.arrays import Flags
 from coref_opt.scorers.boosted.booster import Growth, Trees
-from coref_opt.scorers.boosted.boundaries import (
-    Outline,
-    conjuncts_of,
-    likeliest_mentions,
-    outline_of,
-    piece_features,
-)
+from coref_opt.scorers.boosted.boundaries import Outline, conjuncts_of, likeliest_mentions, outline_of, piece_features
 from coref_opt.scorers.boosted.mention_features import profile
 from coref_opt.scorers.columns import Columns
 from coref_opt.scorers.protocols import Labeller, Settings

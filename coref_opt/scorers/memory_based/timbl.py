@@ -58,8 +58,14 @@ def write_timbl_files(memory: Memory, queries: Ints, folder: Path) -> None:
 
 
 def run_timbl(folder: Path, k: int) -> None:
+    program = shutil.which("timbl")
+    if program is None:
+        raise InputError(
+            "the program timbl is not installed: install it (on Debian, `apt install timbl`), "
+            "or train with --scorer ib1, which gives the same scores"
+        )
     options = ["-f", "train", "-t", "test", "-o", "out", "-F", "Columns", "-k", str(k), "+v", "db+s"]
-    done = subprocess.run([_program(), *options], cwd=folder, capture_output=True, text=True, check=False)
+    done = subprocess.run([program, *options], cwd=folder, capture_output=True, text=True, check=False)
     if done.returncode or not (folder / "out").exists():
         raise ChildProcessError(f"TiMBL failed (status {done.returncode}): {' '.join(done.stderr.split())}")
 
@@ -76,13 +82,3 @@ def read_class_counts(folder: Path, queries: int) -> Ints:
     if not counts.any(axis=1).all():
         raise ChildProcessError("TiMBL printed no class counts for some pairs")
     return counts
-
-
-def _program() -> str:
-    program = shutil.which("timbl")
-    if program is None:
-        raise InputError(
-            "the program timbl is not installed: install it (on Debian, `apt install timbl`), "
-            "or train with --scorer ib1, which gives the same scores"
-        )
-    return program

@@ -34,13 +34,12 @@ class Maxent:
         columns = {name: np.concatenate([table[name] for table in tables]).astype(np.int64) for name in tables[0]}
         known = {name: _repeated(column) for name, column in columns.items()}
         starts = np.cumsum([0, *map(len, known.values())])
-        fitted = LogisticRegression(C=_PRIOR_VARIANCE, solver="newton-cg", max_iter=_MOST_ITERATIONS)
-        fitted.fit(_indicators(columns, known, starts), labels)
+        fitted = LogisticRegression(solver="newton-cg", max_iter=_MOST_ITERATIONS)
+        # scikit-learn 1.10 replaces C by its inverse, but is not to be had for Python 3.11.
+        prior = {"alpha": 1 / _PRIOR_VARIANCE} if "alpha" in fitted.get_params() else {"C": _PRIOR_VARIANCE}
+        fitted.set_params(**prior).fit(_indicators(columns, known, starts), labels)
         weights = np.split(fitted.coef_[0].round(5), starts[1:-1])
-        return cls(
-            float(fitted.intercept_[0]),
-            dict(zip(known, zip(known.values(), weights, strict=True), strict=True)),
-        )
+        return cls(float(fitted.intercept_[0]), {name: (known[name], weights[n]) for n, name in enumerate(known)})
 
     def probabilities(self, table: Columns) -> Floats:
         log_odds = np.full(len(next(iter(table.values()))), self.bias)
