@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import hashlib
 from collections.abc import Iterable, Iterator
 from typing import Any, Protocol
@@ -61,6 +60,4 @@ class GivenProblems:
 def _named(problem: object, number: int) -> Problem:
     if not isinstance(problem, Problem):
         raise InputError(f"expected problems, found {type(problem).__name__}: see read_problems, build_problems")
-    named = copy.copy(problem)
-    named.id = problem.id or f"problem-{number}"
-    return named
+    return problem if problem.id else problem.replace(id=f"problem-{number}")

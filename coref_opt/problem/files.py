@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import json
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -10,10 +9,10 @@ from typing import Any
 from coref_opt.errors import InputError
 from coref_opt.jsonlines import read_objects
 from coref_opt.problem.cplib import is_cplib, read_cplib
-from coref_opt.problem.problem import FORMAT_VERSION, Problem, check_pricing
+from coref_opt.problem.problem import FORMAT_VERSION, KEYWORDS, Problem, check_pricing
 from coref_opt.textfile import AnyPath, stem, write_whole
 
-FIELDS = tuple(name for name in inspect.signature(Problem).parameters if name not in ("objective", "threshold"))
+FIELDS = tuple(name for name in KEYWORDS if name not in ("objective", "threshold"))
 
 
 def read_problems(path: AnyPath, *, objective: str = "positive", threshold: float = 0.5) -> Iterator[Problem]:

@@ -7,8 +7,7 @@ from typing import Any
 import networkx as nx
 
 from coref_opt.errors import InputError
-from coref_opt.problem.files import FIELDS
-from coref_opt.problem.problem import Problem
+from coref_opt.problem.problem import KEYWORDS, Problem
 
 _SCORES = {"pairs": "p", "weights": "weight"}
 _MARKS = ("exclusive", "must_link")
@@ -51,5 +50,5 @@ def from_networkx(graph: Any) -> Problem:
     if listed["pairs"] and listed["weights"]:
         raise InputError("the edges mix p and weight; use one of them")
     del listed["pairs" if listed["weights"] else "weights"]
-    keywords = {name: value for name, value in graph.graph.items() if name in (*FIELDS, "objective", "threshold")}
+    keywords = {name: value for name, value in graph.graph.items() if name in KEYWORDS}
     return Problem(**{**keywords, **listed, "mentions": len(graph)})

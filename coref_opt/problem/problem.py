@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from numbers import Real
@@ -90,12 +91,14 @@ class Problem:
         self._price(objective, threshold)
 
     def __setattr__(self, name: str, value: object) -> None:
-        if "judge" in vars(self):
+        if name in KEYWORDS and "judge" in vars(self):
             raise AttributeError(validation.IMMUTABLE)
-        vars(self)[name] = value
+        super().__setattr__(name, value)
 
     def __delattr__(self, name: str) -> None:
-        raise AttributeError(validation.IMMUTABLE)
+        if name in KEYWORDS:
+            raise AttributeError(validation.IMMUTABLE)
+        super().__delattr__(name)
 
     @cached_property
     def pairs(self) -> tuple[tuple[int, int, float], ...] | None:
@@ -205,6 +208,9 @@ class Problem:
         self.constraints = Constraints(exclusive.pairs, must_link.pairs, agree.arrays, needs)
         self.edges = pricing.edges(self._ends, self._scores, self.threshold, needs)
         self.judge = Judge(pricing, self.edges, {kind.field: kind for kind in self._kinds})
+
+
+KEYWORDS = tuple(inspect.signature(Problem).parameters)
 
 
 def check_pricing(objective: str, threshold: float) -> None:
