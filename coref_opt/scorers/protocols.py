@@ -20,7 +20,7 @@ Labeller: TypeAlias = Callable[[Document, Discourse], list[bool]]
 """Tells for each phrase of the discourse whether it corefers with something in the document's key."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Settings(Protocol):
     """The flags of a `Setup` that a learner may read."""
 
