@@ -16,7 +16,6 @@ from coref_opt.comparison.results import ComparisonData
 from coref_opt.comparison.rows import COLUMNS, Row, cells
 from coref_opt.comparison.sources import GivenProblems, Source
 from coref_opt.problem.problem import Problem
-from coref_opt.report.notebook import notebook_html
 from coref_opt.report.terminal import summary_text
 from coref_opt.solvers.registry import DEFAULT_TIME_LIMIT
 from coref_opt.storage.folder import ResultFolder, is_result_file
@@ -68,6 +67,8 @@ class Comparison(ComparisonData):
         return summary_text(self)
 
     def _repr_html_(self) -> str:
+        from coref_opt.report.notebook import notebook_html
+
         return notebook_html(self)
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from coref_opt.analysis.sweep import THRESHOLDS, SweepData, run_sweep
 from coref_opt.api.comparison import Comparison, read_results
 from coref_opt.comparison.plan import SolverSpec
-from coref_opt.report.notebook import sweep_html
 from coref_opt.report.terminal import sweep_text
 from coref_opt.storage.folder import ResultFolder
 from coref_opt.storage.sweep_file import write_sweep
@@ -21,6 +20,8 @@ class Sweep(SweepData):
         return sweep_text(self)
 
     def _repr_html_(self) -> str:
+        from coref_opt.report.notebook import sweep_html
+
         return sweep_html(self)
 
 
