@@ -50,12 +50,12 @@ def read_lines(path: AnyPath) -> Iterator[tuple[int, str]]:
                     raise InputError(f"the line is longer than {MAX_LINE_CHARACTERS:,} characters", path, number)
                 if "\0" in line:
                     raise InputError("not a text file: it holds a NUL byte", path, number)
-                if not line.isascii() and text.encoding == _BYTEWISE:
-                    raw = line.encode(_BYTEWISE)
-                    encoding = encoding or _encoding_of(raw, ["utf_8", "cp1252"])
-                    line = _decode(raw, encoding, path, number)
-                # Files joined with `cat` carry a byte order mark on later lines too.
-                yield number, line.removesuffix("\n").removeprefix("\ufeff")
+                if not line.isascii():
+                    if text.encoding == _BYTEWISE:
+                        encoding = encoding or _encoding_of(line.encode(_BYTEWISE), ["utf_8", "cp1252"])
+                        line = _decode(line.encode(_BYTEWISE), encoding, path, number)
+                    line = line.removeprefix("\ufeff")  # Files joined with `cat` have a BOM on later lines too.
+                yield number, line.removesuffix("\n")
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"the gzip data is damaged or cut short ({error})", path, number + 1) from None
     except UnicodeError as error:
