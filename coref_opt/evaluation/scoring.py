@@ -31,12 +31,7 @@ class CorpusScores(Scores):
 
 
 def score(
-    key: Scorable,
-    response: Scorable,
-    *,
-    match: str = "exact",
-    singletons: str = "keep",
-    zeros: str = "dependent",
+    key: Scorable, response: Scorable, *, match: str = "exact", singletons: str = "keep", zeros: str = "dependent"
 ) -> CorpusScores:
     """Score `response` against `key`. Both are files, folders or documents, or both are lists of clusters.
 
@@ -63,11 +58,7 @@ def score(
     if kinds == {True}:
         with _collector_paused():
             documents = _score_corpus(
-                _annotations(keys, predicted=False),
-                _annotations(responses, predicted=True),
-                match,
-                singletons,
-                zeros,
+                _annotations(keys, predicted=False), _annotations(responses, predicted=True), match, singletons, zeros
             )
     elif True in kinds:
         raise InputError("key and response must both be files or documents, or both be clusters")

@@ -19,12 +19,7 @@ class Counts:
 
     @property
     def counts(self) -> tuple[float, ...]:
-        return (
-            self.recall_numerator,
-            self.recall_denominator,
-            self.precision_numerator,
-            self.precision_denominator,
-        )
+        return (self.recall_numerator, self.recall_denominator, self.precision_numerator, self.precision_denominator)
 
     @property
     def recall(self) -> float:

@@ -22,11 +22,7 @@ def read_tokens(tables: Sequence[Table], path: AnyPath) -> list[Token]:
     """Return the words with what their tags and parse bits say, in Universal Dependencies terms."""
     grammar = grammar_for([tag for table in tables for tag in table.filled(TAG)])
     if grammar is None and any(cell.startswith("(") for table in tables for cell in table.filled(PARSE)):
-        warn(
-            "the tags are neither Penn's nor CGN's, so the parse bits are not used",
-            path,
-            tables[0].numbers[0],
-        )
+        warn("the tags are neither Penn's nor CGN's, so the parse bits are not used", path, tables[0].numbers[0])
     tokens: list[Token] = []
     for table in tables:
         if grammar is None:

@@ -137,12 +137,7 @@ class BracketReader:
 
     def _find_interrupted(self, entity: str, part: int, parts: int) -> _Unfinished:
         for other in reversed(self._unfinished):
-            if (other.mention.entity, other.begun, other.parts, other.open_at) == (
-                entity,
-                part - 1,
-                parts,
-                None,
-            ):
+            if (other.mention.entity, other.begun, other.parts, other.open_at) == (entity, part - 1, parts, None):
                 return other
         raise self._error(f"part {part} of {parts} of a mention of entity {entity} follows no part {part - 1}")
 

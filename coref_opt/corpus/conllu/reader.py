@@ -24,10 +24,7 @@ def split_comment(line: str) -> tuple[str, str]:
     """Return the key and value of `# key = value`. All spellings of a new document give the key `newdoc`."""
     key, _, value = line[1:].partition("=")
     key = key.strip()
-    return "newdoc" if key.startswith("newdoc") and key[6:].lstrip(" \t_") in (
-        "",
-        "id",
-    ) else key, value.strip()
+    return "newdoc" if key.startswith("newdoc") and key[6:].lstrip(" \t_") in ("", "id") else key, value.strip()
 
 
 def read_conllu(path: AnyPath) -> Iterator[Document]:

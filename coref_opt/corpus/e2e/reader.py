@@ -52,11 +52,7 @@ def _document(fields: dict[str, Any], predicted: bool, path: AnyPath, line: int,
     if fields.get("predicted_clusters") is not None and (predicted or fields.get("clusters") is None):
         field = "predicted_clusters"
     elif fields.get("predicted_clusters") and not fields["clusters"]:
-        warn(
-            f"document {document_id} is read by its clusters, which are empty, not its predicted_clusters",
-            path,
-            line,
-        )
+        warn(f"document {document_id} is read by its clusters, which are empty, not its predicted_clusters", path, line)
     return Document(
         document_id,
         tokens,

@@ -11,14 +11,7 @@ _INTRODUCED = ("CP", "REL", "WHREL", "WHSUB", "WHQ", "TI", "OTI", "AHI", "SVAN")
 _CLAUSES = (*_FINITE, *_NON_FINITE, *_INTRODUCED)
 _NOMINAL = ("NOUN", "PROPN", "PRON")
 _COPULAS = frozenset({"ben", "bent", "is", "zijn", "zijt", "was", "waren", "geweest", "wezen"})
-_RELATION_TO_NOUN = {
-    "DET": "det",
-    "ADJ": "amod",
-    "NUM": "nummod",
-    "VERB": "acl",
-    "ADV": "advmod",
-    "ADP": "case",
-}
+_RELATION_TO_NOUN = {"DET": "det", "ADJ": "amod", "NUM": "nummod", "VERB": "acl", "ADV": "advmod", "ADP": "case"}
 _RELATION_TO_PREDICATE = {
     **dict.fromkeys(("ADV", "ADJ"), "advmod"),
     **dict.fromkeys(_NOMINAL, "obl"),

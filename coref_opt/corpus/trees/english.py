@@ -15,19 +15,7 @@ _PREPOSITIONAL = ("PP", "WHPP")
 _AUXILIARIES = penn.BE | penn.HAVE | penn.DO | {"get", "gets", "got", "gotten", "getting"}
 _COMPLEMENTISERS = ("that", "whether", "if")
 _TIME_NOUNS = frozenset(
-    {
-        "today",
-        "yesterday",
-        "tomorrow",
-        "tonight",
-        "morning",
-        "afternoon",
-        "evening",
-        "night",
-        "week",
-        "month",
-        "year",
-    }
+    {"today", "yesterday", "tomorrow", "tonight", "morning", "afternoon", "evening", "night", "week", "month", "year"}
     | {"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"}
 )
 _RELATION_ANYWHERE = {
@@ -213,10 +201,7 @@ def _attach_complements(verb: Node, after: list[Node]) -> None:
 def _raise_subject(clause: Node, verb: Node) -> bool:
     """In "she wants him to go" and "she finds him dull", UD makes "him" the object of the first verb."""
     subject = _subject(clause)
-    verbs = (
-        clause.word,
-        *(word for word in clause.word.dependents if word.deprel.startswith(("aux", "cop"))),
-    )
+    verbs = (clause.word, *(word for word in clause.word.dependents if word.deprel.startswith(("aux", "cop"))))
     if subject is None or verb.word.dependent("obj") or any(w.feats.get("VerbForm") == "Fin" for w in verbs):
         return False
     clause.word.dependents.remove(subject.word)

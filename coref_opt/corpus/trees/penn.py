@@ -57,14 +57,7 @@ _PERSONAL_PRONOUNS = {
     ("it", "it", "its", "its", "itself"): "Gender=Neut|Number=Sing|Person=3",
     ("they", "them", "their", "theirs", "themselves"): "Number=Plur|Person=3",
 }
-_SPELLINGS = {
-    "'s": "us",
-    "'em": "them",
-    "em": "them",
-    "ya": "you",
-    "yourselves": "yourself",
-    "themself": "themselves",
-}
+_SPELLINGS = {"'s": "us", "'em": "them", "em": "them", "ya": "you", "yourselves": "yourself", "themself": "themselves"}
 _DETERMINERS = {
     "the": "Definite=Def|PronType=Art",
     **dict.fromkeys(("a", "an"), "Definite=Ind|PronType=Art"),
