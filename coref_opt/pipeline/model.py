@@ -60,7 +60,7 @@ class Model(Learners):
         return resolved
 
     def problem(self, document: Document) -> Problem:
-        """Return the document's problem: its mentions, scored pairs and constraints, and its key if it has one."""
+        """Return the problem of `document`: its mentions, scored pairs and constraints, and its key if it has one."""
         [problem] = self.problems([document])
         return problem
 

@@ -98,7 +98,7 @@ class Setup:
 
     @classmethod
     def preset(cls, name: str, **changes: Any) -> Setup:
-        """Return the set-up of a paper, `klenner-ailloud` or `song`, with the flags in `changes` replaced."""
+        """Return the set-up of the paper `name`, "klenner-ailloud" or "song", with the flags in `changes` replaced."""
         return cls(**{**preset_flags(name), **changes})
 
 

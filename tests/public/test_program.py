@@ -1,6 +1,7 @@
 """A program written against release 0.1.0, from its reference page and the pages that this links to.
 
-It passes on that release and must pass on every later one: add to it, but do not adapt it.
+It passes on that release and must pass on every later one: add to it, but do not adapt it. `fetch` and
+`--scheduler` need a server, and are run where their code is tested.
 """
 
 # ruff: noqa: C408
