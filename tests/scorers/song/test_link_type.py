@@ -80,6 +80,7 @@ def test_maxent_is_logistic_regression_on_indicators():
     values = np.random.default_rng(0).integers(3, size=(200, 2))
     labels = values.sum(axis=1) > 2
     indicators = np.hstack([np.eye(3)[column] for column in values.T])
-    expected = LogisticRegression(C=0.3, tol=1e-8).fit(indicators, labels).predict_proba(indicators)[:, 1]
+    fitted = LogisticRegression(tol=1e-8).fit(indicators, labels, sample_weight=0.3)  # a prior of variance 0.3
+    expected = fitted.predict_proba(indicators)[:, 1]
     table = {"one": values[:, 0], "other": values[:, 1]}
     assert Maxent.fit([table], labels).probabilities(table) == pytest.approx(expected, abs=0.01)
