@@ -17,8 +17,8 @@ from coref_opt.corpus.document import Spans
 from coref_opt.errors import InputError, warn
 from coref_opt.inputs.score_header import Layout, read_layout
 from coref_opt.linguistics.discourse import text_order
-from coref_opt.problem.matrices import probabilities
 from coref_opt.problem.problem import Problem
+from coref_opt.problem.scores import sigmoid
 from coref_opt.problem.validation import MAX_MENTIONS
 from coref_opt.textfile import AnyPath, read_lines, stem
 
@@ -56,7 +56,7 @@ class Table(NamedTuple):
                 raise InputError(cause, self.path, line)
         rows = np.array([(number_of[i], number_of[j], score) for (i, j), score in self.scores.items()])
         if self.kind == "logit":
-            rows[:, 2] = probabilities(rows[:, 2])
+            rows[:, 2] = sigmoid(rows[:, 2])
         try:
             return problem.replace(pairs=None, weights=rows) if self.kind == "weight" else problem.replace(pairs=rows)
         except InputError as error:

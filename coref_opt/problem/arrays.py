@@ -21,12 +21,13 @@ class Edges(NamedTuple):
     right: Ints
     strength: Floats  # p after the threshold's shift, or w
     is_link: Flags
+    counts: Flags
     together: Ints
     apart: Ints
 
 
 class Agreement(NamedTuple):
-    """`agree`, with each distinct set of values stored once."""
+    """`agree`, with each distinct set of values stored once, and after it `distinct`, whose values are below ANY."""
 
     value_set: Ints  # by attribute and mention; ANY where the mention has no value
     starts: Ints  # value set s is values[starts[s]:starts[s + 1]], sorted

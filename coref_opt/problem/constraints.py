@@ -5,7 +5,7 @@ from __future__ import annotations
 import reprlib
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, combinations, islice
 from numbers import Integral
@@ -110,6 +110,27 @@ class Agree(ConstraintKind):
         return "mentions {} and {} disagree in {}, but share a cluster".format(*breach.mentions, breach.attribute)
 
 
+class Distinct(ConstraintKind):
+    field = "distinct"
+
+    def __init__(self, stated: Any, mentions: int) -> None:
+        self.stated: Mapping[str, tuple[Value | None, ...]] = validation.columns(self.field, stated, mentions, _value)
+        self.rows = np.empty((len(self.stated), mentions), np.int64)
+        for row, column in zip(self.rows, self.stated.values(), strict=True):
+            number_of: dict[Value | None, int] = {None: 0}
+            row[:] = [ANY - number_of.setdefault(value, len(number_of)) for value in column]
+
+    def breaches(self, labels: Ints) -> Iterator[Constraint]:
+        for attribute, column in self.stated.items():
+            bearer: dict[tuple[int, Value | None], int] = {}
+            for mention, place in enumerate(zip(labels.tolist(), column, strict=True)):
+                if place[1] is not None and bearer.setdefault(place, mention) != mention:
+                    yield Constraint(self.field, (bearer[place], mention), attribute)
+
+    def complaint(self, breach: Constraint) -> str:
+        return "mentions {} and {} have the same {}, but share a cluster".format(*breach.mentions, breach.attribute)
+
+
 class Need(ConstraintKind):
     field = "needs"
 
@@ -117,18 +138,18 @@ class Need(ConstraintKind):
         self.stated: tuple[tuple[int, tuple[int, ...]], ...] = tuple(
             _need(need, mentions) for need in validation.items(self.field, stated)
         )
+        self._starts, candidates = _flatten([candidates for _, candidates in self.stated])
+        self._in_need, self._mentions = np.array([mention for mention, _ in self.stated], np.int64), mentions
+        self.pairs = np.sort(np.column_stack([np.repeat(self._in_need, np.diff(self._starts)), candidates]))
 
-    def arrays(self, ends: Ints, mentions: int) -> Needs:
-        """Return the needs, with their pairs as places among the sorted pairs `ends`."""
-        starts, candidates = _flatten([candidates for _, candidates in self.stated])
-        in_need = np.array([mention for mention, _ in self.stated], np.int64)
-        needy = np.repeat(in_need, np.diff(starts))
-        wanted = np.minimum(needy, candidates) * mentions + np.maximum(needy, candidates)
-        scored = np.append(ends[:, 0] * mentions + ends[:, 1], mentions * mentions)
+    def arrays(self, left: Ints, right: Ints) -> Needs:
+        """Return the needs, with their pairs as places among these sorted ones."""
+        size = self._mentions
+        wanted, scored = self.pairs[:, 0] * size + self.pairs[:, 1], np.append(left * size + right, size * size)
         edges = np.searchsorted(scored, wanted)
         for k in np.flatnonzero(scored[edges] != wanted)[:1]:
-            raise InputError(f"needs: the pair [{candidates[k]}, {needy[k]}] is not scored")
-        return Needs(in_need, starts, edges)
+            raise InputError(f"needs: the pair {self.pairs[k].tolist()} is not scored")
+        return Needs(self._in_need, self._starts, edges)
 
     def breaches(self, labels: Ints) -> Iterator[Constraint]:
         for mention, candidates in self.stated:
@@ -138,6 +159,38 @@ class Need(ConstraintKind):
     def complaint(self, breach: Constraint) -> str:
         listed = [sorted([breach.mentions[0], other]) for other in breach.mentions[1:]]
         return f"a need is not met: none of the pairs {listed} shares a cluster"
+
+
+class NeedAnchor(ConstraintKind):
+    """Within a cluster, `ties` make groups. Each group of two or more has a mention that is not listed."""
+
+    field = "need_anchor"
+
+    def __init__(self, stated: Any, mentions: int, ties: Callable[[], Ints]) -> None:
+        listed = {validation.index(self.field, mention, mentions) for mention in validation.items(self.field, stated)}
+        self.stated: tuple[int, ...] = tuple(sorted(listed))
+        self.ties = ties() if listed else np.empty((0, 2), np.int64)
+
+    def groups(self, labels: Ints) -> Ints:
+        """Label the groups."""
+        from scipy import sparse
+
+        left, right = self.ties[labels[self.ties[:, 0]] == labels[self.ties[:, 1]]].T
+        graph = sparse.coo_array((np.ones(len(left), np.bool_), (left, right)), shape=(len(labels), len(labels)))
+        return np.asarray(sparse.csgraph.connected_components(graph, directed=False)[1], np.int64)
+
+    def breaches(self, labels: Ints) -> Iterator[Constraint]:
+        if self.stated:
+            groups = self.groups(labels)
+            sizes, listed = np.bincount(groups), defaultdict(list)
+            for mention in self.stated:
+                listed[groups[mention]].append(mention)
+            for group, members in listed.items():
+                if 1 < len(members) == sizes[group]:
+                    yield Constraint(self.field, tuple(members))
+
+    def complaint(self, breach: Constraint) -> str:
+        return f"mentions {reprlib.repr(list(breach.mentions))} are tied to each other, but to no anchor"
 
 
 def _disagreements(column: Column, labels: Ints) -> Iterator[tuple[int, int]]:
@@ -168,10 +221,13 @@ def _need(need: Any, mentions: int) -> tuple[int, tuple[int, ...]]:
 def _possible_values(field: str, entry: Any) -> tuple[Value, ...] | None:
     if entry is None:
         return None
-    values: set[Value] = set()
-    for value in [entry] if isinstance(entry, str | Integral) else validation.items(field, entry):
-        values.add(int(value) if isinstance(value, Integral) else validation.string(field, value))
+    listed = [entry] if isinstance(entry, str | Integral) else validation.items(field, entry)
+    values = {int(value) if isinstance(value, Integral) else validation.string(field, value) for value in listed}
     return tuple(sorted(values, key=repr)) or None
+
+
+def _value(field: str, entry: Any) -> Value | None:
+    return entry if entry is None else int(entry) if isinstance(entry, Integral) else validation.string(field, entry)
 
 
 def _flatten(lists: Sequence[Sequence[int]]) -> tuple[Ints, Ints]:

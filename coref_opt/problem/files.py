@@ -9,17 +9,17 @@ from typing import Any
 from coref_opt.errors import InputError
 from coref_opt.jsonlines import read_objects
 from coref_opt.problem.cplib import is_cplib, read_cplib
-from coref_opt.problem.problem import FORMAT_VERSION, KEYWORDS, Problem, check_pricing
+from coref_opt.problem.problem import KEYWORDS, VERSIONS, Problem, check_pricing
 from coref_opt.textfile import AnyPath, stem, write_whole
 
 FIELDS = tuple(name for name in KEYWORDS if name not in ("objective", "threshold"))
 
 
-def read_problems(path: AnyPath, *, objective: str = "positive", threshold: float = 0.5) -> Iterator[Problem]:
+def read_problems(path: AnyPath, *, objective: str | None = None, threshold: float = 0.5) -> Iterator[Problem]:
     """Yield the problems of a problem file or a CP-Lib file, one in memory at a time.
 
-    `path` may be gzipped. Each problem is priced by `objective` and `threshold`, as in `Problem`. A bad line raises
-    `InputError` when it is reached.
+    `path` may be gzipped. Each problem is priced by `objective` and `threshold`, as in `Problem`; without an
+    objective, by its own default. A bad line raises `InputError` when it is reached.
     """
     check_pricing(objective, threshold)
     if is_cplib(path):
@@ -43,7 +43,7 @@ def problem_line(problem: Problem) -> str:
     return json.dumps(problem.fields(), ensure_ascii=False, separators=(",", ":")) + "\n"
 
 
-def _read_json_problems(path: AnyPath, objective: str, threshold: float) -> Iterator[Problem]:
+def _read_json_problems(path: AnyPath, objective: str | None, threshold: float) -> Iterator[Problem]:
     line_of: dict[str, int] = {}
     for line, fields in read_objects(path):
         unnamed = f"{stem(path)}-{len(line_of) + 1}" if line_of else stem(path)
@@ -61,7 +61,7 @@ def _read_json_problems(path: AnyPath, objective: str, threshold: float) -> Iter
 def _keywords(fields: dict[str, Any], unnamed: str) -> dict[str, Any]:
     keywords = {name: value for name, value in fields.items() if value is not None and name in FIELDS}
     # In a file of another version, the version is the cause to name, not its new fields.
-    if keywords.get("version", FORMAT_VERSION) != FORMAT_VERSION:
+    if keywords.get("version", 1) not in VERSIONS:
         return {"mentions": 0, "version": keywords["version"]}
     for name in fields:
         if name not in FIELDS:

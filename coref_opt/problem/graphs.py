@@ -9,14 +9,14 @@ import networkx as nx
 from coref_opt.errors import InputError
 from coref_opt.problem.problem import KEYWORDS, Problem
 
-_SCORES = {"pairs": "p", "weights": "weight"}
+_SCORES = {"pairs": "p", "logits": "logit", "weights": "weight"}
 _MARKS = ("exclusive", "must_link")
 
 
 def to_networkx(problem: Problem) -> Any:
     """Return `problem` as a networkx graph with the mentions as nodes.
 
-    An edge has `p` or `weight`, `exclusive=True`, `must_link=True`, or several of them. The other fields are
+    An edge has `p`, `logit` or `weight`, `exclusive=True`, `must_link=True`, or several of them. The other fields are
     attributes of the graph.
     """
     fields = {**problem.fields(), "objective": problem.objective, "threshold": problem.threshold}
@@ -30,7 +30,7 @@ def to_networkx(problem: Problem) -> Any:
 
 
 def from_networkx(graph: Any) -> Problem:
-    """Return the problem of a networkx `graph`, whose edges have `p` or `weight`, `exclusive` or `must_link`.
+    """Return the problem of a networkx `graph`, whose edges have `p`, `logit` or `weight`, `exclusive` or `must_link`.
 
     Nodes that are the numbers from 0 keep their numbers. Others are numbered in the graph's own order.
     """
@@ -47,8 +47,9 @@ def from_networkx(graph: Any) -> Problem:
         for mark in _MARKS:
             if attributes.get(mark):
                 listed[mark].append(pair)
-    if listed["pairs"] and listed["weights"]:
-        raise InputError("the edges mix p and weight; use one of them")
-    del listed["pairs" if listed["weights"] else "weights"]
+    used = [field for field in _SCORES if listed[field]] or ["pairs"]
+    if len(used) > 1:
+        raise InputError(f"the edges mix {' and '.join(_SCORES[field] for field in used)}; use one of them")
+    listed = {field: listed[field] for field in (*used, *_MARKS)}
     keywords = {name: value for name, value in graph.graph.items() if name in KEYWORDS}
     return Problem(**{**keywords, **listed, "mentions": len(graph)})

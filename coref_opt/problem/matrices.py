@@ -9,6 +9,7 @@ import numpy as np
 from coref_opt.errors import InputError, check_choice, warn
 from coref_opt.problem.arrays import Flags, Floats, Ints
 from coref_opt.problem.problem import Problem
+from coref_opt.problem.scores import sigmoid
 
 # Neural resolvers mask a cell by adding −10,000 or −∞ to it; no real logit comes near.
 _MASKED_LOGIT = -5000.0
@@ -48,7 +49,7 @@ def from_matrix(matrix: Any, *, logits: bool = False, triangle: str | None = Non
     chosen = _filled(lower, upper) if triangle is None else {"lower": lower, "upper": upper}[triangle]
     if not logits and ((chosen.scores < 0) | (chosen.scores > 1)).any():
         raise InputError("matrix: some scores are not probabilities from 0 to 1; for logits pass logits=True")
-    p = probabilities(chosen.scores) if logits else chosen.scores
+    p = sigmoid(chosen.scores) if logits else chosen.scores
     return Problem(mentions, pairs=np.column_stack([chosen.earlier, chosen.later, p]), **fields)
 
 
@@ -74,14 +75,8 @@ def from_antecedents(scores: Any, antecedents: Any = None, *, dummy: str, **fiel
     if ignored := np.count_nonzero(of_candidates[is_scored & ~is_earlier]):
         warn(f"scores: left out {ignored} unmasked candidates that do not precede their mention")
     rows, columns = np.nonzero(is_scored & is_earlier)
-    p = probabilities(of_candidates[rows, columns] - of_dummy[rows])
+    p = sigmoid(of_candidates[rows, columns] - of_dummy[rows])
     return Problem(mentions, pairs=np.column_stack([numbers[rows, columns], rows, p]), **fields)
-
-
-def probabilities(logits: Floats) -> Floats:
-    """Return the logistic function of `logits`."""
-    with np.errstate(over="ignore"):
-        return np.asarray(1 / (1 + np.exp(-logits)))
 
 
 def _table(name: str, values: Any) -> np.ma.MaskedArray[Any, np.dtype[np.float64]]:

@@ -8,42 +8,55 @@ from functools import cached_property
 from numbers import Real
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from coref_opt.errors import InputError, check_choice
 from coref_opt.problem import objectives, validation
-from coref_opt.problem.arrays import Constraints
-from coref_opt.problem.constraints import Agree, Column, Exclusive, MustLink, Need
+from coref_opt.problem.arrays import Constraints, Ints
+from coref_opt.problem.constraints import Agree, Column, Distinct, Exclusive, MustLink, Need, NeedAnchor, Value
 from coref_opt.problem.judge import Judge, Price, labels_of
 
 Rows: TypeAlias = Iterable[Iterable[float]]
 Clusters: TypeAlias = Iterable[Iterable[int]]
 
-FORMAT_VERSION = 1
+VERSIONS = (1, 2)
+_SCORE_FIELDS = ("pairs", "logits", "weights")
 
 
 class Problem:
     """Mentions numbered from 0, scores on some of their pairs, and constraints.
 
     A problem is immutable. Its keywords are its attributes and, but for the last two, the fields of a problem
-    file. One of `pairs` and `weights` is required. Bad values raise `InputError`.
+    file. One of `pairs`, `logits` and `weights` is required. Bad values raise `InputError`.
 
     Args:
         mentions: How many there are. Their numbers follow the text.
         pairs: `(i, j, p)`, the probability that i and j corefer. An unlisted pair costs nothing either way.
+        logits: `(i, j, s)`, log-odds, kept as given. From a ranking model, s is the later mention's score for the
+            earlier one, less its score for no antecedent.
         weights: `(i, j, w)`. A positive w is paid if the two are apart, a negative one's size if they are together.
         exclusive: Pairs `(i, j)` that never share a cluster.
         agree: Per attribute, for each mention: a value, a list of possible values, or None for any. Two mentions
             that both have values and share none are exclusive.
+        distinct: Per attribute, a value or None for each mention. Two with the same value never share a cluster.
         must_link: Pairs that always share a cluster.
         needs: `(j, [i, ...])`: j shares a cluster with at least one of these. Each such pair must be scored.
+        need_anchor: Mentions that cannot make an entity by themselves. Within a cluster, the pairs that count,
+            must-links and needs tie mentions into groups; each group of two or more has a mention not listed here.
+        names: Each mention's own id, a string.
         gold: The key's clusters, for F-scores. Numbers from `mentions` upward are key mentions that were missed.
         texts: Each mention's words, for reports.
         sentences: The document's tokens, by sentence.
-        spans: Each mention's token ranges, `[[first, last], ...]`, inclusive and counted through the document.
+        spans: Each mention's token ranges, `[[first, last], ...]` or just `[first, last]`, inclusive and counted
+            through the document.
         missed_spans: The same for the missed key mentions, in the order of their numbers.
         id: The document's name.
-        version: That of the file format.
+        version: That of the file format. It follows from the fields that are used.
+        default_objective: The objective that suits these scores.
         objective: "positive" prices the pairs with p ≥ 0.5 at 1 − p together and p apart, "all" every listed pair,
-            and "log-odds" every one by the logarithms. It does not apply to `weights`.
+            and "log-odds" every one by the logarithms. Under "ranking" each mention pays its best score less that of
+            its best antecedent in its cluster; "consensus" is "all" on a ranking model's chances that two mentions
+            end up together. Without it, `default_objective` applies, or else "positive". None applies to `weights`.
         threshold: The p at which a pair becomes a link. It shifts all scores in log-odds.
 
     >>> problem = Problem(3, pairs=[(0, 1, 0.9), (1, 2, 0.8)], exclusive=[(0, 2)])
@@ -58,34 +71,49 @@ class Problem:
         mentions: int,
         *,
         pairs: Rows | None = None,
+        logits: Rows | None = None,
         weights: Rows | None = None,
         exclusive: Clusters = (),
         agree: Mapping[str, Iterable[Any]] | None = None,
+        distinct: Mapping[str, Iterable[Value | None]] | None = None,
         must_link: Clusters = (),
         needs: Iterable[Sequence[Any]] = (),
+        need_anchor: Iterable[int] = (),
+        names: Iterable[str] | None = None,
         gold: Clusters | None = None,
         texts: Iterable[str] | None = None,
         sentences: Iterable[Iterable[str]] | None = None,
         spans: Iterable[Clusters] | None = None,
         missed_spans: Iterable[Clusters] | None = None,
         id: str = "",
-        version: int = FORMAT_VERSION,
-        objective: str = "positive",
+        version: int = VERSIONS[-1],
+        default_objective: str | None = None,
+        objective: str | None = None,
         threshold: float = 0.5,
     ) -> None:
         if isinstance(version, str | bool):
             raise InputError(f"version: expected a number, found {version!r}")
-        if version != FORMAT_VERSION:
-            raise InputError(f"unknown version {version!r}: this release reads version {FORMAT_VERSION}")
-        if (pairs is None) == (weights is None):
-            raise InputError("a problem needs exactly one of pairs and weights")
-        self.id = validation.string("id", id)
+        if version not in VERSIONS:
+            raise InputError(f"unknown version {version!r}: this release reads versions 1 and 2")
+        given = [
+            (field, rows)
+            for field, rows in zip(_SCORE_FIELDS, (pairs, logits, weights), strict=True)
+            if rows is not None
+        ]
+        if len(given) != 1:
+            raise InputError("a problem needs exactly one of pairs, logits and weights")
+        if default_objective is not None:
+            check_choice("default_objective", default_objective, objectives.OBJECTIVES)
+        self.id, self.default_objective = validation.string("id", id), default_objective
         self.mentions = size = validation.index("mentions", mentions, validation.MAX_MENTIONS + 1, "count")
-        self.has_weights = pairs is None
-        field, rows = ("weights", weights) if self.has_weights else ("pairs", pairs)
-        self._ends, self._scores = validation.scored_pairs(field, rows, size)
+        self.scores, self.has_weights = validation.scored_pairs(*given[0], size), weights is not None
 
-        self._kinds = Exclusive(exclusive, size), Agree(agree, size), MustLink(must_link, size), Need(needs, size)
+        self._exclusive, self._must_link = Exclusive(exclusive, size), MustLink(must_link, size)
+        self._agree, self._distinct = Agree(agree, size), Distinct(distinct, size)
+        self._need, self.need_anchor = Need(needs, size), tuple(validation.items("need_anchor", need_anchor))
+        if self._need:
+            self._need.arrays(self.scores.left, self.scores.right)  # Every objective needs them scored.
+        self.names = None if names is None else validation.own_names("names", names)
         self.gold = None if gold is None else validation.disjoint_clusters("gold", gold, 2**31)
         self._describe(texts, sentences, spans, missed_spans)
         self._price(objective, threshold)
@@ -102,29 +130,54 @@ class Problem:
 
     @cached_property
     def pairs(self) -> tuple[tuple[int, int, float], ...] | None:
-        """`(i, j, p)` with i < j and p as given, or None if the problem has weights."""
-        return None if self.has_weights else self._rows()
+        """`(i, j, p)` with i < j, and p as given or the sigmoid of the logit; None if the problem has weights."""
+        return None if self.has_weights else self.scores.rows(self.scores.probabilities())
+
+    @cached_property
+    def logits(self) -> tuple[tuple[int, int, float], ...] | None:
+        """`(i, j, s)` with i < j, or None if the problem has other scores."""
+        return self.scores.rows() if self.scores.field == "logits" else None
 
     @cached_property
     def weights(self) -> tuple[tuple[int, int, float], ...] | None:
-        """`(i, j, w)` with i < j, or None if the problem has probabilities."""
-        return self._rows() if self.has_weights else None
+        """`(i, j, w)` with i < j, or None if the problem has other scores."""
+        return self.scores.rows() if self.has_weights else None
 
     @property
     def exclusive(self) -> tuple[tuple[int, int], ...]:
-        return self._kinds[0].stated
+        return self._exclusive.stated
 
     @property
     def agree(self) -> Mapping[str, Column]:
-        return self._kinds[1].stated
+        return self._agree.stated
+
+    @property
+    def distinct(self) -> Mapping[str, tuple[Value | None, ...]]:
+        return self._distinct.stated
 
     @property
     def must_link(self) -> tuple[tuple[int, int], ...]:
-        return self._kinds[2].stated
+        return self._must_link.stated
 
     @property
     def needs(self) -> tuple[tuple[int, tuple[int, ...]], ...]:
-        return self._kinds[3].stated
+        return self._need.stated
+
+    @property
+    def version(self) -> int:
+        """The first version of the file format that can hold this problem."""
+        is_new = self.scores.field == "logits" or self.default_objective or self.distinct or self.need_anchor
+        return 2 if is_new or self.names is not None else 1
+
+    @property
+    def decoding_threshold(self) -> float:
+        """The threshold of the decoders that read the problem's own scores."""
+        return self.threshold if self.judge.objective.shifts_own_scores else 0.5
+
+    def ties(self) -> Ints:
+        """Return the pairs that can hold a cluster together: those that count, must-links and those of needs."""
+        counted = np.column_stack([self.edges.left, self.edges.right])[self.edges.counts]
+        return np.concatenate([counted, self._must_link.pairs, self._need.pairs])
 
     def cost(self, clusters: Clusters) -> float:
         """Return the cost of `clusters`, consistent or not. A mention left out is a singleton."""
@@ -143,23 +196,28 @@ class Problem:
         changed = object.__new__(type(self))
         vars(changed).update({name: value for name, value in vars(self).items() if name != "judge"})
         changed._price(
-            self.objective if objective is None else objective,
+            self._named_objective if objective is None else objective,
             self.threshold if threshold is None else threshold,
         )
         return changed
 
     def replace(self, **changes: Any) -> Problem:
-        """Return a problem with these `changes` to the constructor's keywords, and the others kept."""
-        return Problem(**{**self.fields(), "objective": self.objective, "threshold": self.threshold, **changes})
+        """Return a problem with these `changes` to the constructor's keywords. New scores replace those of any kind."""
+        kept = {**self.fields(), "objective": self._named_objective, "threshold": self.threshold}
+        if any(changes.get(field) is not None for field in _SCORE_FIELDS):
+            del kept[self.scores.field]
+        return Problem(**{**kept, **changes})
 
     def fields(self) -> dict[str, Any]:
         """Return what a problem file holds of this problem."""
         fields = {
-            "version": FORMAT_VERSION,
+            "version": self.version,
             "id": self.id or None,
             "mentions": self.mentions,
-            "weights" if self.has_weights else "pairs": self._rows(),
-            **{kind.field: kind.stored() or None for kind in self._kinds},
+            self.scores.field: self.scores.rows(),
+            "default_objective": self.default_objective,
+            **{field: kind.stored() or None for field, kind in self.judge.kinds.items()},
+            "names": self.names,
             "gold": self.gold,
             "texts": self.texts,
             "sentences": self.sentences,
@@ -175,14 +233,11 @@ class Problem:
         return same_pricing and self.fields() == other.fields()
 
     def __hash__(self) -> int:
-        return hash((self.id, self.mentions, len(self._scores)))
+        return hash((self.id, self.mentions, len(self.scores.values)))
 
     def __repr__(self) -> str:
-        pricing = "weights" if self.has_weights else f"pairs, {self.objective}"
-        return f"<Problem {self.id!r}: {self.mentions} mentions, {len(self._scores)} {pricing}>"
-
-    def _rows(self) -> tuple[tuple[int, int, float], ...]:
-        return tuple(zip(self.edges.left.tolist(), self.edges.right.tolist(), self._scores.tolist(), strict=True))
+        pricing = "weights" if self.has_weights else f"{self.scores.field}, {self.objective}"
+        return f"<Problem {self.id!r}: {self.mentions} mentions, {len(self.scores.values)} {pricing}>"
 
     def _describe(self, texts: Any, sentences: Any, spans: Any, missed_spans: Any) -> None:
         self.texts = None if texts is None else validation.strings("texts", texts)
@@ -195,26 +250,33 @@ class Problem:
         self.missed_spans = None
         if missed_spans is not None:
             self.missed_spans = validation.token_ranges("missed_spans", missed_spans, tokens)
-        for field, entries in (("texts", self.texts), ("spans", self.spans)):
+        for field, entries in (("names", self.names), ("texts", self.texts), ("spans", self.spans)):
             if entries is not None:
                 validation.one_per_mention(field, len(entries), self.mentions)
 
-    def _price(self, objective: str, threshold: float) -> None:
+    def _price(self, objective: str | None, threshold: float) -> None:
         check_pricing(objective, threshold)
-        self.objective, self.threshold = objective, float(threshold)
-        exclusive, agree, must_link, need = self._kinds
-        needs = need.arrays(self._ends, self.mentions)
-        pricing = objectives.PairObjective() if self.has_weights else objectives.OBJECTIVES[objective]
-        self.constraints = Constraints(exclusive.pairs, must_link.pairs, agree.arrays, needs)
-        self.edges = pricing.edges(self._ends, self._scores, self.threshold, needs)
-        self.judge = Judge(pricing, self.edges, {kind.field: kind for kind in self._kinds})
+        self._named_objective, self.threshold = objective, float(threshold)
+        self.objective = objective or self.default_objective or "positive"
+        pricing = objectives.Weights() if self.has_weights else objectives.OBJECTIVES[self.objective]
+        self.edges = pricing.edges(self.scores, self.threshold, self._need)
+        agreement = self._agree.arrays._replace(
+            value_set=np.vstack([self._agree.arrays.value_set, self._distinct.rows])
+        )
+        needs = self._need.arrays(self.edges.left, self.edges.right)
+        self.constraints = Constraints(self._exclusive.pairs, self._must_link.pairs, agreement, needs)
+        anchors = NeedAnchor(self.need_anchor, self.mentions, self.ties)
+        self.need_anchor = anchors.stated
+        kinds = self._exclusive, self._agree, self._distinct, self._must_link, self._need, anchors
+        self.judge = Judge(pricing, self.edges, {kind.field: kind for kind in kinds})
 
 
 KEYWORDS = tuple(inspect.signature(Problem).parameters)
 
 
-def check_pricing(objective: str, threshold: float) -> None:
+def check_pricing(objective: str | None, threshold: float) -> None:
     """Raise `InputError` unless problems can be priced with these two."""
-    check_choice("objective", objective, objectives.OBJECTIVES)
+    if objective is not None:
+        check_choice("objective", objective, objectives.OBJECTIVES)
     if not isinstance(threshold, Real) or not 0 < float(threshold) < 1:
         raise InputError(f"the threshold must lie strictly between 0 and 1, not {threshold!r}")

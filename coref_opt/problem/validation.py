@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import reprlib
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from itertools import chain
 from numbers import Integral, Real
@@ -12,6 +13,7 @@ import numpy as np
 
 from coref_opt.errors import InputError
 from coref_opt.problem.arrays import Floats, Ints
+from coref_opt.problem.scores import Scores
 
 Spans: TypeAlias = tuple[tuple[int, int], ...]
 
@@ -59,24 +61,27 @@ def mention_pairs(field: str, rows: Any, mentions: int) -> Ints:
     return np.unique(ends, axis=0) if len(ends) else ends
 
 
-def scored_pairs(field: str, rows: Any, mentions: int) -> tuple[Ints, Floats]:
-    """Return the distinct pairs of `pairs` or `weights` in order, and their scores."""
-    table = _table(field, rows, "[i, j, p]" if field == "pairs" else "[i, j, w]")
+def scored_pairs(field: str, rows: Any, mentions: int) -> Scores:
+    """Return the distinct pairs of `pairs`, `logits` or `weights` in order, and their scores."""
+    table = _table(field, rows, {"pairs": "[i, j, p]", "logits": "[i, j, s]", "weights": "[i, j, w]"}[field])
     ends, scores = _ends(field, table, mentions), table[:, 2]
     if field == "pairs":
         usable, cause = (scores >= 0) & (scores <= 1), "is not a probability from 0 to 1"
+    elif field == "logits":
+        usable, cause = ~np.isnan(scores), "is not a logit"
     else:
         usable, cause = np.isfinite(scores), "is not a finite weight"
     for row in np.flatnonzero(~usable)[:1]:
         score = "NaN" if np.isnan(scores[row]) else scores[row]
         raise InputError(f"{field}: the score {score} of {ends[row].tolist()} {cause}")
-    if np.abs(scores).clip(max=2 * MAX_TOTAL_WEIGHT).sum() > MAX_TOTAL_WEIGHT:
+    sizes = np.abs(scores[np.isfinite(scores)]).clip(max=2 * MAX_TOTAL_WEIGHT)
+    if sizes.sum() + (len(scores) - len(sizes)) * sizes.max(initial=0) > MAX_TOTAL_WEIGHT:
         raise InputError(f"{field}: the sizes add up to more than {MAX_TOTAL_WEIGHT:g}; scale them down")
     _, first, pair_of = np.unique(ends[:, 0] * mentions + ends[:, 1], return_index=True, return_inverse=True)
     for row in np.flatnonzero(scores != scores[first][pair_of])[:1]:
         earlier = scores[first[pair_of[row]]]
         raise InputError(f"{field}: {ends[row].tolist()} has two different scores, {earlier} and {scores[row]}")
-    return ends[first], scores[first]
+    return Scores(field, mentions, ends[first, 0], ends[first, 1], scores[first])
 
 
 def disjoint_clusters(field: str, clusters: Any, stop: int) -> tuple[tuple[int, ...], ...]:
@@ -95,6 +100,15 @@ def strings(field: str, values: Any) -> tuple[str, ...]:
     return tuple(string(field, value) for value in items(field, values))
 
 
+def own_names(field: str, values: Any) -> tuple[str, ...]:
+    """Return a list of strings, having checked that none stands twice."""
+    names = strings(field, values)
+    for name, count in Counter(names).most_common(1):
+        if count > 1:
+            raise InputError(f"{field}: {reprlib.repr(name)} is listed twice")
+    return names
+
+
 def string(field: str, value: Any) -> str:
     """Return `value` if it is text that can be written out again."""
     if not isinstance(value, str):
@@ -107,7 +121,7 @@ def string(field: str, value: Any) -> str:
 
 
 def token_ranges(field: str, mentions: Any, tokens: int) -> tuple[Spans, ...]:
-    """Return each mention's inclusive token ranges."""
+    """Return each mention's inclusive token ranges. One with a single range may be given as `[first, last]`."""
 
     def token_range(ends: Any) -> tuple[int, int]:
         numbers = [index(field, end, tokens, "token") for end in items(field, ends)]
@@ -115,7 +129,11 @@ def token_ranges(field: str, mentions: Any, tokens: int) -> tuple[Spans, ...]:
             raise InputError(f"{field}: expected [first, last], found {reprlib.repr(ends)}")
         return numbers[0], numbers[1]
 
-    checked = tuple(tuple(map(token_range, items(field, ranges))) for ranges in items(field, mentions))
+    def ranges_of(mention: Any) -> Spans:
+        ranges = items(field, mention)
+        return (token_range(ranges),) if ranges and isinstance(ranges[0], Real) else tuple(map(token_range, ranges))
+
+    checked = tuple(map(ranges_of, items(field, mentions)))
     if () in checked:
         raise InputError(f"{field}: entry {checked.index(())} has no token range")
     return checked

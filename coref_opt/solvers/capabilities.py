@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from coref_opt.errors import InputError
-from coref_opt.problem.constraints import Agree, ConstraintKind, Exclusive, MustLink, Need
-from coref_opt.problem.objectives import Objective, PairObjective, Positive
+from coref_opt.problem.constraints import Agree, ConstraintKind, Distinct, Exclusive, MustLink, Need
+from coref_opt.problem.objectives import Objective, PairObjective, Positive, Ranking
 from coref_opt.problem.problem import Problem
 
 
@@ -24,9 +24,9 @@ class Capabilities(NamedTuple):
                 raise InputError(f"{name} does not handle the constraint {field}")
 
 
-_KEPT = (Exclusive, Agree, MustLink, Need)
+_KEPT = (Exclusive, Agree, Distinct, MustLink, Need)
 
 EXACT = Capabilities((PairObjective,), _KEPT, proves=True)
 HEURISTIC = Capabilities((PairObjective,), _KEPT)
 ON_LINKS = Capabilities((Positive,), _KEPT)
-CLASSIC = Capabilities((Positive,), (ConstraintKind,))  # They ignore all constraints, and are judged by them.
+CLASSIC = Capabilities((Positive, Ranking), (ConstraintKind,))  # They ignore all constraints, and are judged by them.

@@ -1,4 +1,4 @@
-"""The classic decoders, as Ng (2005) sums them up. They follow links and ignore constraints."""
+"""The classic decoders, as Ng (2005) sums them up. They follow the problem's own scores, and ignore constraints."""
 
 from __future__ import annotations
 
@@ -12,28 +12,28 @@ from coref_opt.solvers.primitives import components
 
 def aggressive_merge(problem: Problem, deadline: float) -> Outcome:
     """Take every link."""
-    return _follow(problem, problem.edges.is_link)
+    return _follow(problem, problem.scores.is_link(problem.decoding_threshold))
 
 
 def best_first(problem: Problem, deadline: float) -> Outcome:
     """Take each mention's strongest link to an earlier one, and of equals the closest."""
-    return _follow(problem, _one_antecedent(problem, problem.edges.strength))
+    return _follow(problem, _one_antecedent(problem, problem.scores.values))
 
 
 def closest_first(problem: Problem, deadline: float) -> Outcome:
     """Take each mention's link to the closest earlier one."""
-    return _follow(problem, _one_antecedent(problem, problem.edges.left))
+    return _follow(problem, _one_antecedent(problem, problem.scores.left))
 
 
 def _one_antecedent(problem: Problem, merit: Floats | Ints) -> Flags:
-    edges = problem.edges
-    links = np.flatnonzero(edges.is_link)
-    ranked = links[np.lexsort((edges.left[links], merit[links], edges.right[links]))]
-    is_last_of_anaphor = np.diff(edges.right[ranked], append=-1) != 0
-    is_taken = np.zeros_like(edges.is_link)
+    scores = problem.scores
+    links = np.flatnonzero(scores.is_link(problem.decoding_threshold))
+    ranked = links[np.lexsort((scores.left[links], merit[links], scores.right[links]))]
+    is_last_of_anaphor = np.diff(scores.right[ranked], append=-1) != 0
+    is_taken = np.zeros(len(merit), np.bool_)
     is_taken[ranked[is_last_of_anaphor]] = True
     return is_taken
 
 
 def _follow(problem: Problem, is_taken: Flags) -> Outcome:
-    return Outcome(components(problem.mentions, problem.edges.left, problem.edges.right, is_taken))
+    return Outcome(components(problem.mentions, problem.scores.left, problem.scores.right, is_taken))

@@ -89,11 +89,13 @@ def components(size: int, left: Ints, right: Ints, is_used: Flags) -> Ints:
 
 @in_place
 def disagree(agreement: Agreement, first: int, second: int) -> bool:
-    """Tell whether, in some attribute, both mentions have values and share none."""
+    """Tell whether, in some attribute, both mentions have values and share none, or share a distinct one."""
     value_set, starts, values = agreement
     for attribute in range(len(value_set)):
         one, other = value_set[attribute, first], value_set[attribute, second]
-        if one == other or min(one, other) == ANY:
+        if one == other < ANY:
+            return True
+        if one == other or min(one, other) <= ANY:
             continue
         a, b = starts[one], starts[other]
         while a < starts[one + 1] and b < starts[other + 1] and values[a] != values[b]:

@@ -31,7 +31,12 @@ def random_problem(seed, most=8, fewest=0):
         fields["must_link"] = draw.choices(everything, k=draw.randint(1, 2))
     if scored and draw.random() < 0.45:
         fields["needs"] = [_need(draw, scored) for _ in range(draw.randint(1, 4))]
-    return Problem(size, objective=draw.choice(OBJECTIVES), threshold=draw.choice([0.5, 0.5, 0.3, 0.7]), **fields)
+    pricing = {"objective": draw.choice(OBJECTIVES), "threshold": draw.choice([0.5, 0.5, 0.3, 0.7])}
+    if draw.random() < 0.15:
+        fields["distinct"] = {"source": draw.choices([None, None, "a", "b", 3], k=size)}
+    if draw.random() < 0.1:
+        pricing["objective"] = "consensus"
+    return Problem(size, **pricing, **fields)
 
 
 def _need(draw, scored):
@@ -48,6 +53,8 @@ def frustrated_problem(seed, size, spread=10):
 
 def may_corefer(problem, i, j):
     if (min(i, j), max(i, j)) in problem.exclusive:
+        return False
+    if i != j and any(c[i] is not None and c[i] == c[j] for c in problem.distinct.values()):
         return False
     return not any(c[i] and c[j] and not set(c[i]) & set(c[j]) for c in problem.agree.values())
 

@@ -53,7 +53,7 @@ def solve_on_graph(
             return INFEASIBLE
         bound = max(bound, cost - gain - sum(part.ceiling for part in parts))
         labels = connected_within(merged_into, edges, constraints)
-        broken = [] if is_complete else [breach.mentions for breach in problem.judge.kinds["agree"].breaches(labels)]
+        broken = [] if is_complete else [b.mentions for b in problem.judge.breaches(labels) if b.attribute is not None]
         if not broken or not proves or time.perf_counter() >= deadline:
             break
         exclusive = np.concatenate([exclusive, broken])

@@ -14,6 +14,7 @@ def ordered(edges: Edges, is_queued: Flags, order: str = "balas") -> Ints:
     image; `text` is by later mention, then earlier.
     """
     pairs = np.flatnonzero(is_queued)
-    key = edges.right[pairs] if order == "text" else -edges.strength[pairs]
-    pairs = pairs[np.argsort(key, kind="stable")]
+    # The weight orders large logits, whose probabilities are all 1.
+    keys = [edges.right] if order == "text" else [edges.together - edges.apart, -edges.strength]
+    pairs = pairs[np.lexsort([key[pairs] for key in keys])]
     return pairs[::-1].copy() if order == "reversed" else pairs

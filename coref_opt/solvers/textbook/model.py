@@ -83,7 +83,8 @@ def labels_joining(mentions: int, pairs: list[Pair]) -> Ints:
 def _restrictions(problem: Problem, pairs: dict[Pair, int]) -> Iterator[Row]:
     exclusive, columns = set(problem.exclusive), problem.agree.values()
     for i, j in pairs:
-        if (i, j) in exclusive or any(c[i] and c[j] and set(c[i] or ()).isdisjoint(c[j] or ()) for c in columns):
+        disagree = any(c[i] and c[j] and set(c[i] or ()).isdisjoint(c[j] or ()) for c in columns)
+        if disagree or (i, j) in exclusive or any(c[i] is not None and c[i] == c[j] for c in problem.distinct.values()):
             yield ((i, j),), (), 0
     for pair in problem.must_link:
         yield (), (pair,), -1
