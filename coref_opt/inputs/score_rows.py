@@ -18,13 +18,13 @@ from coref_opt.errors import InputError, warn
 from coref_opt.inputs.score_header import Layout, read_layout
 from coref_opt.linguistics.discourse import text_order
 from coref_opt.problem.problem import Problem
-from coref_opt.problem.scores import sigmoid
 from coref_opt.problem.validation import MAX_MENTIONS
 from coref_opt.textfile import AnyPath, read_lines, stem
 
 Name: TypeAlias = int | Spans
 """How a table names a mention."""
 
+_FIELDS = {"probability": "pairs", "logit": "logits", "weight": "weights"}
 _NUMBER = re.compile(r"([0-9]{1,12})(?:[.,]0+)?")
 _RANGE = re.compile(r"[\[(]?([0-9]{1,9}) *[-–:,] *([0-9]{1,9})[\])]?")
 
@@ -55,10 +55,8 @@ class Table(NamedTuple):
                 cause = f"mention {name} is out of range: document {self.id} has {problem.mentions}, from 0"
                 raise InputError(cause, self.path, line)
         rows = np.array([(number_of[i], number_of[j], score) for (i, j), score in self.scores.items()])
-        if self.kind == "logit":
-            rows[:, 2] = sigmoid(rows[:, 2])
         try:
-            return problem.replace(pairs=None, weights=rows) if self.kind == "weight" else problem.replace(pairs=rows)
+            return problem.replace(**{_FIELDS[self.kind]: rows})
         except InputError as error:
             raise InputError(f"document {self.id}: {error.cause}", self.path, self.line) from None
 

@@ -58,6 +58,11 @@ def test_the_column_name_says_what_scores_are(read):
     assert (logits.pairs, weights.weights) == (((0, 1, 0.5), (0, 2, 0)), ((0, 1, -2.5),))
 
 
+def test_large_logits_stay_apart(read):
+    [problem] = read("i,j,logit\n0,1,41\n1,2,58\n0,2,-70\n")
+    assert (problem.logits, problem.default_objective) == (((0, 1, 41), (0, 2, -70), (1, 2, 58)), None)
+
+
 def test_rows_of_several_documents_may_interleave(read):
     problems = read("doc,i,j,p\nb,0,1,1\na,0,1,0\nb,0,2,1\n")
     assert [(problem.id, problem.mentions) for problem in problems] == [("b", 3), ("a", 2)]
