@@ -92,7 +92,7 @@ def compare(
     - `problems`: `Problem`s with distinct ids, or a file or folder, as on the command line.
     - `solvers`: names such as `"beam:width=4"`, or functions from a `Problem` to clusters. `exact` is added if
       none can prove an optimum.
-    - `objective`, `threshold`: replace the problems' own; see `Problem`.
+    - `objective`, `threshold`: replace the problems' own, which must otherwise agree; see `Problem`.
     - `time_limit`: seconds for each document and solver.
     - `singletons`: `"drop"` or `"keep"` entities of one mention when scoring, in key and response.
     - `answers`: by a name of your choice, the file with an outside system's clusters, to compare too.
@@ -138,4 +138,4 @@ def _source(problems: Iterable[Problem] | AnyPath, objective: str | None, thresh
     from coref_opt.inputs.files import InputFiles
 
     threshold = 0.5 if threshold is None else threshold
-    return InputFiles([problems], objective or "positive", threshold, is_no_input=is_result_file)
+    return InputFiles([problems], objective, threshold, is_no_input=is_result_file)

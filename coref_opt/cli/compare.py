@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from coref_opt.cli.setup_options import ModelOption, SetupFlags, load_model, with_setup_options
+from coref_opt.cli.setup_options import OBJECTIVE_HELP, ModelOption, SetupFlags, load_model, with_setup_options
 from coref_opt.comparison.defaults import DEFAULT_SOLVERS
 from coref_opt.errors import InputError, warn
 from coref_opt.textfile import stem
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _INPUTS = "Problem or CP-Lib files, corpora, tables of scores, or folders. [default: the bundled sample]"
 _SOLVERS = "Options follow colons, as in beam:width=4. If none can prove an optimum, exact is added."
+_OBJECTIVE = f"{OBJECTIVE_HELP} [default: the problems' own, or else positive]"
 _OUT = "The folder for the results. [default: one under results/, named after the inputs and options]"
 
 
@@ -28,9 +29,7 @@ _OUT = "The folder for the results. [default: one under results/, named after th
 def compare(
     inputs: Annotated[list[Path] | None, typer.Argument(metavar="[INPUT]...", help=_INPUTS)] = None,
     solvers: Annotated[str, typer.Option(metavar="A,B", help=_SOLVERS)] = ",".join(DEFAULT_SOLVERS),
-    objective: Annotated[
-        str, typer.Option(metavar="positive|all|log-odds", help="What a clustering costs.")
-    ] = "positive",
+    objective: Annotated[str | None, typer.Option(metavar="NAME", help=_OBJECTIVE)] = None,
     threshold: Annotated[float, typer.Option(metavar="T", help="The probability at which a link starts.")] = 0.5,
     time_limit: Annotated[float, typer.Option(metavar="S", help="Seconds per document and solver.")] = 60,
     singletons: Annotated[str, typer.Option(metavar="drop|keep", help="In key and response.")] = "drop",

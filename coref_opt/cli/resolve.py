@@ -9,11 +9,11 @@ from typing import Annotated
 import typer
 
 from coref_opt.cli.outputs import protect_inputs
-from coref_opt.cli.setup_options import SetupFlags, with_setup_options
+from coref_opt.cli.setup_options import OBJECTIVE_HELP, SetupFlags, with_setup_options
 
 _OUT = "The corpus file to write; its extension chooses the format."
 _SOLVER = "Options follow colons, as in beam:width=4. [default: exact; for link-type, closest-first]"
-_OBJECTIVE = "What a clustering costs. [default: by scorer]"
+_OBJECTIVE = f"{OBJECTIVE_HELP} [default: by scorer]"
 _THRESHOLD = "The probability at which a link starts. [default: by scorer]"
 
 
@@ -23,7 +23,7 @@ def resolve(
     model: Annotated[Path, typer.Option("--model", metavar="MODEL", help="A model written by `train`.")],
     out: Annotated[Path, typer.Option(metavar="FILE", help=_OUT)],
     solver: Annotated[str | None, typer.Option(metavar="S", help=_SOLVER)] = None,
-    objective: Annotated[str | None, typer.Option(metavar="positive|all|log-odds", help=_OBJECTIVE)] = None,
+    objective: Annotated[str | None, typer.Option(metavar="NAME", help=_OBJECTIVE)] = None,
     threshold: Annotated[float | None, typer.Option(metavar="T", help=_THRESHOLD)] = None,
     time_limit: Annotated[float, typer.Option(metavar="S", help="Seconds per document.")] = 60,
     singletons: Annotated[str, typer.Option(metavar="drop|keep", help="Mentions that stay alone.")] = "drop",

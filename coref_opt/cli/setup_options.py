@@ -22,6 +22,8 @@ ModelOption = Annotated[
     typer.Option("--model", metavar="MODEL", help="Score a corpus with this model, written by `train`."),
 ]
 
+OBJECTIVE_HELP = "What a clustering costs: positive, all, log-odds, ranking or consensus."
+
 _HELP = {
     "preset": "A paper's whole set-up; other options change it.",
     "scorer": "What scores the pairs of mentions.",

@@ -39,7 +39,8 @@ class GivenProblems:
                 raise InputError(f"duplicate id {problem.id!r}")
             pricing = problem.objective, problem.threshold
             if pricing_of.setdefault(problem.has_weights, pricing) != pricing and not problem.has_weights:
-                raise InputError(f"{problem.id!r} has another objective or threshold than the problems before it")
+                cause = f"{problem.id!r} has another objective or threshold than the problems before it"
+                raise InputError(f"{cause}: name those for all, with objective= and threshold=")
             self._problems[problem.id] = problem
             content.update(problem_line(problem).encode())
         if not self._problems:

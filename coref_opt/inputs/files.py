@@ -16,8 +16,9 @@ from coref_opt.inputs.kinds import Kind, find_inputs
 from coref_opt.inputs.score_tables import table_problems
 from coref_opt.jsonlines import read_objects
 from coref_opt.pipeline.setup import Setup
-from coref_opt.problem.files import read_problems
+from coref_opt.problem.files import first_default_objective, read_problems
 from coref_opt.problem.problem import Problem, check_pricing
+from coref_opt.scorers.registry import SCORERS
 from coref_opt.textfile import AnyPath
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ class InputFiles:
     def __init__(
         self,
         paths: Iterable[AnyPath],
-        objective: str,
+        objective: str | None,
         threshold: float,
         *,
         is_no_input: Callable[[Path], bool],
@@ -40,7 +41,6 @@ class InputFiles:
         model: tuple[Model, Path] | None = None,
     ) -> None:
         check_pricing(objective, threshold)
-        self.objective, self.threshold = objective, float(threshold)
         kinds = find_inputs(paths, is_no_input)
         self._files = {kind: [file for file in kinds if kinds[file] is kind] for kind in Kind}
         self._setup = setup or Setup()
@@ -57,6 +57,8 @@ class InputFiles:
                     self.setup[name] = digest(file)[:_DIGEST_SHOWN]
         elif setup is not None:
             warn("no input is a corpus, so the options for scoring one have no effect")
+        self._named_objective, self.threshold = objective, float(threshold)
+        self.objective = objective or self._first_default()
 
     def check(self) -> None:
         """Read everything for its faults, short of training a scorer."""
@@ -73,15 +75,30 @@ class InputFiles:
             if problem.id in file_of:
                 cause = f"duplicate id {problem.id!r}: a corpus or a table among the inputs has it too"
                 raise InputError(cause, file_of[problem.id])
-            yield problem.with_objective(self.objective, self.threshold)
+            yield self._priced(problem)
+
+    def _first_default(self) -> str:
+        for file in self._files[Kind.PROBLEMS]:
+            if objective := first_default_objective(file):
+                return objective
+        is_scored_here = self._files[Kind.CORPUS] and not self._files[Kind.SCORES]
+        return (SCORERS[self._setup.scorer].default_objective if is_scored_here else None) or "positive"
+
+    def _priced(self, problem: Problem, file: Path | None = None) -> Problem:
+        if not (self._named_objective or problem.has_weights or problem.objective == self.objective):
+            cause = f"{problem.id!r} has the default objective {problem.objective}, but the problems before it"
+            raise InputError(f"{cause} {self.objective}: name one for all, with --objective", file)
+        is_priced = (problem.objective, problem.threshold) == (self.objective, self.threshold)
+        return problem if is_priced else problem.with_objective(self.objective, self.threshold)
 
     def _read_problem_files(self, file_of: dict[str, Path]) -> Iterator[Problem]:
         for file in self._files[Kind.PROBLEMS]:
-            for index, problem in enumerate(read_problems(file, objective=self.objective, threshold=self.threshold)):
+            problems = read_problems(file, objective=self._named_objective, threshold=self.threshold)
+            for index, problem in enumerate(problems):
                 if file_of.setdefault(problem.id, file) != file:
                     cause = f"duplicate id {problem.id!r}, first used in {file_of[problem.id]}"
                     raise InputError(cause, file, _line_of_problem(file, index))
-                yield problem
+                yield self._priced(problem, file)
 
     def _make_problems(self) -> Iterator[Problem]:
         corpora, tables = self._files[Kind.CORPUS], self._files[Kind.SCORES]

@@ -56,8 +56,7 @@ def assemble(prepared: Prepared, pairs: ScoredPairs, setup: Setup) -> Problem:
     return Problem(
         len(discourse.phrases),
         id=document.id,
-        # Costs are millionths, so more digits would only lengthen the file.
-        pairs=np.column_stack([pairs.left, pairs.right, pairs.p.astype(np.float64).round(6)]),
+        **pairs.as_fields(),
         exclusive=rules.exclusive,
         agree=rules.agree,
         must_link=pairs.must_link,

@@ -45,13 +45,13 @@ class Setup:
     under other values of the rest. An unknown value raises `InputError`.
 
     Args:
-        scorer: What scores the pairs of mentions. "boosted": gradient boosting. "link-type": Song, Wang and
-            Jiang (2011). "ib1": the nearest neighbours of Klenner and Ailloud (2008). "timbl": the same,
-            by the program TiMBL.
+        scorer: What scores the pairs of mentions. "boosted": gradient boosting. "ranker": its first stage alone, a
+            mention-ranking model. "link-type": Song, Wang and Jiang (2011). "ib1": the nearest neighbours of
+            Klenner and Ailloud (2008). "timbl": the same, by the program TiMBL.
         mentions: "true": the key's mentions that are not singletons. "all": every noun phrase and pronoun.
             "detected": those that a trained detector finds. The last two need syntax.
         constraints: "none"; "I": binding; "II": and agreement; "III": and matching nouns. By default "I"
-            for boosted, "none" for link-type, and "III" for ib1 and timbl.
+            for boosted, "none" for ranker and link-type, and "III" for ib1 and timbl.
         candidates: The pairs that ib1 and timbl score. "window": all within the window. "soon": back to
             the closest antecedent.
         window: Sentences in the window, the mention's own included. By default 3; for link-type, 6.

@@ -43,6 +43,13 @@ def problem_line(problem: Problem) -> str:
     return json.dumps(problem.fields(), ensure_ascii=False, separators=(",", ":")) + "\n"
 
 
+def first_default_objective(path: AnyPath) -> str | None:
+    """Return the objective that suits the file's first problem, passing over weights, without making the problem."""
+    objects = () if is_cplib(path) else read_objects(path)
+    priced = (fields for _, fields in objects if fields.get("weights") is None)
+    return next((str(fields.get("default_objective") or "positive") for fields in priced), None)
+
+
 def _read_json_problems(path: AnyPath, objective: str | None, threshold: float) -> Iterator[Problem]:
     line_of: dict[str, int] = {}
     for line, fields in read_objects(path):

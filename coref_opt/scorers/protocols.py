@@ -51,6 +51,13 @@ class ScoredPairs(NamedTuple):
     right: Ints
     p: Floats
     must_link: Ints = np.empty((0, 2), np.int64)
+    logits: Floats | None = None  # those of a ranking model, of which `p` is the sigmoid
+
+    def as_fields(self) -> dict[str, Any]:
+        """Return the scores as keywords of `Problem`. Costs are millionths, so more digits would only fill the file."""
+        scores = (self.p if self.logits is None else self.logits).astype(np.float64).round(6)
+        rows = np.column_stack([self.left, self.right, scores])
+        return {"pairs": rows} if self.logits is None else {"logits": rows, "default_objective": "ranking"}
 
 
 NO_PAIRS = ScoredPairs(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))

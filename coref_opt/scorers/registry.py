@@ -36,6 +36,12 @@ def _boosted() -> type[Scorer[Any]]:
     return Boosted
 
 
+def _ranker() -> type[Scorer[Any]]:
+    from coref_opt.scorers.boosted.ranker import Ranker
+
+    return Ranker
+
+
 def _maxent_detector() -> type[MentionDetector]:
     from coref_opt.scorers.song.detector import MaxentDetector
 
@@ -53,8 +59,9 @@ class Entry(NamedTuple):
     detector_class: Callable[[], type[MentionDetector]]
     constraints: str
     window: int = 3
+    default_objective: str | None = None  # that of its problems
     solver: str = "exact"  # this and the rest are `resolve`'s
-    objective: str = "positive"
+    objective: str | None = None
     threshold: float = 0.5
 
 
@@ -63,4 +70,5 @@ SCORERS = {
     "timbl": Entry(_timbl, _maxent_detector, constraints="III"),
     "link-type": Entry(_link_type, _maxent_detector, constraints="none", window=6, solver="closest-first"),
     "boosted": Entry(_boosted, _boosted_detector, constraints="I", objective="all", threshold=0.3),
+    "ranker": Entry(_ranker, _boosted_detector, constraints="none", default_objective="ranking"),
 }

@@ -192,3 +192,30 @@ def test_the_report_is_written_though_nobody_reads_the_table(cli):
     with redirect_stdout(ClosedPipe()):
         assert cli("compare", "trap.jsonl", *QUICK).status == 1
     assert Path("out/report.html").is_file()
+
+
+RANKED = co.Problem(3, logits=[(0, 1, -1), (0, 2, 2), (1, 2, 3)], default_objective="ranking", id="ranked")
+
+
+def test_without_an_objective_the_problems_own_applies_to_weights_too(cli):
+    co.write_problems([co.Problem(2, weights=[(0, 1, 1)], id="weighted"), RANKED], "ranked.jsonl")
+    status, out, _ = cli("compare", "ranked.jsonl", "--solvers", "best-first", "--out", "out")
+    assert (status, "objective ranking" in out) == (0, True)
+    for comparison in (co.read_results("out"), co.compare("ranked.jsonl", ["best-first"])):
+        assert {comparison.settings.objective, *(row.objective for row in comparison)} == {"ranking"}
+        assert comparison.documents["ranked"]["exact"].clusters == [[0], [1, 2]]
+
+
+def test_a_mix_of_default_objectives_is_refused_unless_one_is_named(cli):
+    co.write_problems([RANKED], "ranked.jsonl")
+    status, _, err = cli("compare", "trap.jsonl", "ranked.jsonl", *QUICK)
+    assert status == 2
+    assert "ranked.jsonl: 'ranked' has the default objective ranking, but the problems before it positive" in err
+    with pytest.raises(co.InputError, match="name those for all"):
+        co.compare([TRAP, RANKED])
+    assert cli("compare", "trap.jsonl", "ranked.jsonl", "--objective", "all", *QUICK).status == 0
+
+
+def test_the_ranker_is_compared_under_its_own_objective(cli, corpus):
+    assert cli("compare", corpus, "--scorer", "ranker", "--solvers", "best-first", "--out", "out").status == 0
+    assert {(row.objective, row.cost) for row in co.read_results("out")} == {("ranking", 0)}

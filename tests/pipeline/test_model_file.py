@@ -16,7 +16,7 @@ def saved(tmp_path):
     return tmp_path / "model.json"
 
 
-@pytest.mark.parametrize("scorer", ["boosted", "link-type", "ib1"])
+@pytest.mark.parametrize("scorer", ["boosted", "ranker", "link-type", "ib1"])
 def test_a_loaded_model_gives_the_same_problems_and_clusters(scorer, tmp_path):
     model, document = model_of(scorer), sample()[0]
     model.save(tmp_path / "model.json.gz")

@@ -10,7 +10,7 @@ import pytest
 import coref_opt as co
 from tests.pipeline.trained import clusters, model_of, sample, without_entity_fields
 
-SCORERS = ("boosted", "link-type", "ib1")
+SCORERS = ("boosted", "ranker", "link-type", "ib1")
 
 
 def scrambled(document):

@@ -91,3 +91,12 @@ def test_text_without_syntax_is_resolved_on_true_mentions(scorer):
         problem = co.train(texts, co.Setup(scorer=scorer)).problem(texts[0])
     assert problem.mentions == 4
     assert problem.pairs
+
+
+def test_the_ranker_gives_the_logits_of_the_boosted_scorers_first_stage_and_resolves_by_their_argmax():
+    model, text = model_of("ranker"), sample()[0]
+    assert model.scorer.to_data().items() < model_of("boosted").scorer.to_data().items()
+    problem = model.problem(text)
+    assert problem.objective == "ranking"
+    assert min(s for *_, s in problem.logits) < 0 < max(s for *_, s in problem.logits)
+    assert clusters(model.resolve(text)) == clusters(model.resolve(text, "best-first"))
