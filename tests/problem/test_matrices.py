@@ -89,13 +89,38 @@ def test_documents_of_no_mention_and_of_one():
     assert co.from_matrix([]).mentions == co.from_antecedents([], dummy="last").mentions == 0
     assert co.from_matrix([[1]]).mentions == co.from_antecedents([[-1e4, 0]], dummy="last").mentions == 1
     assert co.from_antecedents([[0]], [[]], dummy="first").pairs == ()
+    assert co.from_antecedents([[0]], dummy="first").mentions == co.from_antecedents([[]], dummy="none").mentions == 1
 
 
 def test_a_full_triangle_with_the_dummy_last_or_first():
     dummy = np.array([[0.0], [1.0], [-2.0]])
     candidates = lower(logit(SYMMETRIC) + dummy, -10_000)
     assert_pairs(co.from_antecedents(np.hstack([candidates, dummy]), dummy="last"))
-    assert_pairs(co.from_antecedents(np.hstack([dummy, candidates]), dummy="first"))
+    assert_pairs(co.from_antecedents(np.hstack([dummy, candidates]), range(3), dummy="first"))
+    with pytest.warns(co.InputWarning, match=r"pass its antecedents, or antecedents=range\(3\)"):
+        assert_pairs(co.from_antecedents(np.hstack([dummy, candidates]), dummy="first"))
+
+
+@pytest.mark.parametrize(
+    ("scores", "antecedents", "dummy"),
+    [
+        ([[], [40], [45, -1]], None, "none"),
+        ([[], Tensor([40]), np.array([-1, 45])], [[], [0], Tensor([1, 0])], None),
+        ([[1], [1, 41], [2, 47, 1]], None, "first"),
+        (np.array([[1], [41, 1], [47, 1, 2]], object), None, "last"),
+        ([[1], [41, 1], [1, 47, 2]], [[], [0], [1, 0]], "last"),
+        ([[1], [41, 1], [47, 1, 2]], None, "diagonal"),
+        ([[1, 7, 7], [41, 1, 7], [47, 1, 2]], None, "diagonal"),
+    ],
+)
+def test_ragged_rows_and_every_place_of_the_dummy_keep_the_logits(scores, antecedents, dummy):
+    problem = co.from_antecedents(scores, antecedents, dummy=dummy)
+    assert (problem.logits, problem.objective) == (((0, 1, 40), (0, 2, 45), (1, 2, -1)), "ranking")
+
+
+def test_a_matrix_keeps_its_logits_and_sets_no_default():
+    problem = co.from_matrix([[0, 0], [45, 0]], logits=True)
+    assert (problem.logits, problem.default_objective) == (((0, 1, 45),), None)
 
 
 @pytest.mark.parametrize("columns_ahead", [[], [[5], [5], [5]]])
@@ -128,6 +153,9 @@ def test_unmasked_later_candidates_are_left_out_with_a_warning():
             lambda: co.from_antecedents(np.zeros((2, 2)), [[0]], dummy="first"),
             "1 rows, but the scores have 2",
         ),
+        (lambda: co.from_antecedents([[], [1], [1]], dummy="none"), "expected 2 columns in row 2"),
+        (lambda: co.from_antecedents([[0], [0, 1], [0, 1]], dummy="diagonal"), "row 2 has no score for the mention"),
+        (lambda: co.from_antecedents([[0], 1], dummy="first"), "a list of numbers as row 1"),
         (lambda: co.from_antecedents(np.zeros((1, 2)), dummy="middle"), "unknown dummy"),
     ],
 )
