@@ -1,46 +1,51 @@
-"""Compiling kernels with numba: once per installation, with a notice, also where the package is read-only."""
+"""Kernels: functions that run as plain Python until compiling them pays, and as machine code from then on."""
 
 from __future__ import annotations
 
-import getpass
-import hashlib
 import os
-import re
-import sys
-import tempfile
+import threading
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from functools import cache
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property, update_wrapper
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-import numba
-from numba.core import event
+import numpy as np
+
+from coref_opt.errors import check_choice
+from coref_opt.kernels.source import Role, mark, rebuilt
+from coref_opt.kernels.store import MissingError, folder_for
+
+if TYPE_CHECKING:
+    from coref_opt.kernels.machine_code import MachineCode
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Value = TypeVar("Value")
 
-_OWN_IMPORT = re.compile(r"^from (coref_opt[\w.]*) import", re.MULTILINE)
+SWITCH = "COREF_OPT_COMPILE"
+
+_PATIENCE = 3.0  # seconds of CPU that a process spends in plain kernels before it compiles
+_MOST_CELLS = 1_000_000  # Arguments with more would use up that patience anyway.
+_LOOPS_BETWEEN_CLOCK_READS = 500
+_TOLERATED_SHARE = 0.1  # of a time limit that is reached, spent in plain kernels
+_IS_JIT_DISABLED = os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0")
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that Python calls, and keep its machine code on disk."""
-    folder = _cache_folder(function.__module__)
-    # numba reads this setting while it decorates, so users' own kernels are not affected.
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-    try:
-        return cast(Function, numba.njit(cache=folder is not None, no_cfunc_wrapper=True)(function))
-    finally:
-        numba.config.CACHE_DIR = users_folder
+    """Mark a function that Python calls. It may change nothing but the arrays in its arguments."""
+    return cast(Function, Kernel(inner(function)))
 
 
 def inner(function: Function) -> Function:
-    """Compile a function that only kernels call. Without an entry from Python it compiles faster."""
-    return cast(Function, numba.extending.register_jitable(no_cfunc_wrapper=True, _nrt=True)(function))
+    """Mark a function that only kernels call. Without an entry from Python it compiles faster."""
+    return mark(function, Role.INNER)
 
 
 def inlined(function: Function) -> Function:
-    """Like `inner`, for a function with one caller and many callees, which each level would compile again."""
-    return cast(Function, numba.njit(inline="always")(function))
+    """Like `inner`, for a function with one caller, into which it is copied."""
+    return mark(function, Role.INLINED)
 
 
 def in_place(function: Function) -> Function:
@@ -48,70 +53,185 @@ def in_place(function: Function) -> Function:
 
     It needs no reference counts, which would otherwise take most of the time of a short call.
     """
-    return cast(Function, numba.extending.register_jitable(no_cfunc_wrapper=True, _nrt=False)(function))
+    return mark(function, Role.IN_PLACE)
+
+
+def in_python(function: Function) -> Function:
+    """Mark a function of no arguments that returns a float, and that machine code calls back into Python for."""
+    return mark(function, Role.IN_PYTHON)
+
+
+@dataclass
+class Timing:
+    """The times of one attempt."""
+
+    seconds: float = 0.0
+    loading: float = 0.0
+    plain: float = 0.0
+    uncompiled: bool = False
+
+
+class _Thread(threading.local):
+    mode: str | None = None  # overrides the switch
+    timing: Timing | None = None
+    give_up_at = 0.0
+    loops = 0
+
+
+class _TooSlowError(Exception):
+    """A plain kernel has used up the patience."""
+
+
+class _Restart(BaseException):
+    """Compiling has spoilt the timing of an attempt. No solver's handler may catch this."""
+
+
+_thread = _Thread()
 
 
 @contextmanager
-def first_use(module: str, name: str) -> Iterator[None]:
-    """Wrap a first call into `module`. Of processes that start together, one compiles and the others wait."""
-    folder = _cache_folder(module)
-    if folder is None or (folder / f"{name}.ready").exists():
+def compiling(mode: str) -> Iterator[None]:
+    """Override the switch in this thread. The further mode "stored" uses machine code only if it is on disk."""
+    before, _thread.mode = _thread.mode, "never" if _mode() == "never" else mode
+    try:
         yield
-        return
-    from filelock import FileLock
-
-    with FileLock(folder / "lock"):
-        yield
-    (folder / f"{name}.ready").touch()
+    finally:
+        _thread.mode = before
 
 
-@cache
-def _cache_folder(module: str) -> Path | None:
-    """Name the folder after the source, as numba itself misses a change to a callee in another file."""
-    modules, digest = [module], hashlib.sha256()
-    for name in modules:
-        source = Path(sys.modules[name].__file__ or "").read_text(encoding="utf-8")
-        digest.update(source.encode())
-        imported = dict.fromkeys(_OWN_IMPORT.findall(source))
-        modules += [name for name in imported if name not in modules]
-    for root in _cache_roots():
-        with suppress(OSError):
-            folder = root / f"kernels-{digest.hexdigest()[:12]}"
-            folder.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=folder).close()
-            return folder
-    return None
+def timed(attempt: Callable[[float], Value], time_limit: float) -> tuple[Value, Timing]:
+    """Call `attempt` with a deadline, and again if it had to compile, or if plain kernels cost it its time."""
+    outer = _thread.timing
+    try:
+        while True:
+            timing = _thread.timing = Timing()
+            start = time.perf_counter()
+            try:
+                value = attempt(start + time_limit)
+            except _Restart:
+                continue
+            elapsed = time.perf_counter() - start
+            if elapsed >= time_limit and timing.plain > _TOLERATED_SHARE * time_limit > 0 and _mode() == "auto":
+                Kernel.patience = 0
+                continue
+            timing.seconds = max(elapsed - timing.loading, time_limit if elapsed >= time_limit else 0.0)
+            return value, timing
+    finally:
+        _thread.timing = outer
 
 
-def _cache_roots() -> Iterator[Path]:
-    if numba.config.CACHE_DIR:
-        yield Path(numba.config.CACHE_DIR)
-    yield Path(__file__).parent / "__pycache__"
-    with suppress(RuntimeError):  # No home folder.
-        yield Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "coref-opt"
-    with suppress(OSError, KeyError):
-        user = os.getuid() if hasattr(os, "getuid") else getpass.getuser()
-        # Not `gettempdir`, which workers point at a folder that goes when they do.
-        private = Path(os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp") / f"coref-opt-{user}"
-        private.mkdir(mode=0o700, exist_ok=True)
-        # The cache is code: never load it from a folder that someone else has prepared.
-        if not hasattr(os, "getuid") or private.lstat().st_uid == user:
-            yield private
+class Kernel:
+    """Runs machine code if there is some in memory or on disk, else plain Python while the patience lasts."""
+
+    patience = _PATIENCE  # what is left of it, for all kernels together
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        update_wrapper(self, function)
+        self._function = function
+        self.machine_code: MachineCode | None = None
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        mode, timing = _mode(), _thread.timing
+        if mode == "never":
+            return self._run_plain(arguments, keywords, np.inf)
+        start = time.perf_counter()
+        if self.machine_code is not None or self._is_stored():
+            machine_code = self._with_numba()
+            try:
+                return machine_code.run(*arguments, **keywords)
+            except MissingError as missing:
+                is_loaded = machine_code.load(missing.signature)
+            if timing is not None:
+                timing.loading += time.perf_counter() - start
+            if is_loaded:
+                return machine_code.run(*arguments, **keywords)
+        if mode == "stored":
+            return self._run_plain(arguments, keywords, np.inf)
+        arrays = list(_arrays_in((*arguments, *keywords.values())))
+        if mode == "auto" and Kernel.patience > 0 and sum(array.size for array in arrays) <= _MOST_CELLS:
+            originals = [(array, array.copy()) for array in arrays if array.flags.writeable]
+            try:
+                return self._run_plain(arguments, keywords, Kernel.patience)
+            except _TooSlowError:
+                for array, original in originals:
+                    array[...] = original
+        Kernel.patience = 0
+        return self._compile_and_run(arguments, keywords)
+
+    def _compile_and_run(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+        machine_code = self._with_numba()
+        try:
+            return machine_code.run(*arguments, **keywords)
+        except MissingError as missing:
+            signature = missing.signature
+        machine_code.build(signature)
+        if _thread.timing is not None:
+            raise _Restart
+        return machine_code.run(*arguments, **keywords)
+
+    def _run_plain(self, arguments: tuple[Any, ...], keywords: dict[str, Any], patience: float) -> Any:
+        function, start = self._plain, time.thread_time()
+        _thread.give_up_at = start + patience
+        try:
+            with np.errstate(over="ignore"):  # Machine code wraps around in silence, too.
+                return _unboxed(function(*arguments, **keywords))
+        finally:
+            spent = time.thread_time() - start
+            if patience < np.inf:
+                Kernel.patience -= spent
+            if _thread.timing is not None:
+                _thread.timing.plain += spent
+                _thread.timing.uncompiled = True
+
+    @cached_property
+    def _plain(self) -> Callable[..., Any]:
+        return _watched(self._function)
+
+    @cached_property
+    def _folder(self) -> Path | None:
+        return folder_for(self._function)
+
+    def _is_stored(self) -> bool:
+        return self._folder is not None and self._folder.exists()
+
+    def _with_numba(self) -> MachineCode:
+        if self.machine_code is None:
+            from coref_opt.kernels.machine_code import MachineCode
+
+            self.machine_code = MachineCode(self._function, self._folder)
+        return self.machine_code
 
 
-class _Notice(event.Listener):  # type: ignore[misc]
-    """Tells the user why the first run pauses."""
-
-    is_given = False
-
-    def on_start(self, started: Any) -> None:
-        function = getattr(started.data["dispatcher"], "py_func", None)
-        if not self.is_given and getattr(function, "__module__", "").startswith("coref_opt."):
-            self.is_given = True
-            print("Compiling kernels for this installation, once; up to a minute.", file=sys.stderr, flush=True)
-
-    def on_end(self, ended: Any) -> None:
-        """The notice needs no end."""
+def _mode() -> str:
+    if _thread.mode is not None:
+        return _thread.mode
+    mode = os.environ.get(SWITCH) or "auto"
+    check_choice(f"value of {SWITCH}", mode, ("auto", "always", "never"))
+    return "never" if _IS_JIT_DISABLED else mode
 
 
-event.register("numba:compile", _Notice())
+def _watched(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Return a copy of `function` and its callees that looks at the patience as its loops begin."""
+    return rebuilt(function, _watched, range=_watched_range)
+
+
+def _watched_range(*limits: int) -> range:
+    _thread.loops += 1
+    if _thread.loops % _LOOPS_BETWEEN_CLOCK_READS == 0 and time.thread_time() > _thread.give_up_at:
+        raise _TooSlowError
+    return range(*limits)
+
+
+def _arrays_in(value: Any) -> Iterator[np.ndarray[Any, Any]]:
+    if isinstance(value, np.ndarray):
+        yield value
+    elif isinstance(value, tuple | list):
+        for item in value:
+            yield from _arrays_in(item)
+
+
+def _unboxed(value: Any) -> Any:
+    """Turn NumPy's scalars into Python's, which is what machine code returns."""
+    if isinstance(value, tuple | list):
+        return getattr(value, "_make", type(value))(map(_unboxed, value))
+    return value.item() if isinstance(value, np.generic) else value

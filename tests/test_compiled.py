@@ -3,13 +3,15 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
-import coref_opt.compiled
+import coref_opt
+from coref_opt.compiled import SWITCH
 
 CALLER = """
-from coref_opt.callee import answer
+from callee import answer
 from coref_opt.compiled import kernel
 
 @kernel
@@ -24,30 +26,27 @@ def answer():
     return {}
 """
 SCRIPT = """
-from coref_opt.caller import call
-from coref_opt.compiled import first_use
+from caller import call
 
-with first_use("coref_opt.caller", "call"):
-    print(call())
+print(call())
 """
 
 
 @pytest.fixture
 def package(tmp_path):
     """A package of two kernels in two files."""
-    folder = tmp_path / "coref_opt"
-    folder.mkdir()
-    shutil.copy(coref_opt.compiled.__file__, folder)
-    for name, source in {"__init__": "", "caller": CALLER, "callee": CALLEE.format(1)}.items():
-        (folder / f"{name}.py").write_text(source)
+    ignored = shutil.ignore_patterns("__pycache__")
+    folder = shutil.copytree(Path(coref_opt.__file__).parent, tmp_path / "first" / "coref_opt", ignore=ignored).parent
+    (folder / "caller.py").write_text(CALLER)
+    (folder / "callee.py").write_text(CALLEE.format(1))
     return folder
 
 
 def call(package, **variables):
     """Return the kernel's answer, and whether compilation was announced."""
-    inherited = {k: v for k, v in os.environ.items() if k not in ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME")}
-    command = [sys.executable, "-B", "-c", SCRIPT]
-    done = subprocess.run(command, cwd=package.parent, env=inherited | variables, capture_output=True, text=True)
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith(("NUMBA_", "XDG_CACHE_HOME"))}
+    command, variables = [sys.executable, "-B", "-c", SCRIPT], {SWITCH: "always"} | variables
+    done = subprocess.run(command, cwd=package, env=inherited | variables, capture_output=True, text=True)
     return done.stdout.strip(), "Compiling" in done.stderr
 
 
@@ -59,7 +58,7 @@ def test_compiles_once_and_again_when_a_callee_changes(package):
 
 def test_works_where_neither_package_nor_home_can_be_written(package, tmp_path):
     # A file in the place of a folder stops root too.
-    blocked = package / "__pycache__"
+    blocked = package / "coref_opt" / "__pycache__"
     blocked.touch()
     places = {"HOME": str(blocked), "TMPDIR": str(tmp_path)}
     assert [call(package, **places), call(package, **places)] == [("1", True), ("1", False)]

@@ -37,6 +37,7 @@ class Result:
         bound: A proved floor for the cost of every consistent clustering, from the solvers that give one.
         seconds: The time of the search alone.
         message: Why the status is not "optimal", where there is something to say.
+        uncompiled: Whether the search ran as plain Python, which makes `seconds` up to some hundred times as long.
     """
 
     status: Status
@@ -45,6 +46,7 @@ class Result:
     bound: float | None = None
     seconds: float = 0.0
     message: str | None = None
+    uncompiled: bool = False
 
 
 def judge(

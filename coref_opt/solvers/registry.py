@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
 
-from coref_opt.compiled import first_use
+from coref_opt.compiled import compiling, timed
 from coref_opt.errors import InputError, check_choice
 from coref_opt.problem.judge import clusters_of, labels_of
 from coref_opt.problem.objectives import OBJECTIVES, UNITS
@@ -89,9 +89,8 @@ class Solver:
                 function = _ready(self.method, tuple(self.options.items()))
             else:
                 function = partial(_decode, self.method)
-            start = time.perf_counter()
-            outcome = function(problem, start + time_limit)
-            return _judge(problem, outcome, time.perf_counter() - start)
+            outcome, timing = timed(partial(function, problem), time_limit)
+            return replace(_judge(problem, outcome, timing.seconds), uncompiled=timing.uncompiled)
         except SystemError as error:
             # This is how numba reports a Ctrl-C that comes while a kernel returns.
             if _was_interrupted(error):
@@ -178,14 +177,14 @@ def _check_option(kind: str, name: str, value: str) -> int | str:
 
 @cache
 def _ready(kind: str, options: tuple[tuple[str, int | str], ...]) -> Callable[[Problem, float], Outcome]:
-    """Load a solver and run it once, so that imports and compilation are never timed."""
+    """Load a solver and run it once, so that neither imports nor the loading of machine code are timed."""
     if fallback := _KINDS[kind].falls_back_on:
         _ready(fallback, ())
     function = partial(_KINDS[kind].function, **dict(options))
     # An odd wheel, which only the last kind of cutting plane settles.
     ring = [(i, (i + 1) % 5) for i in range(5)]
     wheel = Problem(6, pairs=[(i, 5, 0.9 + i / 997) for i in range(5)], exclusive=ring)
-    with first_use(function.func.__module__, kind):
+    with compiling("stored"):
         function(wheel, time.perf_counter() + _WARM_UP_SECONDS)
     return function
 

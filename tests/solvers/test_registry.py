@@ -1,6 +1,4 @@
 import signal
-import subprocess
-import sys
 
 import pytest
 
@@ -119,15 +117,3 @@ def test_ctrl_c_ends_a_search_that_would_never_end(solver):
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, handler)
-
-
-def test_the_warm_up_leaves_no_kernel_to_load_while_the_clock_runs():
-    script = """
-import sys, numba, coref_opt as co
-co.solve(co.Problem(0, pairs=[]), "exact")
-print(*sorted({
-    kernel.__name__ for name, module in list(sys.modules.items()) if name.startswith("coref_opt.")
-    for kernel in vars(module).values()
-    if isinstance(kernel, numba.core.dispatcher.Dispatcher) and kernel.stats.cache_path and not kernel.signatures
-}))"""
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "\n"
