@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from coref_opt.pipeline.model import Model as Model
     from coref_opt.pipeline.model import train as train
     from coref_opt.pipeline.setup import Setup as Setup
+    from coref_opt.problem.combination import combine as combine
     from coref_opt.problem.files import read_problems as read_problems
     from coref_opt.problem.files import write_problems as write_problems
     from coref_opt.problem.graphs import from_networkx as from_networkx
@@ -44,6 +45,7 @@ _HOME_OF = {
     "write_problems": "problem.files",
     "from_matrix": "problem.matrices",
     "from_antecedents": "problem.matrices",
+    "combine": "problem.combination",
     "from_networkx": "problem.graphs",
     "to_networkx": "problem.graphs",
     "solve": "solvers.registry",

@@ -1,0 +1,87 @@
+import math
+
+import pytest
+
+import coref_opt as co
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+SURE = co.Problem(2, pairs=[(0, 1, 1)])
+
+
+def test_a_ranking_model_counts_with_its_chances_and_any_other_with_its_probabilities():
+    # 1 draws 0 half of the time, and 2 draws 1 three times in four.
+    ranked = co.from_antecedents([[], [0], [-math.inf, math.log(3)]], dummy="none")
+    combined = co.combine([ranked, ranked.replace(default_objective=None)], weights=[3, 1])
+    assert [p for *_, p in combined.pairs] == pytest.approx([0.5, 0.75 * 0.375, 0.75])
+    assert combined.objective == "all"
+
+
+def test_mentions_are_matched_by_spans_and_bring_their_constraints_and_key():
+    words = [list("abcdefgh")]
+    one = co.Problem(
+        3,
+        pairs=[(0, 1, 1), (1, 2, 0)],
+        spans=[[0, 0], [4, 4], [6, 6]],
+        exclusive=[(0, 2)],
+        needs=[(2, [1])],
+        agree={"number": ["sg", "sg", None]},
+        gold=[[0, 3, 4]],
+        missed_spans=[[0, 2], [7, 7]],
+        sentences=words,
+    )
+    other = co.Problem(
+        2,
+        pairs=[(0, 1, 0.5)],
+        spans=[[4, 4], [0, 2]],
+        must_link=[(0, 1)],
+        need_anchor=[0],
+        agree={"number": ["pl", "pl"]},
+        distinct={"source": [1, 2]},
+        gold=[[1, 2, 3]],
+        missed_spans=[[7, 7], [0, 0]],
+    )
+    assert co.combine([one, other]) == co.Problem(
+        4,
+        pairs=[(0, 1, 0), (0, 2, 0.25), (1, 2, 0.5), (2, 3, 0)],
+        default_objective="all",
+        spans=[[0, 2], [0, 0], [4, 4], [6, 6]],
+        texts=["a b c", "a", "e", "g"],
+        exclusive=[(1, 3)],
+        must_link=[(0, 2)],
+        needs=[(3, [2])],
+        need_anchor=[2],
+        agree={"number": [None, "sg", "sg", None], "number (2)": ["pl", None, "pl", None]},
+        distinct={"source": [2, None, 1, None]},
+        gold=[[0, 1, 4]],
+        missed_spans=[[7, 7]],
+        sentences=words,
+    )
+
+
+def test_without_spans_mentions_are_matched_by_names():
+    fuller = co.Problem(3, pairs=[(0, 2, 1)], names=["b", "c", "a"], gold=[[0, 1]])
+    combined = co.combine([SURE.replace(names=["a", "b"], gold=[[1, 2]]), fuller])
+    assert (combined.names, combined.pairs, combined.gold) == (("a", "b", "c"), ((0, 1, 1),), ((1, 2),))
+
+
+def test_different_ids_are_warned_of():
+    with pytest.warns(co.InputWarning, match="the ids differ"):
+        assert co.combine([SURE.replace(id="b"), SURE.replace(id="a")]).id == "b"
+
+
+@pytest.mark.parametrize(
+    ("problems", "weights", "cause"),
+    [
+        ([], None, "no problem"),
+        ([SURE, co.Problem(2, weights=[])], None, "system 2 has weights"),
+        ([SURE.replace(gold=[[0, 1]]), SURE.replace(gold=[[0], [1]])], None, "keys differ"),
+        ([SURE.replace(sentences=[["a"]]), SURE.replace(sentences=[["a", "b"]])], None, "texts differ"),
+        ([SURE, *(SURE.replace(spans=[[0, 0], [n, n]]) for n in (1, 2))], None, "some lack the spans"),
+        ([SURE.replace(mentions=5001)], None, "up to 5,000 mentions"),
+        *(([SURE, SURE], weights, "expected 2 numbers") for weights in ([1], [0, 0], [2, -1], [1, math.nan], [1, "a"])),
+    ],
+)
+def test_what_cannot_be_combined_is_refused(problems, weights, cause):
+    with pytest.raises(co.InputError, match=cause):
+        co.combine(problems, weights=weights)
