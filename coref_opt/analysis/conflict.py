@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from itertools import combinations
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain, combinations
+from typing import Any
+
+import numpy as np
 
 from coref_opt.analysis.constraints import Exclusions
 from coref_opt.problem.constraints import Constraint
@@ -21,16 +25,19 @@ def find_conflict(problem: Problem) -> list[Constraint]:
     """
     joining = [Constraint("must_link", pair) for pair in problem.must_link]
     joining += [Constraint("needs", (mention, *candidates)) for mention, candidates in problem.needs]
+    joining += [Constraint("need_anchor", (mention,)) for mention in problem.need_anchor]
     # Agreement stands for very many pairs, so they are written out only once few mentions are left.
     exclusive = [Constraint("exclusive", pair) for pair in problem.exclusive]
-    joining = _shrunk(joining, lambda kept: _is_infeasible(kept, exclusive, agreeing_as=problem))
+    joining = _shrunk(joining, lambda kept: _is_infeasible(problem, kept, exclusive, with_columns=True))
+    if _is_infeasible(problem, joining, []):
+        return joining
     exclusions = Exclusions(problem)
     parting = [
         constraint
-        for one, other in combinations(_mentions_of(joining), 2)
+        for one, other in combinations(_involved(problem, joining), 2)
         for constraint in exclusions.between([one], [other])
     ]
-    return joining + _shrunk(parting, lambda kept: _is_infeasible(joining, kept))
+    return joining + _shrunk(parting, lambda kept: _is_infeasible(problem, joining, kept))
 
 
 def _shrunk(constraints: list[Constraint], conflicts: Callable[[list[Constraint]], bool]) -> list[Constraint]:
@@ -48,24 +55,40 @@ def _shrunk(constraints: list[Constraint], conflicts: Callable[[list[Constraint]
 
 
 def _is_infeasible(
-    joining: Sequence[Constraint], parting: Sequence[Constraint], agreeing_as: Problem | None = None
+    problem: Problem, joining: Sequence[Constraint], parting: Sequence[Constraint], with_columns: bool = False
 ) -> bool:
     """Solve for the mentions that something joins, at no cost. All others can stay alone."""
-    number = {mention: new for new, mention in enumerate(_mentions_of(joining))}
-    renumbered = [(kind, [number[mention] for mention in mentions]) for kind, mentions, _ in joining]
-    needs = [(mentions[0], mentions[1:]) for kind, mentions in renumbered if kind == "needs"]
-    needed = {(min(mention, other), max(mention, other)) for mention, others in needs for other in others}
-    columns = agreeing_as.agree if agreeing_as else {}
+    number = {mention: new for new, mention in enumerate(_involved(problem, joining))}
+    stated: dict[str, list[list[int]]] = defaultdict(list)
+    for kind, mentions, _ in joining:
+        stated[kind].append([number[mention] for mention in mentions])
+    ties = [(mention, other) for mention, *others in stated["needs"] for other in others]
+    ties += [(number[i], number[j]) for i, j in _anchoring_ties(problem, joining)]
+
+    def narrowed(columns: Mapping[str, Sequence[Any]]) -> dict[str, list[Any]]:
+        return {name: [column[mention] for mention in number] for name, column in columns.items() if with_columns}
+
     trial = Problem(
         len(number),
-        weights=[(one, other, 0.0) for one, other in needed],
-        must_link=[mentions for kind, mentions in renumbered if kind == "must_link"],
-        needs=needs,
+        weights=[(one, other, 0.0) for one, other in ties],
+        must_link=stated["must_link"],
+        needs=[(mention, others) for mention, *others in stated["needs"]],
+        need_anchor=[mention for (mention,) in stated["need_anchor"]],
         exclusive=[(number[i], number[j]) for _, (i, j), _ in parting if i in number and j in number],
-        agree={attribute: [column[mention] for mention in number] for attribute, column in columns.items()},
+        agree=narrowed(problem.agree),
+        distinct=narrowed(problem.distinct),
     )
     return solve(trial, time_limit=_SECONDS_PER_TRIAL).status == Status.INFEASIBLE
 
 
-def _mentions_of(constraints: Sequence[Constraint]) -> list[int]:
-    return sorted({mention for constraint in constraints for mention in constraint.mentions})
+def _involved(problem: Problem, joining: Sequence[Constraint]) -> list[int]:
+    return sorted({*chain(*(constraint.mentions for constraint in joining), *_anchoring_ties(problem, joining))})
+
+
+def _anchoring_ties(problem: Problem, joining: Sequence[Constraint]) -> list[list[int]]:
+    """Return the pairs by which the mentions that need an anchor could reach one."""
+    in_need = [mentions[0] for kind, mentions, _ in joining if kind == "need_anchor"]
+    if not in_need:
+        return []
+    ties = problem.ties()
+    return list(ties[np.isin(ties, in_need).any(axis=1)].tolist())

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import networkx as nx
 import numpy as np
 
+from coref_opt.analysis.choices import Choice, choices_of, is_ranked
 from coref_opt.analysis.conflict import find_conflict
 from coref_opt.analysis.link_reasons import Reason, Reasons
 from coref_opt.analysis.profiles import best_solver, priced_key
@@ -41,15 +42,16 @@ class Side(NamedTuple):
 
 
 class Link(NamedTuple):
-    """A priced pair that one side joins and the other does not."""
+    """A priced pair that one side joins and the other does not. Under `ranking`, all that `right` pays."""
 
     left: int
     right: int
-    strength: float  # p after the threshold's shift, or w
+    strength: float | None  # w, or p after the threshold's shift; under `ranking` the logit, or None if not scored
     joined_by: str
     cost: float  # what the first side pays for it, less what the second does
     against: str  # the side that goes against its score
     reason: Reason  # why that side does
+    instead: Choice | None = None  # under `ranking`, what the side that cuts it gives `right`
 
 
 class Region(NamedTuple):
@@ -138,7 +140,7 @@ def _compared(problem: Problem, named: list[tuple[str, Row | Result]], conflict:
         )
         for (name, outcome), why in zip(named, reasons, strict=True)
     )
-    links = _links(problem, [side.name for side in sides], labels, reasons)
+    links = (_ranked_links if is_ranked(problem) else _links)(problem, [side.name for side in sides], labels, reasons)
     return ExplanationData(problem, sides, _regions(sides, links), conflict)
 
 
@@ -155,6 +157,22 @@ def _links(problem: Problem, names: list[str], labels: list[Ints], reasons: list
         else:
             against, reason = joiner, reasons[joiner].for_joining(left, right)
         yield Link(left, right, float(edges.strength[edge]), names[joiner], cost, names[against], reason)
+
+
+def _ranked_links(problem: Problem, names: list[str], labels: list[Ints], reasons: list[Reasons]) -> Iterator[Link]:
+    """Yield one for each mention that pays more on one side.
+
+    That side lacks the other's antecedent, or it would pay no more; or else it gives one where none is better.
+    """
+    for mention, choices in enumerate(zip(*(choices_of(problem, side) for side in labels), strict=True)):
+        if units := choices[0].regret - choices[1].regret:
+            dearer = int(units < 0)
+            joiner = dearer if choices[1 - dearer].antecedent is None else 1 - dearer
+            antecedent, score, _ = choices[joiner]
+            assert antecedent is not None
+            find = reasons[dearer].for_joining if joiner == dearer else reasons[dearer].for_cutting
+            reason, instead = find(antecedent, mention), choices[1 - joiner]
+            yield Link(antecedent, mention, score, names[joiner], units / UNITS, names[dearer], reason, instead)
 
 
 def _regions(sides: tuple[Side, ...], links: Iterator[Link]) -> list[Region]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import networkx as nx
 import numpy as np
 
+from coref_opt.analysis.choices import is_ranked
 from coref_opt.analysis.constraints import Exclusions
 from coref_opt.problem.arrays import Ints
 from coref_opt.problem.constraints import Constraint
@@ -30,6 +31,7 @@ class Reasons:
     def __init__(self, problem: Problem, labels: Ints) -> None:
         self._problem, self._labels = problem, labels
         self._exclusions = Exclusions(problem)
+        self._need_anchor = set(problem.need_anchor)
         edges = problem.edges
         is_together = labels[edges.left] == labels[edges.right]
         self._ties = {pair: Constraint("must_link", pair) for pair in problem.must_link}
@@ -55,26 +57,43 @@ class Reasons:
             default=None,
         )
         if nearest is None:
-            clusters = frozenset(self._labels[[left, right]].tolist())
-            return Reason(merge_cost=self._merge_units[clusters] / UNITS)
+            return self._for_not_merging(left, right)
         one, other = nearest.mentions
         halves = self._path(one, left), self._path(right, other)
         return Reason(nearest, halves[0] + halves[1] if all(halves) else ())
 
     def for_joining(self, left: int, right: int) -> Reason:
         """Find the constraint, or else the path of links, that holds two mentions together."""
-        tie = self._ties.get((left, right))
-        return Reason(tie) if tie else Reason(path=self._path(left, right))
+        if tie := self._ties.get((left, right)):
+            return Reason(tie)
+        if path := self._path(left, right):
+            return Reason(path=path)
+        for mention in self._need_anchor.intersection((left, right)):
+            group = nx.node_connected_component(self._graph, mention)
+            if len(group) > 1 and group <= self._need_anchor:
+                return Reason(Constraint("need_anchor", tuple(sorted(group))))
+        return Reason()
 
     def violations(self) -> Iterator[Reason]:
         """Yield broken constraints. A pair that may not share a cluster comes once, with the links that join it."""
         seen = set()
         for breach in self._problem.judge.breaches(self._labels):
-            if breach.kind in ("must_link", "needs"):
+            if breach.kind in ("must_link", "needs", "need_anchor"):
                 yield Reason(breach)
             elif breach.mentions not in seen:
                 seen.add(breach.mentions)
                 yield Reason(breach, self._path(*breach.mentions))
+
+    def _for_not_merging(self, left: int, right: int) -> Reason:
+        """No pair of the two clusters is exclusive: together they lack an anchor, or it is a matter of cost."""
+        judge, (one, other) = self._problem.judge, self._labels[[left, right]].tolist()
+        if not is_ranked(self._problem) and not {left, right} <= self._need_anchor:
+            return Reason(merge_cost=self._merge_units[frozenset((one, other))] / UNITS)
+        merged = np.where(self._labels == one, other, self._labels)
+        for breach in judge.kinds["need_anchor"].breaches(merged):
+            if left in breach.mentions and right in breach.mentions:
+                return Reason(breach)
+        return Reason(merge_cost=(judge.cost(merged) - judge.cost(self._labels)) / UNITS)
 
     def _distances(self, mention: int) -> dict[int, int]:
         """Return the mention's cluster, nearest first. The key's clusters need not hang together by links."""

@@ -1,12 +1,12 @@
-"""Each solver at its own best threshold, chosen on some documents and reported on the others."""
+"""Each solver at its own best objective and threshold, chosen on some documents and reported on the others."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from itertools import combinations
-from typing import NamedTuple
+from itertools import combinations, product
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -29,15 +29,20 @@ from coref_opt.workers.tasks import Task
 THRESHOLDS = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 FOLDS = 5
 
+Pricing: TypeAlias = tuple[str, float]  # an objective and a threshold
+
 
 class Tuned(NamedTuple):
     """One solver's sweep."""
 
-    curve: list[float]  # F at each threshold, over all documents
+    curve: list[float]  # F at each threshold under `objective`, over all documents
     best: float  # the top of that curve: the threshold for new documents
     by_fold: list[float]  # each chosen on the other folds
     held_out: Estimate  # F with each fold at its threshold
     gain: Estimate  # that, less F at the baseline
+    objective: str = ""  # the best one; the first release's files lack this and what follows
+    objective_by_fold: tuple[str, ...] = ()
+    curves: Mapping[str, list[float]] = {}  # by objective, the run's own first
 
 
 class Contrast(NamedTuple):
@@ -57,11 +62,17 @@ class SweepData(NamedTuple):
     solvers: dict[str, Tuned]
     differences: list[Contrast]
     unsettled: dict[str, int]  # by solver, the runs that ended without a clustering, or a prover's without proof
+    objectives: tuple[str, ...] = ()  # the run's own first
+
+    @property
+    def chooses_objective(self) -> bool:
+        return len(self.objectives) > 1
 
 
 def run_sweep(
     comparison: ComparisonData,
     specs: Iterable[SolverSpec] | None,
+    objectives: Iterable[str],
     thresholds: Iterable[float],
     metric: str,
     workers: Workers,
@@ -69,7 +80,7 @@ def run_sweep(
 ) -> SweepData:
     settings = comparison.settings
     check_choice("metric", metric, LABELS)
-    grid = _grid(thresholds, comparison)
+    grid = _grid(objectives, thresholds, comparison)
     specs = [name for name in settings.solvers if settings.is_built_in(name)] if specs is None else specs
     solvers = {name: parse_solver(spec) for name, spec in by_name(specs).items()}
     if not solvers:
@@ -81,20 +92,23 @@ def run_sweep(
     shown = tracked(documents, "Sweeping", len(documents)) if progress else documents
     with closing(workers.run(_tasks(comparison, shown, solvers, grid))) as rows:
         for row in rows:
-            counts[row.solver][grid.index(row.threshold), place[row.id]] = (row.scores or Scores()).counts
+            counts[row.solver][grid.index((row.objective, row.threshold)), place[row.id]] = (
+                row.scores or Scores()
+            ).counts
             unsettled[row.solver] += _is_unsettled(row, solvers[row.solver])
     for name, runs in (+unsettled).items():
         warn(f"in {counted(runs, 'run')} of the sweep, {name!r} gave no clustering or no proof")
     return cross_validate(counts, grid, settings.threshold, metric)._replace(unsettled=dict(+unsettled))
 
 
-def cross_validate(counts: Mapping[str, Floats], grid: list[float], baseline: float, metric: str) -> SweepData:
-    """Choose and test thresholds, given each solver's counts by threshold and document."""
-    f1, start = f_score(metric), grid.index(baseline)
+def cross_validate(counts: Mapping[str, Floats], grid: list[Pricing], baseline: float, metric: str) -> SweepData:
+    """Choose and test, given each solver's counts by pricing and document. The run's own objective comes first."""
+    objectives, thresholds = (list(dict.fromkeys(values)) for values in zip(*grid, strict=True))
+    f1, start = f_score(metric), thresholds.index(baseline)
     documents = np.arange(next(iter(counts.values())).shape[1])
     fold_of = documents % FOLDS
-    # Of equally good thresholds, the one nearest to the baseline wins.
-    preference = np.argsort(np.abs(np.array(grid) - baseline), kind="stable")
+    # Of equally good ones, the earlier objective wins, and then the threshold nearest to the baseline.
+    preference = np.lexsort(([abs(t - baseline) for _, t in grid], [objectives.index(name) for name, _ in grid]))
 
     def best(table: Floats) -> int:
         return int(preference[np.argmax(f1(table.sum(axis=1).T)[preference])])
@@ -106,31 +120,36 @@ def cross_validate(counts: Mapping[str, Floats], grid: list[float], baseline: fl
     held_out = [table[choices[name][fold_of], documents] for name, table in counts.items()]
     sums = resample([*held_out, *(table[start] for table in counts.values())])
     after, before = (dict(zip(counts, part, strict=True)) for part in (sums[: len(counts)], sums[len(counts) :]))
-    tuned = {
-        name: Tuned(
-            curve=f1(table.sum(axis=1).T).tolist(),
-            best=grid[best(table)],
-            by_fold=[grid[choice] for choice in choices[name]],
+    tuned = {}
+    for name, table in counts.items():
+        curves = dict(zip(objectives, f1(table.sum(axis=1).T).reshape(len(objectives), -1).tolist(), strict=True))
+        objective, threshold = grid[best(table)]
+        tuned[name] = Tuned(
+            curve=curves[objective],
+            best=threshold,
+            by_fold=[grid[choice][1] for choice in choices[name]],
             held_out=interval(f1, after[name]),
             gain=difference(f1, after[name], before[name]),
+            objective=objective,
+            objective_by_fold=tuple(grid[choice][0] for choice in choices[name]),
+            curves=curves,
         )
-        for name, table in counts.items()
-    }
     contrasts = [
         Contrast(one, other, *(difference(f1, side[one], side[other]) for side in (before, after)))
         for one, other in combinations(counts, 2)
     ]
-    return SweepData(metric, grid, baseline, len(documents), tuned, contrasts, {})
+    return SweepData(metric, thresholds, baseline, len(documents), tuned, contrasts, {}, tuple(objectives))
 
 
-def _grid(thresholds: Iterable[float], comparison: ComparisonData) -> list[float]:
-    grid = {comparison.settings.threshold}
-    for threshold in thresholds:
-        check_pricing(comparison.settings.objective, threshold)
-        grid.add(float(threshold))
+def _grid(objectives: Iterable[str], thresholds: Iterable[float], comparison: ComparisonData) -> list[Pricing]:
+    named = [name.strip() for name in objectives.split(",")] if isinstance(objectives, str) else objectives
+    names, values = [comparison.settings.objective, *named], [comparison.settings.threshold, *thresholds]
+    for pricing in product(names, values):
+        check_pricing(*pricing)
+    grid = list(product(dict.fromkeys(names), sorted(set(map(float, values)))))
     if len(grid) < 2:
-        raise InputError("a sweep needs a threshold other than the run's own")
-    return sorted(grid)
+        raise InputError("a sweep needs a threshold or an objective other than the run's own")
+    return grid
 
 
 def _documents(comparison: ComparisonData) -> list[str]:
@@ -144,14 +163,14 @@ def _documents(comparison: ComparisonData) -> list[str]:
 
 
 def _tasks(
-    comparison: ComparisonData, documents: Iterable[str], solvers: Mapping[str, Solver], grid: Sequence[float]
+    comparison: ComparisonData, documents: Iterable[str], solvers: Mapping[str, Solver], grid: Sequence[Pricing]
 ) -> Iterator[Task]:
     settings = comparison.settings
     time_limit = np.inf if settings.time_limit is None else settings.time_limit
     for document in documents:
         problem = comparison.problems[document]
-        for threshold in grid:
-            packed = pack(problem.with_objective(threshold=threshold))
+        for pricing in grid:
+            packed = pack(problem.with_objective(*pricing))
             for name, solver in solvers.items():
                 yield Task(name, solver, packed, time_limit, settings.singletons)
 

@@ -28,7 +28,9 @@ def explain(comparison: Comparison, document: str, first: str | None = None, sec
     - `sides`: the two clusterings, each with `name`, `status`, `clusters`, `cost` and its first few `violations`.
     - `links`: the priced pairs that only one side joins, each with the mentions `left` and `right`, its score as
       `strength`, `joined_by`, `cost` (what the first side pays, less the second), the side that goes `against`
-      the score, and its `reason`.
+      the score, and its `reason`. Under "ranking" there is one for each mention `right` that pays more on one
+      side: `strength` is the logit, or None if the pair is not scored, and `instead` has the `antecedent` and
+      `score` that the other side gives the mention.
     - `regions`: the same by group of mentions, each with the clusters `first` and `second`, `links` and `cost`.
     - `conflict`: of an infeasible problem, constraints that cannot all hold, each with `kind`, `mentions` and
       `attribute`. Such a problem has sides only if they are named.

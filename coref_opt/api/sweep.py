@@ -30,33 +30,37 @@ def sweep_thresholds(
     solvers: Iterable[SolverSpec] | None = None,
     *,
     thresholds: Iterable[float] = THRESHOLDS,
+    objectives: Iterable[str] = (),
     metric: str = "conll",
     jobs: int | None = None,
     progress: bool = False,
 ) -> Sweep:
-    """Solve a comparison's problems again at each threshold, and cross-validate each solver's best.
+    """Solve a comparison's problems again at each threshold and objective, and cross-validate each solver's best.
 
     - `results`: a `Comparison`, or its folder, where the sweep is then saved for the report. It needs two
-      documents with probabilities and a key. Its objective and time limit are kept.
+      documents with probabilities and a key. Its time limit is kept.
     - `solvers`: names or functions, as for `compare`. By default, the comparison's built-in ones.
     - `thresholds`: those to try, strictly between 0 and 1. The comparison's own is added, as the baseline.
+    - `objectives`: those to try beside the comparison's own, each at every threshold; see `Problem`.
     - `metric`: the F to maximise: `muc`, `bcub`, `ceafm`, `ceafe`, `blanc`, `lea`, `mentions` or `conll`.
     - `jobs`: the number of worker processes. By default the work is done in this process.
     - `progress`: show progress on standard error.
 
-    Print the result for its tables. It has `metric`, `thresholds`, `baseline`, the number of `documents`, and:
+    Print the result for its tables. It has `metric`, `objectives`, `thresholds`, `baseline`, the number of
+    `documents`, and:
 
-    - `solvers[name]`: `curve` (F at each threshold), `best` (its top, for new documents), `by_fold` (each fold's
-      threshold, chosen on the others), `held_out` (F at those) and `gain` (that, less F at the baseline).
+    - `solvers[name]`: `curves` (by objective, F at each threshold); `objective` and `best` (their top, for new
+      documents) and that objective's `curve`; `objective_by_fold` and `by_fold` (each fold's objective and threshold,
+      chosen on the others); `held_out` (F at those) and `gain` (that, less F at the baseline).
     - `differences`: for each two solvers, F of `first` less `second`, `at_baseline` and `held_out`.
     - `unsettled[name]`: the runs that ended without a clustering or, for an exact solver, without a proof.
 
     `held_out`, `gain` and `at_baseline` have a `value` and its 95% interval `low` to `high`; a difference has `p`.
     """
     if isinstance(results, Comparison):
-        return Sweep(*run_sweep(results, solvers, thresholds, metric, Workers(jobs), progress))
+        return Sweep(*run_sweep(results, solvers, objectives, thresholds, metric, Workers(jobs), progress))
     comparison, folder = read_results(results), ResultFolder(Path(results))
     with folder.locked():
-        sweep = run_sweep(comparison, solvers, thresholds, metric, Workers(jobs), progress)
+        sweep = run_sweep(comparison, solvers, objectives, thresholds, metric, Workers(jobs), progress)
         write_sweep(sweep, folder.path)
     return Sweep(*sweep)

@@ -9,7 +9,7 @@ import typer
 
 from coref_opt.errors import InputError
 
-_SWEEP = "First solve again at other thresholds, and cross-validate each solver's best."
+_SWEEP = "First solve again at other thresholds and objectives, and cross-validate each solver's best."
 
 
 def report(
@@ -17,6 +17,9 @@ def report(
     sweep: Annotated[bool, typer.Option("--sweep", help=_SWEEP)] = False,
     thresholds: Annotated[
         str | None, typer.Option(metavar="T,U", help="Those of the sweep. [default: 0.2,0.3,...,0.9]")
+    ] = None,
+    objectives: Annotated[
+        str | None, typer.Option(metavar="A,B", help="Those that the sweep tries beside the run's own.")
     ] = None,
     solvers: Annotated[
         str | None, typer.Option(metavar="A,B", help="Those of the sweep. [default: the run's own]")
@@ -34,7 +37,13 @@ def report(
     from coref_opt.report.folder import write_report
     from coref_opt.storage.folder import PAPER, REPORT, ResultFolder
 
-    options = {"thresholds": _numbers(thresholds), "solvers": solvers, "metric": metric, "jobs": jobs}
+    options = {
+        "thresholds": _numbers(thresholds),
+        "objectives": objectives,
+        "solvers": solvers,
+        "metric": metric,
+        "jobs": jobs,
+    }
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     if given and not sweep:
         raise InputError(f"--{next(iter(given))} belongs to --sweep")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from coref_opt.analysis.choices import is_ranked, score_name
 from coref_opt.analysis.constraints import constraint_words, mention_words
 from coref_opt.analysis.explanation import ExplanationData, Link, Region, Side
 from coref_opt.analysis.link_reasons import Reason
@@ -53,12 +54,19 @@ def _region(explanation: ExplanationData, number: int, region: Region) -> Iterat
         lines = _shortened([_cluster(problem, cluster) for cluster in clusters], _CLUSTERS_SHOWN)
         yield from (f"  {'' if place else name:{width}}  {line}" for place, line in enumerate(lines))
     for link in region.links:
-        score = f"{'w' if problem.has_weights else 'p'} = {link.strength:.6g}"
+        score = _score(problem, link.strength)
         pair = _path(problem, (link.left, link.right))
         yield f"{in_full(link.cost, '+'):>11}  {pair}, {score}, joined by {printable(link.joined_by)}"
         yield from (_INDENT + line for line in _reason(problem, link))
+        if link.instead and link.instead.antecedent is not None:
+            antecedent, other_score = mention_words(problem, link.instead.antecedent), link.instead.score
+            yield f"{_INDENT}its antecedent there is {antecedent}, {_score(problem, other_score)}"
     if not region.links:
-        yield "  No priced pair tells these apart."
+        yield "  Each mention pays the same in both." if is_ranked(problem) else "  No priced pair tells these apart."
+
+
+def _score(problem: Problem, score: float | None) -> str:
+    return "not scored" if score is None else f"{score_name(problem)} = {score:.6g}"
 
 
 def _reason(problem: Problem, link: Link) -> Iterator[str]:
@@ -86,7 +94,8 @@ def _total(explanation: ExplanationData) -> str:
         return "The clusterings are the same."
     links = explanation.links
     total = in_full(round(sum(link.cost for link in links), 6), "+")
-    return f"Sum over {counted(len(links), 'pair')}: {total}, the cost of {first} less that of {second}."
+    summed = counted(len(links), "mention" if is_ranked(explanation.problem) else "pair")
+    return f"Sum over {summed}: {total}, the cost of {first} less that of {second}."
 
 
 def _cluster(problem: Problem, cluster: Sequence[int]) -> str:

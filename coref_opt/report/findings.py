@@ -179,7 +179,11 @@ def _ties(analysis: Analysis) -> Iterator[str]:
 
 def _tuning(sweep: SweepData) -> Iterator[str]:
     gains = {name: tuned.gain for name, tuned in sweep.solvers.items()}
-    yield from _verdicts("A threshold of its own", f"held-out {LABELS[sweep.metric]} F", gains)
+    choice = "A choice of objective and threshold" if sweep.chooses_objective else "A threshold of its own"
+    yield from _verdicts(choice, f"held-out {LABELS[sweep.metric]} F", gains)
+    if sweep.chooses_objective:
+        name, top = max(sweep.solvers.items(), key=lambda item: item[1].held_out.value)
+        yield f"{_name(name)} does best, under the objective {top.objective} at {top.best:g}."
     if clear := [contrast for contrast in sweep.differences if contrast.at_baseline.is_significant]:
         first, second, before, after = max(clear, key=lambda contrast: abs(contrast.at_baseline.value))
         doubt = "" if after.is_significant else ", which is not significant"

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from coref_opt.analysis.choices import choices_of, is_ranked, score_name
 from coref_opt.analysis.error_attribution import key_verdict
 from coref_opt.analysis.profiles import Entry, Profile
 from coref_opt.analysis.summary import Analysis
@@ -79,13 +80,16 @@ def _view(problem: Problem, rows: Mapping[str, Row]) -> dict[str, Any]:
     labels = [None if each is None else _labels(each, problem.mentions + len(missed)) for each in clusterings]
     shown = _mentions_shown(problem)
     is_whole = shown == problem.mentions
-    view = {
+    view: dict[str, Any] = {
         "shown": shown,
         "labels": [None if each is None else each[: None if is_whole else shown].tolist() for each in labels],
         "messages": [row.message for row in rows.values()],
-        "score": "w" if problem.has_weights else "p",
-        **_contested(problem, [each for each in labels if each is not None], shown),
+        "score": score_name(problem),
     }
+    if is_ranked(problem):
+        view |= _choices(problem, labels, shown)
+    else:
+        view |= _contested(problem, [each for each in labels if each is not None], shown)
     if problem.sentences is None or problem.spans is None:
         return view | {"texts": problem.texts and problem.texts[:shown]}
     spans = [*problem.spans[:shown], *(missed if is_whole else ())]
@@ -130,6 +134,19 @@ def _contested(problem: Problem, labels: list[Ints], shown: int) -> dict[str, An
     columns = edges.left[kept], edges.right[kept], edges.strength[kept].round(3), weight[kept] / UNITS
     links = zip(*(column.tolist() for column in columns), strict=True)
     return {"links": list(links), "hasAllLinks": len(kept) == len(contested)}
+
+
+def _choices(problem: Problem, labels: list[Ints | None], shown: int) -> dict[str, Any]:
+    """Return the mentions that do not pay the same in all clusterings, with what each clustering gives them."""
+    alone = ALONE - np.arange(problem.mentions)
+    own = [None if each is None else each[: problem.mentions] for each in labels]
+    sides = [None if each is None else choices_of(problem, np.where(each == ALONE, alone, each)) for each in own]
+    contested = [m for m in range(problem.mentions) if len({side[m].regret for side in sides if side}) > 1]
+    kept = [mention for mention in contested if mention < shown][:MOST_LINKS]
+    choices = [
+        [m, [side and (side[m].antecedent, side[m].score, side[m].regret / UNITS) for side in sides]] for m in kept
+    ]
+    return {"choices": choices, "hasAllLinks": len(kept) == len(contested)}
 
 
 def _script_safe(content: Any) -> str:

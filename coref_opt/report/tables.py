@@ -49,13 +49,14 @@ def tables_of(analysis: Analysis, sweep: SweepData | None) -> dict[str, Table]:
 
 def sweep_tables(sweep: SweepData) -> list[Table]:
     label, baseline = LABELS[sweep.metric], f"{sweep.baseline:g}"
-    ends = sweep.thresholds[0], sweep.thresholds[-1]
+    ends = (sweep.thresholds[0], sweep.thresholds[-1]) if len(sweep.thresholds) > 1 else ()
+    choice = "objective and threshold" if sweep.chooses_objective else "threshold"
     tuned = [
         [
             Cell(name),
-            Cell(f"{own.best:g}", mark="!" * (own.best in ends)),
+            Cell(f"{own.objective} " * sweep.chooses_objective + f"{own.best:g}", mark="!" * (own.best in ends)),
             Cell(" to ".join(f"{end:g}" for end in sorted({min(own.by_fold), max(own.by_fold)}))),
-            _points(Estimate(own.curve[sweep.thresholds.index(sweep.baseline)])),
+            _points(Estimate(next(iter(own.curves.values()), own.curve)[sweep.thresholds.index(sweep.baseline)])),
             _points(Estimate(own.held_out.value))._replace(mark="?" * (name in sweep.unsettled)),
             *_tested(own.gain),
         ]
@@ -66,8 +67,8 @@ def sweep_tables(sweep: SweepData) -> list[Table]:
         for first, second, before, after in sweep.differences
     ]
     caption = (
-        f"Cross-validation over {counted(sweep.documents)}: each fold is scored at the threshold that is "
-        "best on the other folds. The intervals take those thresholds as given. For new documents, use Best."
+        f"Cross-validation over {counted(sweep.documents)}: each fold is scored at the {choice} that did "
+        "best on the other folds. The intervals take that choice as given. For new documents, use Best."
     )
     if any(own.best in ends for own in sweep.solvers.values()):
         caption += " ! At the end of the range that was tried: a better one may lie beyond."
@@ -75,7 +76,8 @@ def sweep_tables(sweep: SweepData) -> list[Table]:
         caption += " ? Some runs ended without a clustering or a proof."
     header = ["Solver", "Best", "By fold", f"{label} at {baseline}", "Held out", "Change", "p"]
     return [
-        Table("thresholds", "Each solver at its own threshold", caption, header, tuned, plotted=5),
+        Table("thresholds", f"Each solver at its own {choice}", caption, header, tuned, plotted=5),
+        _objectives(sweep),
         Table(
             "tuned-differences",
             "Solvers against each other, after tuning",
@@ -86,6 +88,24 @@ def sweep_tables(sweep: SweepData) -> list[Table]:
             plotted=3,
         ),
     ]
+
+
+def _objectives(sweep: SweepData) -> Table:
+    rows = [
+        [
+            Cell(name),
+            Cell(objective),
+            Cell(f"{sweep.thresholds[curve.index(max(curve))]:g}"),
+            _points(Estimate(max(curve))),
+            Cell(f"{own.objective_by_fold.count(objective)} of {len(own.by_fold)}"),
+        ]
+        for name, own in sweep.solvers.items()
+        for objective, curve in own.curves.items()
+        if sweep.chooses_objective
+    ]
+    caption = "Each objective at its best threshold. This F is not held out. A solver's first row has the run's own."
+    header = ["Solver", "Objective", "Threshold", LABELS[sweep.metric], "Chosen by folds"]
+    return Table("objectives", "Which objective suits the scores", caption, header, rows, labels=2)
 
 
 def _overview(analysis: Analysis) -> Table:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -43,15 +44,20 @@ def _restored(fields: dict[str, Any]) -> SweepData:
     differences = [_in_order(Contrast, contrast) for contrast in fields["differences"]]
     sweep = msgspec.convert(_in_order(SweepData, fields | {"solvers": solvers, "differences": differences}), SweepData)
     grid = sweep.thresholds
-    fits = [len(tuned.curve) == len(grid) and tuned.best in grid for tuned in sweep.solvers.values()]
+    fits = [
+        tuned.best in grid
+        and tuple(tuned.curves) == sweep.objectives
+        and all(len(curve) == len(grid) for curve in (tuned.curve, *tuned.curves.values()))
+        for tuned in sweep.solvers.values()
+    ]
     if not (fits and all(fits) and sweep.baseline in grid and sweep.metric in LABELS):
         raise ValueError("its parts do not fit together")
     return sweep
 
 
 def _in_order(kind: Any, fields: dict[str, Any]) -> list[Any]:
-    """Undo `plain` for one named tuple and its estimates."""
+    """Undo `plain` for one named tuple and its estimates. The first release's files lack the last fields."""
     return [
         _in_order(Estimate, fields[name]) if name in ("held_out", "gain", "at_baseline") else fields[name]
-        for name in kind._fields
+        for name in takewhile(fields.__contains__, kind._fields)
     ]

@@ -21,7 +21,7 @@ def listed_costs(text):
     return [Decimal(cost) for cost in re.findall(r"^ +([+-][\d.]+|0)  ", text, re.MULTILINE)]
 
 
-@pytest.mark.parametrize("objective", ["positive", "all", "log-odds"])
+@pytest.mark.parametrize("objective", ["positive", "all", "log-odds", "consensus"])
 def test_the_listed_differences_add_up_to_the_difference_in_cost(objective):
     comparison = co.compare(
         random_problems(6, mentions=12), ["balas-first", "best-first"], objective=objective, threshold=0.4
@@ -172,3 +172,39 @@ def test_a_conflict_cannot_hold_but_can_without_any_one_of_its_constraints():
             assert not can_hold(conflict, 6)
             assert all(can_hold(rest, 6) for rest in combinations(conflict, len(conflict) - 1))
     assert conflicts >= 10
+
+
+def test_under_ranking_each_mention_is_listed_once_with_what_it_gets_instead():
+    logits = [(0, 1, -1), (0, 2, 40), (1, 2, 38), (2, 3, -2), (1, 4, -3)]
+    problem = co.Problem(5, logits=logits, exclusive=[(0, 2)], objective="ranking", id="doc")
+    explanation = co.explain(
+        co.compare([problem], [answering("one", [[0, 4], [1, 2, 3]]), "best-first"]), "doc", "one", "best-first"
+    )
+    links = {link.right: (link.left, link.strength, link.cost) for link in explanation.links}
+    assert links == {2: (0, 40, 2), 3: (2, -2, 2), 4: (0, None, 3)}
+    text = str(explanation)
+    assert "one cuts it: #0 and #2 are exclusive\n             its antecedent there is #1, logit = 38" in text
+    assert "#0 - #4, not scored" in text
+    assert "Sum over 3 mentions: +7," in text
+
+
+def test_under_ranking_a_merge_is_priced_by_the_best_antecedent_alone():
+    problem = co.Problem(3, logits=[(0, 1, 1), (0, 2, 5), (1, 2, 4)], objective="ranking", id="doc")
+    assert "the two clusters would save 5" in str(explained(problem, answering("one", [[0, 1]]), "best-first"))
+
+
+def test_distinct_values_are_named_where_they_cut_break_and_conflict():
+    problem = co.Problem(3, pairs=[(0, 1, 0.9), (1, 2, 0.8)], distinct={"source": ["a", None, "a"]}, id="doc")
+    words = "#0 and #2 have the same source (a)"
+    text = str(explained(problem, "aggressive-merge"))
+    assert f"it breaks: {words}\n    joined by #0 - #1 - #2" in text
+    assert f"exact cuts it: {words}" in text
+    assert explained(problem.replace(must_link=[(0, 1), (1, 2)])).conflict[2:] == [("distinct", (0, 2), "source")]
+
+
+def test_a_missing_anchor_is_named_where_it_cuts_joins_and_breaks():
+    problem = co.Problem(3, pairs=[(0, 1, 0.4), (1, 2, 0.9)], need_anchor=[1, 2], objective="all", id="doc")
+    comparison = co.compare([problem], ["best-first", answering("apart", []), answering("all", [[0, 1, 2]])])
+    words = "#1 and #2 cannot make an entity without being tied to an anchor"
+    for side, line in (("apart", "apart cuts it"), ("all", "all has to"), ("all", "it breaks")):
+        assert f"{line}: {words}" in str(co.explain(comparison, "doc", side, "best-first"))

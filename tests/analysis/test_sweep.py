@@ -1,8 +1,11 @@
 import json
+import re
+from pathlib import Path
 
 import pytest
 
 import coref_opt as co
+from coref_opt.report.terminal import sweep_text
 from coref_opt.storage.sweep_file import read_sweep
 from tests.analysis.support import copies, failing
 from tests.comparison.support import TRAP, random_problems
@@ -32,6 +35,26 @@ def test_no_document_is_scored_at_a_threshold_chosen_on_itself():
     ]
     assert tuned.held_out.value == pytest.approx(sum(crossed).conll)
     assert tuned.held_out.value < min(tuned.curve)
+
+
+def test_the_sweep_chooses_among_objectives_too(tmp_path):
+    # One strong link leads to a mention that the others reject. Only `all` hears them, and no threshold helps.
+    pairs = [(0, 1, 0.9), (0, 2, 0.01), (1, 2, 0.95), (0, 3, 0.01), (1, 3, 0.01), (2, 3, 0.95), (1, 4, 0.01), (0, 4, 1)]
+    problem = co.Problem(5, pairs=pairs, gold=[[0, 4], [2, 3]], id="chain")
+    comparison = co.compare(copies(problem, 6), [], out=tmp_path)
+    sweep = co.sweep_thresholds(tmp_path, thresholds=[0.6], objectives="all,positive")
+    tuned = sweep.solvers["exact"]
+    assert (sweep.objectives, tuned.objective, tuned.objective_by_fold) == (("positive", "all"), "all", ("all",) * 5)
+    assert tuned.curves["positive"][0] == pytest.approx(comparison.totals["exact"].scores.conll)
+    assert tuned.gain.value == pytest.approx(max(tuned.curve) - tuned.curves["positive"][0])
+    assert tuned.gain.value > 0
+    assert re.search(r"exact +all +0.5 +[\d.]+ +5 of 5", str(sweep))
+    assert read_sweep(tmp_path) == sweep
+
+
+def test_a_sweep_of_the_first_release_opens():
+    sweep = read_sweep(Path(__file__).parents[1] / "stored" / "sweep-v1")
+    assert re.search(r"best-first +0.3! +0.3 +66.67 +100.00", sweep_text(sweep))
 
 
 def test_the_curve_is_what_compare_gives_at_each_threshold():
@@ -64,6 +87,7 @@ def test_failures_and_unusable_documents_are_warned_of():
         (copies(co.Problem(2, weights=[(0, 1, 1)], gold=[[0, 1]]), 2), {}, "this run has 0"),
         (copies(TIMID, 2), {"thresholds": [1.0]}, "strictly between"),
         (copies(TIMID, 2), {"thresholds": [0.5]}, "other than the run's own"),
+        (copies(TIMID, 2), {"objectives": ["best"]}, "unknown objective"),
         (copies(TIMID, 2), {"metric": "f"}, "unknown metric"),
         (copies(TIMID, 2), {"solvers": []}, "needs a solver"),
     ],

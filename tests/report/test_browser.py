@@ -188,3 +188,13 @@ def test_what_is_left_out_to_keep_the_page_small_is_said(visit, tmp_path, monkey
     page.click("#close")
     press(page, "told-24")
     assert "clusters are left out" in page.text_content("#viewer-note")
+
+
+def test_under_ranking_the_differences_are_those_of_explain(visit, tmp_path):
+    logits = [(0, 1, -1), (0, 2, 40), (1, 2, 38), (2, 3, -2), (1, 4, -3)]
+    problem = co.Problem(5, logits=logits, default_objective="ranking", id="ranked")
+    page = visit(written(tmp_path, [problem], [lambda _: [[0, 4], [1, 2, 3]], "best-first", failing]))
+    press(page, "ranked")
+    assert page.text_content("#links summary").startswith("3 antecedents differ")
+    assert page.locator("#links td:nth-child(4)").all_text_contents() == ["not scored", "40.000", "-2.000"]
+    assert page.locator("#links td:nth-child(5)").all_text_contents() == ["+3.000", "+2.000", "+2.000"]

@@ -78,22 +78,37 @@ function notes(doc, view) {
   ];
 }
 
-function drawLinks(view, labels, chosen) {
+// Each of these two gives [left, right, score, whether the first side joins them, its cost less the second's].
+function differingPairs(view, labels) {
   const joins = (side, [left, right]) => side[left] !== ALONE && side[left] === side[right];
-  const links = view.links.filter((link) => joins(labels[0], link) !== joins(labels[1], link));
+  return view.links
+    .filter((link) => joins(labels[0], link) !== joins(labels[1], link))
+    .map((link) => [...link.slice(0, 3), joins(labels[0], link), joins(labels[0], link) ? link[3] : -link[3]]);
+}
+
+// As in `explain`: a mention comes with its antecedent on the cheaper side, or else on the dearer one.
+function differingChoices(view, chosen) {
+  const links = view.choices.map(([mention, sides]) => {
+    const [first, second] = chosen.map((side) => sides[side]);
+    const cost = first[2] - second[2];
+    const [left, score] = (cost < 0 ? [first, second] : [second, first]).find(([antecedent]) => antecedent !== null) ?? [];
+    return [left, mention, score?.toFixed(3) ?? "not scored", left === first[0], cost];
+  });
+  return links.filter((link) => link[4]).sort((one, other) => Math.abs(other[4]) - Math.abs(one[4]));
+}
+
+function drawLinks(view, labels, chosen) {
+  const links = view.choices ? differingChoices(view, chosen) : differingPairs(view, labels);
   const [first, second] = chosen.map((side) => sideNames[side]);
   const difference = opened.doc.entries[chosen[0]].cost - opened.doc.entries[chosen[1]].cost;
-  const count = `${view.hasAllLinks ? "" : "At least "}${counted(links.length, "priced pair")}`;
+  const count = `${view.hasAllLinks ? "" : "At least "}${counted(links.length, view.choices ? "antecedent" : "priced pair")}`;
   byId("links").querySelector("summary").textContent =
     `${count} ${links.length === 1 ? "differs" : "differ"}; the cost of ${first} less that of ${second} is ${signed(difference, 3)}`;
   const row = (tag, cells) =>
     element("tr", {}, ...cells.map((text, column) => element(tag, { className: column < 3 ? "label" : "figure" }, text)));
   const words = (mention) => mentionWords(view, mention).replace(/^(.{47}).{3,}/su, "$1…");
-  const rows = links.slice(0, LINKS_SHOWN).map((link) => {
-    const [left, right, strength, cost] = link;
-    const byFirst = joins(labels[0], link);
-    return row("td", [words(left), words(right), byFirst ? first : second, strength, signed(byFirst ? cost : -cost, 3)]);
-  });
+  const rows = links.slice(0, LINKS_SHOWN).map(([left, right, score, byFirst, cost]) =>
+    row("td", [words(left), words(right), byFirst ? first : second, score, signed(cost, 3)]));
   const header = element("thead", {}, row("th", ["Mention", "Mention", "Joined by", view.score, "Cost"]));
   const rest = links.length > LINKS_SHOWN ? `These are the ${LINKS_SHOWN} weightiest.` : "";
   byId("links").querySelector("div").replaceChildren(
