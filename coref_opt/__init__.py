@@ -12,13 +12,13 @@ if TYPE_CHECKING:
     from coref_opt.api.comparison import compare as compare
     from coref_opt.api.comparison import read_results as read_results
     from coref_opt.api.explanation import explain as explain
+    from coref_opt.api.scoring import score as score
     from coref_opt.api.sweep import sweep_thresholds as sweep_thresholds
     from coref_opt.corpus.document import Document as Document
     from coref_opt.corpus.files import read_corpus as read_corpus
     from coref_opt.corpus.files import write_corpus as write_corpus
     from coref_opt.errors import InputError as InputError
     from coref_opt.errors import InputWarning as InputWarning
-    from coref_opt.evaluation.scoring import score as score
     from coref_opt.pipeline.building import build_problems as build_problems
     from coref_opt.pipeline.model import Model as Model
     from coref_opt.pipeline.model import train as train
@@ -54,7 +54,7 @@ _HOME_OF = {
     "Document": "corpus.document",
     "read_corpus": "corpus.files",
     "write_corpus": "corpus.files",
-    "score": "evaluation.scoring",
+    "score": "api.scoring",
     "Setup": "pipeline.setup",
     "Model": "pipeline.model",
     "train": "pipeline.model",

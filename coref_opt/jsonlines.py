@@ -7,6 +7,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
@@ -16,6 +17,7 @@ from coref_opt.errors import InputError
 from coref_opt.textfile import MAX_LINE_CHARACTERS, AnyPath, first_line, read_lines
 
 _MAX_LINES_SEARCHED = 10_000
+_FILLED = re.compile(r"\S")
 
 
 def starts_json(line: str) -> bool:
@@ -40,7 +42,7 @@ def _read_one_by_one(path: AnyPath) -> Iterator[tuple[int, dict[str, Any]]]:
     first = size = 0
     for number, line in read_lines(path):
         if pending and line.startswith("{"):
-            yield first, _parse("\n".join(pending), path, first)
+            yield from _parse_all("\n".join(pending), path, first)
             pending = []
         if pending:
             pending.append(line)
@@ -50,11 +52,11 @@ def _read_one_by_one(path: AnyPath) -> Iterator[tuple[int, dict[str, Any]]]:
         elif not line.strip():
             continue
         elif line.rstrip().endswith("}") or not line.lstrip().startswith("{"):
-            yield number, _parse(line, path, number)
+            yield from _parse_all(line, path, number)
         else:
             pending, first, size = [line], number, len(line)
     if pending:
-        yield first, _parse("\n".join(pending), path, first)
+        yield from _parse_all("\n".join(pending), path, first)
 
 
 def _read_list(path: AnyPath) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -65,13 +67,14 @@ def _read_list(path: AnyPath) -> Iterator[tuple[int, dict[str, Any]]]:
     try:
         items = msgspec.json.decode(plain, type=list[msgspec.Raw])
     except (msgspec.DecodeError, RecursionError) as error:
-        _load(text.decode(), path, 1)  # Unlike msgspec, this names line and column.
+        with _naming_faults(path, 1):
+            json.loads(text.rstrip())  # Unlike msgspec, this names line and column.
         raise InputError(f"not valid JSON: {error}", path) from None
     line, start, stop = 1, 0, plain.index(b"[") + 1
     for item in items:
         previous, start = start, plain.index(item, stop)
         line, stop = line + plain.count(b"\n", previous, start), start + len(item)
-        yield line, _parse(text[start:stop].decode(), path, line)
+        yield from _parse_all(text[start:stop].decode(), path, line)
 
 
 def _whole_text(path: AnyPath) -> bytes:
@@ -84,16 +87,25 @@ def _whole_text(path: AnyPath) -> bytes:
     return text.getvalue()
 
 
-def _parse(text: str, path: AnyPath, line: int) -> dict[str, Any]:
-    if not text.lstrip().startswith("{"):
-        raise InputError(f"expected a JSON object, found {text.strip()[:30]!r}", path, line)
-    return dict(_load(text, path, line))
+def _parse_all(text: str, path: AnyPath, first: int) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Parse a text that begins on the line `first`. A loop of `json.dump` puts nothing between its objects."""
+    decoder, text = json.JSONDecoder(object_pairs_hook=_without_repeats), text.rstrip()
+    line, start, stop = first, 0, 0
+    while found := _FILLED.search(text, stop):
+        line, start = line + text.count("\n", start, found.start()), found.start()
+        if found[0] != "{":
+            fault = "not valid JSON: Extra data, " if stop else ""
+            raise InputError(f"{fault}expected a JSON object, found {text[start : start + 30]!r}", path, line)
+        with _naming_faults(path, first):
+            fields, stop = decoder.raw_decode(text, start)
+        yield line, fields
 
 
-def _load(text: str, path: AnyPath, line: int) -> Any:
-    """Parse a text that begins on this line of the file."""
+@contextmanager
+def _naming_faults(path: AnyPath, line: int) -> Iterator[None]:
+    """Report the faults of a JSON text that begins on this line of the file."""
     try:
-        return json.loads(text.rstrip(), object_pairs_hook=_without_repeats)
+        yield
     except json.JSONDecodeError as error:
         cause = f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
         raise InputError(cause, path, line + error.lineno - 1) from None

@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from coref_opt.analysis.estimates import counts_of, f1_differences
+from coref_opt.analysis.estimates import counts_of
 from coref_opt.analysis.profiles import Profile
 from coref_opt.analysis.resampling import Estimate, difference, resample
-from coref_opt.analysis.significance import f_score
+from coref_opt.analysis.significance import f1_differences, f_score
 
 KEY_VERDICTS = ("optimal", "dearer", "inconsistent", "undecided")
 

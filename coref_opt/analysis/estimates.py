@@ -9,10 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from coref_opt.analysis.profiles import Entry, Profile
-from coref_opt.analysis.resampling import Estimate, Sums, difference, differences, interval, resample
-from coref_opt.analysis.significance import f_score
+from coref_opt.analysis.resampling import Estimate, Sums, difference, interval, resample
+from coref_opt.analysis.significance import f1_differences, f1_intervals
 from coref_opt.comparison.rows import relative
-from coref_opt.metrics.scores import LABELS
 from coref_opt.problem.arrays import Floats
 from coref_opt.problem.objectives import UNITS
 
@@ -40,7 +39,7 @@ def estimate(profiles: Sequence[Profile], solvers: Sequence[str]) -> tuple[dict[
     tables = [counts_of(profile.entries[name] for profile in keyed) for name in solvers]
     counts = dict(zip(solvers, resample(tables), strict=True)) if keyed else {}
     intervals = {
-        name: Intervals(gap, relative_gap, _f1_intervals(counts[name]) if keyed else None)
+        name: Intervals(gap, relative_gap, f1_intervals(counts[name]) if keyed else None)
         for name, (gap, relative_gap) in zip(solvers, _gap_intervals(profiles, solvers), strict=True)
     }
     contrasts = [
@@ -52,14 +51,6 @@ def estimate(profiles: Sequence[Profile], solvers: Sequence[str]) -> tuple[dict[
 
 def counts_of(entries: Iterable[Entry | None]) -> Floats:
     return np.array([entry.counts for entry in entries if entry])
-
-
-def f1_differences(first: Sums, second: Sums) -> dict[str, Estimate]:
-    return dict(zip(LABELS, differences(map(f_score, LABELS), first, second), strict=True))
-
-
-def _f1_intervals(counts: Sums) -> dict[str, Estimate]:
-    return {metric: interval(f_score(metric), counts) for metric in LABELS}
 
 
 def _gap_intervals(

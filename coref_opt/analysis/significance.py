@@ -7,9 +7,19 @@ from typing import TypeAlias
 
 import numpy as np
 
-from coref_opt.analysis.resampling import RESAMPLES, SEED, Estimate, Statistic, difference, resample
+from coref_opt.analysis.resampling import (
+    RESAMPLES,
+    SEED,
+    Estimate,
+    Statistic,
+    Sums,
+    difference,
+    differences,
+    interval,
+    resample,
+)
 from coref_opt.errors import InputError
-from coref_opt.metrics.scores import Scores
+from coref_opt.metrics.scores import LABELS, Scores
 
 PerDocument: TypeAlias = Iterable[Scores] | Mapping[str, Scores]
 
@@ -45,6 +55,14 @@ def paired_difference(
 def f_score(metric: str) -> Statistic:
     """Return the function from summed counts to this metric's F."""
     return lambda counts: Scores.from_counts(counts).f1(metric)
+
+
+def f1_intervals(counts: Sums) -> dict[str, Estimate]:
+    return {metric: interval(f_score(metric), counts) for metric in LABELS}
+
+
+def f1_differences(first: Sums, second: Sums) -> dict[str, Estimate]:
+    return dict(zip(LABELS, differences(map(f_score, LABELS), first, second), strict=True))
 
 
 def _paired(first: PerDocument, second: PerDocument) -> tuple[list[Scores], list[Scores]]:

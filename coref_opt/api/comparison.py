@@ -15,6 +15,7 @@ from coref_opt.comparison.plan import Plan, SolverSpec
 from coref_opt.comparison.results import ComparisonData
 from coref_opt.comparison.rows import COLUMNS, Row, cells
 from coref_opt.comparison.sources import GivenProblems, Source
+from coref_opt.evaluation.responses import Response
 from coref_opt.problem.problem import Problem
 from coref_opt.report.terminal import summary_text
 from coref_opt.solvers.registry import DEFAULT_TIME_LIMIT
@@ -80,7 +81,7 @@ def compare(
     threshold: float | None = None,
     time_limit: float = DEFAULT_TIME_LIMIT,
     singletons: str = "drop",
-    answers: Mapping[str, AnyPath] | None = None,
+    answers: Mapping[str, Response] | None = None,
     jobs: int | None = None,
     executor: Executor | None = None,
     out: AnyPath | None = None,
@@ -95,7 +96,8 @@ def compare(
     - `objective`, `threshold`: replace the problems' own, which must otherwise agree; see `Problem`.
     - `time_limit`: seconds for each document and solver.
     - `singletons`: `"drop"` or `"keep"` entities of one mention when scoring, in key and response.
-    - `answers`: by a name of your choice, the file with an outside system's clusters, to compare too.
+    - `answers`: by a name of your choice, an outside system's output to compare too: a file, a folder, documents
+      or `{id: clusters}`.
     - `jobs`: the number of worker processes. By default the work is done in this process.
     - `executor`: a `concurrent.futures.Executor` to work on instead, of whose workers `jobs` are kept busy.
     - `out`: a folder to which results are saved as they come. The same call goes on where it stopped.

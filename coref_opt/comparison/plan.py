@@ -13,11 +13,10 @@ from typing import Any, TypeAlias
 from coref_opt.comparison.settings import Settings
 from coref_opt.comparison.sources import Source
 from coref_opt.errors import InputError, check_choice
+from coref_opt.evaluation.responses import Response
 from coref_opt.inputs.answers import read_answers
-from coref_opt.inputs.digests import digest
 from coref_opt.metrics.scores import SINGLETONS
 from coref_opt.solvers.registry import Decoder, check_time_limit, parse_solver
-from coref_opt.textfile import AnyPath
 
 SolverSpec: TypeAlias = str | Decoder
 
@@ -30,7 +29,7 @@ class Plan:
     def __init__(
         self,
         solvers: Iterable[SolverSpec],
-        answers: Mapping[str, AnyPath],
+        answers: Mapping[str, Response],
         time_limit: float,
         singletons: str,
     ) -> None:
@@ -42,8 +41,8 @@ class Plan:
         for name in answers:
             if not name or name in (*specs, PROVER):
                 raise InputError(f"answers cannot be called {name!r}: give them a name that no solver has")
-        self.answers = {name: read_answers(path) for name, path in answers.items()}
-        self._answer_digests = {name: digest(path) for name, path in answers.items()}
+        self.answers = {name: read_answers(source) for name, source in answers.items()}
+        self._answer_digests = {name: given.digest() for name, given in self.answers.items()}
         self._function_digests = {name: _code_digest(spec) for name, spec in specs.items() if callable(spec)}
         self._adds_prover = not any(solver.proves for solver in self.solvers.values())
         if self._adds_prover:

@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 from itertools import islice
 
+from coref_opt.corpus import booknlp, marked_text
 from coref_opt.corpus.conll2012.brackets import is_coreference
 from coref_opt.corpus.conll2012.reader import BEGIN
+from coref_opt.corpus.json.layouts import E2E, LAYOUTS, find_layout
 from coref_opt.errors import InputError
 from coref_opt.jsonlines import has_near_start, read_objects, starts_json
 from coref_opt.textfile import AnyPath, filled_lines
@@ -17,7 +19,15 @@ _CONLLU_ROW = re.compile(r"(1|1-[0-9]+|0\.1)(\t[^\t]+){5}\t([0-9]+|_)(\t[^\t]+){
 
 
 def detect_format(path: AnyPath) -> str | None:
-    """Return `conllu`, `conll`, `jsonlines` or None. A file that is not text raises `InputError`."""
+    """Return the name of the file's format, or None. A file that is not text raises `InputError`."""
+    _, start = next(filled_lines(path), (0, ""))
+    if booknlp.is_entities_header(start):
+        return booknlp.FORMAT
+    found = _common_format(path)
+    return marked_text.FORMAT if not found and not starts_json(start) and marked_text.is_marked_text(path) else found
+
+
+def _common_format(path: AnyPath) -> str | None:
     has_conllu_comment = False
     for _, line in islice(filled_lines(path), _MAX_LINES_SEARCHED):
         if BEGIN.match(line):
@@ -25,7 +35,7 @@ def detect_format(path: AnyPath) -> str | None:
         if line.startswith("#"):
             has_conllu_comment |= _CONLLU_COMMENT.match(line) is not None
         elif starts_json(line):
-            return "jsonlines" if _is_e2e(path) else None
+            return "jsonlines" if _holds_documents(path) else None
         else:
             row = line if "\t" in line else "\t".join(line.split(None, 9))
             if has_conllu_comment or _is_conllu_row(row):
@@ -52,13 +62,20 @@ def _has_coreference_column(path: AnyPath) -> bool:
     return False
 
 
-def _is_e2e(path: AnyPath) -> bool:
+def _holds_documents(path: AnyPath) -> bool:
     try:
         _, fields = next(read_objects(path), (0, {}))
     except InputError:
         # The reader will say what is wrong with it.
-        return has_near_start(path, r'"doc_key"|"sentences"\s*:\s*\[')
+        texts = "|".join({layout.text for layout in LAYOUTS.values()})
+        return has_near_start(path, rf'"doc_key"|"({texts})"\s*:\s*\[|"clusters_strings"')
     # Problem files may have `sentences` too.
     if fields.keys() & {"pairs", "weights"} or isinstance(fields.get("mentions"), int):
         return False
-    return isinstance(fields.get("sentences"), list) or fields.keys() >= {"doc_key", "sentences"}
+    if isinstance(fields.get(E2E.text), list) or fields.keys() >= {"doc_key", E2E.text}:
+        return True
+    found = find_layout(fields, predicted=True)
+    match found and fields.get(found[1]):
+        case [[int() | str(), *_], *_]:  # The text is only for show beside clusters of mention numbers or names.
+            return False
+    return found is not None

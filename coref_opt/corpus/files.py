@@ -6,15 +6,16 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
+from coref_opt.corpus import booknlp, marked_text
 from coref_opt.corpus.conll2012.reader import read_conll2012
 from coref_opt.corpus.conll2012.writer import conll2012_lines
 from coref_opt.corpus.conllu.reader import read_conllu
 from coref_opt.corpus.conllu.writer import conllu_lines
 from coref_opt.corpus.detection import detect_format
 from coref_opt.corpus.document import Document
-from coref_opt.corpus.e2e.reader import read_e2e
-from coref_opt.corpus.e2e.writer import e2e_lines, fields_not_read
 from coref_opt.corpus.folders import files_below, is_named_like_a_corpus, warn_of_passed_over
+from coref_opt.corpus.json.reader import read_json
+from coref_opt.corpus.json.writer import e2e_lines, note_fields_not_read
 from coref_opt.corpus.losses import Losses
 from coref_opt.errors import InputError, check_choice
 from coref_opt.textfile import AnyPath, first_line, write_whole
@@ -31,7 +32,7 @@ _FORMAT_OF_ENDING = {
 
 
 def read_corpus(*paths: AnyPath, predicted: bool = False) -> Iterator[Document]:
-    """Yield the documents of CoNLL-U, CoNLL-2012 and jsonlines files, and of folders of such files.
+    """Yield the documents of CoNLL-U, CoNLL-2012 and JSON files, of other systems' output, and of folders of these.
 
     `paths` are read in turn, one `Document` at a time, and folders are searched downward. Format, encoding and gzip
     are told from the content. With `predicted`, a jsonlines document's entities are its `predicted_clusters`, if it
@@ -63,13 +64,14 @@ def write_corpus(documents: Iterable[Document], path: AnyPath, *, format: str | 
     first = next(remaining, None)
     if first is None:
         raise InputError("there is no document to write", path)
-    chosen = format or _format_of_name(path) or (first.source.format if first.source else "conllu")
+    own = first.source.format if first.source and first.source.format in _WRITERS else "conllu"
+    chosen = format or _format_of_name(path) or own
     losses = Losses()
 
     def noting_unread_fields() -> Iterator[Document]:
         for document in chain([first], remaining):
             if chosen != "jsonlines":
-                losses.leave_out({f"the field {name}": True for name in fields_not_read(document)})
+                note_fields_not_read(document, losses)
             yield document
 
     with write_whole(path) as file:
@@ -78,7 +80,7 @@ def write_corpus(documents: Iterable[Document], path: AnyPath, *, format: str | 
 
 
 def corpus_format(path: AnyPath) -> str | None:
-    """Tell from its content whether a file is `conllu`, `conll` or `jsonlines`. Anything else gives None."""
+    """Tell a corpus file's format from its content. Anything else gives None."""
     try:
         return detect_format(path) if Path(path).is_file() else None
     except InputError:
@@ -99,9 +101,13 @@ def _read_file(path: AnyPath, predicted: bool) -> Iterator[Document]:
         case "conll":
             documents = read_conll2012(path)
         case "jsonlines":
-            documents = read_e2e(path, predicted=predicted)
+            documents = read_json(path, predicted=predicted)
+        case booknlp.FORMAT:
+            documents = booknlp.read_booknlp(path)
+        case marked_text.FORMAT:
+            documents = marked_text.read_marked_text(path)
         case _:
-            expected = "CoNLL-U, CoNLL-2012, or jsonlines with sentences"
+            expected = "CoNLL-U, CoNLL-2012, JSON with a text and clusters, BookNLP's entities, or text with marks"
             raise InputError(f"not a corpus file: expected {expected}", path, first_line(path)[0])
     first = next(documents, None)
     if first is None:
@@ -114,6 +120,7 @@ def _read_folder(folder: Path, predicted: bool) -> Iterator[Document]:
     is_corpus = {file: is_named_like_a_corpus(file) or corpus_format(file) for file in files_below(folder)}
     if not any(is_corpus.values()):
         raise InputError("the folder holds no corpus file", folder)
-    warn_of_passed_over([file for file in is_corpus if not is_corpus[file]], folder)
+    beside = {booknlp.tokens_file(file) for file, format in is_corpus.items() if format == booknlp.FORMAT}
+    warn_of_passed_over([file for file in is_corpus if not is_corpus[file] and file not in beside], folder)
     for file in filter(is_corpus.get, is_corpus):
         yield from _read_file(file, predicted)

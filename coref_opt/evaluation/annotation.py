@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -35,6 +37,28 @@ class Annotation(Struct, frozen=True):
     @property
     def words(self) -> list[str]:
         return self.text.split(_BETWEEN_WORDS) if self.text else []
+
+    def with_words(self, words: Sequence[str], entities: list[list[Site]]) -> Annotation:
+        return replace(self, text=_BETWEEN_WORDS.join(words), entities=entities)
+
+    @property
+    def location(self) -> tuple[str | None, int | None]:
+        """The file and line, for a message."""
+        return (self.source.path, self.source.line) if self.source else (None, None)
+
+    @property
+    def is_named(self) -> bool:
+        return self.source is None or self.source.is_named
+
+    @property
+    def has_columns(self) -> bool:
+        """Whether it is in a format of the official scorers, which has room for syntax."""
+        return self.source is None or self.source.format in ("conllu", "conll")
+
+    @property
+    def may_have_own_words(self) -> bool:
+        """A CoNLL file with the key's ids was made from the key, so other words in it are a mistake."""
+        return not (self.has_columns and self.is_named)
 
     @property
     def can_have_empty_nodes(self) -> bool:

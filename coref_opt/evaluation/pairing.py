@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
 from unicodedata import normalize
 
-from coref_opt.corpus.document import Document, canonical_id
+from coref_opt.corpus.document import canonical_id
 from coref_opt.corpus.naming import is_name
 from coref_opt.errors import InputError, warn
+from coref_opt.evaluation.alignment import LEAST_SIMILARITY, letters
 from coref_opt.evaluation.annotation import Annotation
+from coref_opt.evaluation.responses import Listing
+from coref_opt.textfile import AnyPath
 
 Item = TypeVar("Item")
+Located = TypeVar("Located", bound=Annotation | Listing)
 
 _MOST_NAMED = 10
 
@@ -36,17 +40,62 @@ class ById(dict[str, Item]):
         return taken
 
 
-def pair_documents(key: list[Annotation], response: list[Annotation]) -> list[tuple[Annotation, Annotation | None]]:
-    """Return each key document with its response, having warned of every document without a partner."""
-    keys, responses = _by_id("key", key), _by_id("response", response)
-    partners = responses.take(keys)
-    if key and response and not partners:
-        return _pair_in_order(key, response)
-    if missing := [name for name in keys if name not in partners]:
-        warn(f"the response lacks {name_documents(missing)}, which counts against recall")
-    if responses:
-        warn(f"the key lacks {name_documents(list(responses))}, which is not scored")
-    return [(document, partners.get(document.id)) for document in key]
+class ByText:
+    """The documents that their file does not name, which can only be known by their text."""
+
+    def __init__(self, documents: Iterable[Annotation]) -> None:
+        self._unused = ById((document.id, letters(document.words)) for document in documents)
+        self._with_letters: dict[str, dict[str, None]] = {}
+        for name, text in self._unused.items():
+            self._with_letters.setdefault(text, {})[name] = None
+
+    def take_equal(self, document_id: str, words: Iterable[str]) -> str | None:
+        """Return the id of a document with this text. Several are taken in order, and the last serves again."""
+        names = self._with_letters.get(letters(words)) if self._with_letters else None
+        if not names:
+            return None
+        name = document_id if document_id in names else next(iter(names))
+        if len(names) > 1:
+            del names[name]
+        self._unused.pop(name, None)
+        return name
+
+    def take_similar(self, document_id: str, words: Iterable[str]) -> str | None:
+        """Return the id of the unused document with the most similar text, or else of one named after such a file."""
+        if not self._unused:
+            return None
+        from rapidfuzz.distance import Levenshtein
+        from rapidfuzz.process import extractOne
+
+        similarity = Levenshtein.normalized_similarity
+        best = extractOne(letters(words), self._unused, scorer=similarity, score_cutoff=LEAST_SIMILARITY)
+        name = best[2] if best else self._unused.resolve(document_id)
+        if name is not None:
+            del self._unused[name]
+        return name
+
+
+def pair_documents(key: Sequence[Annotation], response: Sequence[Annotation]) -> dict[str, Annotation]:
+    """Return the response to each document of the key that has one, by the key's id."""
+    keys, responses = by_id("key", key), by_id("response", response)
+    partners = ById((name, document) for name, document in responses.items() if document.is_named).take(keys)
+    if unnamed := [document for document in response if not document.is_named]:
+        by_text = ByText(unnamed)
+        for take in (by_text.take_equal, by_text.take_similar):
+            found = {name: take(name, document.words) for name, document in keys.items() if name not in partners}
+            partners |= {name: responses[theirs] for name, theirs in found.items() if theirs is not None}
+    return _pair_in_order(key, response) if key and response and not partners else partners
+
+
+def warn_of_unpaired(
+    key: Iterable[str], response: Iterable[str], paired: Mapping[str, str], path: AnyPath | None
+) -> None:
+    """`paired` has the response's id for each of the key's."""
+    if missing := [name for name in key if name not in paired]:
+        warn(f"the response lacks {name_documents(missing)}, which counts against recall", path)
+    used = set(paired.values())
+    if extra := [name for name in response if name not in used]:
+        warn(f"the key lacks {name_documents(extra)}, which is not scored", path)
 
 
 def check_words(key: Annotation, response: Annotation) -> None:
@@ -57,9 +106,9 @@ def check_words(key: Annotation, response: Annotation) -> None:
     difference = first_difference(ours, theirs, "key")
     if len(ours) != len(theirs):
         cause = f"document {key.id} has {len(theirs)} words, but {len(ours)} in the key"
-        raise InputError(f"{cause}; {difference}" if difference else cause, *location(response))
+        raise InputError(f"{cause}; {difference}" if difference else cause, *response.location)
     if difference:
-        warn(f"document {key.id}: {difference}; spans are compared by position", *location(response))
+        warn(f"document {key.id}: {difference}; spans are compared by position", *response.location)
 
 
 def first_difference(expected: Sequence[str], found: Sequence[str], side: str) -> str | None:
@@ -70,31 +119,32 @@ def first_difference(expected: Sequence[str], found: Sequence[str], side: str) -
     return None
 
 
-def location(document: Annotation | Document) -> tuple[str | None, int | None]:
-    """Return the file and line of the document, for a message."""
-    return (document.source.path, document.source.line) if document.source else (None, None)
-
-
 def name_documents(ids: Sequence[str]) -> str:
     """Name the documents in a message, or the first few of many."""
     named = ", ".join(f"document {name}" for name in ids[:_MOST_NAMED])
     return named if len(ids) <= _MOST_NAMED else f"{named} and {len(ids) - _MOST_NAMED} more"
 
 
-def _by_id(side: str, documents: Iterable[Annotation]) -> ById[Annotation]:
-    found: ById[Annotation] = ById()
+def by_id(side: str, documents: Iterable[Located]) -> ById[Located]:
+    found: ById[Located] = ById()
     for document in documents:
         if document.id in found:
-            raise InputError(f"the {side} has document {document.id} twice", *location(document))
+            raise InputError(f"the {side} has document {document.id} twice", *document.location)
         found[document.id] = document
     return found
 
 
-def _pair_in_order(key: list[Annotation], response: list[Annotation]) -> list[tuple[Annotation, Annotation | None]]:
-    """Pair documents without a common id, as are those that are named after their files."""
-    cause = f"no document id in common: the key begins with {key[0].id!r}, the response with {response[0].id!r}"
-    if [document.text for document in key] != [document.text for document in response]:
-        raise InputError(cause, *location(response[0]))
-    if any(document.source is None or document.source.is_named for document in key + response):
-        warn(f"{cause}; as their words are the same, documents are paired in order")
-    return list(zip(key, response, strict=True))
+def no_common_id(key: Annotation | Listing, response: Annotation | Listing) -> InputError:
+    cause = f"no document id in common: the key begins with {key.id!r}, the response with {response.id!r}"
+    if isinstance(key, Annotation) and isinstance(response, Annotation) and not response.is_named:
+        cause += ", and no text of the response is one of the key's"
+    return InputError(cause, *response.location)
+
+
+def _pair_in_order(key: Sequence[Annotation], response: Sequence[Annotation]) -> dict[str, Annotation]:
+    """Pair documents without a common id, if their texts are the same."""
+    error = no_common_id(key[0], response[0])
+    if [letters(document.words) for document in key] != [letters(document.words) for document in response]:
+        raise error
+    warn(f"{error.cause}; as their words are the same, documents are paired in order", error.path)
+    return {ours.id: theirs for ours, theirs in zip(key, response, strict=True)}

@@ -51,10 +51,29 @@ def words_only(nodes: Iterable[Place]) -> tuple[Place, ...]:
     return tuple(place for place in nodes if place % _STEP == _WORD)
 
 
+def word_place(word: int) -> Place:
+    return word * _STEP + _WORD
+
+
+def word_number(place: Place) -> int:
+    """Return how many words stand before this place."""
+    return place // _STEP
+
+
+def moved_after(place: Place, words: int) -> Place:
+    """Return the place of the same kind that has so many words before it."""
+    return words * _STEP + place % _STEP
+
+
+def document_places(document: Document) -> Sequence[Place]:
+    starts = {sentence.start for sentence in document.sentences}
+    return token_places([token.is_empty for token in document.tokens], starts)
+
+
 def entity_sites(document: Document) -> list[list[Site]]:
     """Return the document's mentions, by entity."""
     tokens, starts = document.tokens, [sentence.start for sentence in document.sentences]
-    places = token_places([token.is_empty for token in tokens], set(starts))
+    places = document_places(document)
 
     def site(mention: Mention) -> Site:
         nodes, head = span_places(mention.spans, places), mention.head

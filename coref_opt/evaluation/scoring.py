@@ -3,70 +3,115 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
 from os import PathLike
-from typing import Any, TypeAlias
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from coref_opt.corpus.document import Document
-from coref_opt.corpus.files import read_corpus
-from coref_opt.errors import InputError, check_choice, warn
+from coref_opt.errors import InputError, warn
+from coref_opt.evaluation.alignment import Aligner
 from coref_opt.evaluation.annotation import Annotation
-from coref_opt.evaluation.matching import MATCHES, ZEROS, match_mentions
-from coref_opt.evaluation.pairing import check_words, pair_documents
+from coref_opt.evaluation.borrowing import with_clusters, with_syntax_of
+from coref_opt.evaluation.matching import match_mentions
+from coref_opt.evaluation.pairing import by_id, check_words, no_common_id, pair_documents, warn_of_unpaired
 from coref_opt.evaluation.places import Site, without_empty_nodes
-from coref_opt.metrics.scores import SINGLETONS, Scores, score_clusters, smallest_entity
+from coref_opt.evaluation.responses import Listing, Response, naming_document, read_response
+from coref_opt.metrics.scores import Scores, score_clusters, smallest_entity
 from coref_opt.textfile import AnyPath
 
-Scorable: TypeAlias = AnyPath | Document | Iterable[AnyPath | Document] | Iterable[Iterable[Any]]
+
+class Rules(NamedTuple):
+    """The options of `score`."""
+
+    match: str
+    singletons: str
+    zeros: str
+
+    def check_without_heads(self) -> None:
+        if self.match != "exact":
+            raise InputError(f"{self.match} match needs documents; clusters alone have no heads")
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class CorpusScores(Scores):
-    """The sum of the scores in `documents`, which are by id."""
+class Key:
+    """A key that is read once, to score any number of responses against."""
 
-    documents: Mapping[str, Scores] = field(default_factory=dict)
-
-
-def score(
-    key: Scorable, response: Scorable, *, match: str = "exact", singletons: str = "keep", zeros: str = "dependent"
-) -> CorpusScores:
-    """Score `response` against `key`. Both are files, folders or documents, or both are lists of clusters.
-
-    Documents are paired by id. A cluster lists its mentions, as numbers, spans or any values that can be equal.
-
-    - `match`: a response mention is a key mention if it has the same tokens ("exact"), lies within it and holds its
-      head ("partial"), or has the same head ("head").
-    - `singletons`: "keep" or "drop" entities of one mention, on both sides.
-    - `zeros`: mentions on empty nodes match by their parents ("dependent"), or by position ("linear").
-
-    The defaults give scorer.pl's figures; `match="head", singletons="drop"` gives the CorefUD scorer's.
-
-    The result has `muc`, `bcub`, `ceafm`, `ceafe`, `blanc`, `lea` and `mentions`, each with `recall`, `precision` and
-    `f1` as fractions; `conll`, a mean of F-scores; `to_dict()`; and `documents`, with the same for each id.
-
-    >>> score([[0, 1, 2], [3, 4]], [[0, 1, 2, 3, 4]]).muc.precision
-    0.75
-    """
-    check_choice("match", match, MATCHES)
-    check_choice("singletons", singletons, SINGLETONS)
-    check_choice("zeros", zeros, ZEROS)
-    keys, responses = _members("key", key), _members("response", response)
-    kinds = {isinstance(member, str | PathLike | Document) for member in keys + responses}
-    if kinds == {True}:
+    def __init__(self, source: Response, rules: Rules) -> None:
+        self._source, self._rules = source, rules
+        self._annotations: list[Annotation] = []
+        self._listings: list[Listing] = []
         with _collector_paused():
-            documents = _score_corpus(
-                _annotations(keys, predicted=False), _annotations(responses, predicted=True), match, singletons, zeros
-            )
-    elif True in kinds:
-        raise InputError("key and response must both be files or documents, or both be clusters")
-    elif match != "exact":
-        raise InputError(f"{match} match needs documents; clusters alone have no heads")
-    else:
-        documents = {"": score_clusters(_clusters(keys), _clusters(responses), singletons=singletons)}
-    return CorpusScores(**vars(sum(documents.values(), Scores())), documents=documents)
+            for document in read_response(source, predicted=False):
+                if isinstance(document, Listing):
+                    self._listings.append(document)
+                else:
+                    self._annotations.append(Annotation.of(document))
+        if self._annotations and self._listings:
+            raise InputError("the key mixes documents with clusters that have no text", *self._listings[0].location)
+
+    def score(self, response: Response) -> dict[str, Scores]:
+        """Return the scores of each of the key's documents, by id."""
+        path = response if isinstance(response, str | PathLike) else None
+        with _collector_paused():
+            documents = read_response(response)
+            if self._listings:
+                return self._score_listings(list(map(_as_listing, documents)), path)
+            return self._score_texts([d if isinstance(d, Listing) else Annotation.of(d) for d in documents], path)
+
+    @cached_property
+    def _documents(self) -> dict[str, Document]:
+        """Few responses need more than the annotations, so the rest is read again for those."""
+        return {d.id: d for d in read_response(self._source, predicted=False) if isinstance(d, Document)}
+
+    def _score_listings(self, response: list[Listing], path: AnyPath | None) -> dict[str, Scores]:
+        self._rules.check_without_heads()
+        keys = by_id("key", self._listings)
+        partners = by_id("response", response).take(keys)
+        if response and not partners:
+            raise no_common_id(self._listings[0], response[0])
+        warn_of_unpaired(keys, [d.id for d in response], {name: d.id for name, d in partners.items()}, path)
+        scores = {}
+        for name, ours in keys.items():
+            theirs = partners.get(name, Listing(name, []))
+            if ours.unit and theirs.unit not in (ours.unit, None):
+                raise InputError(f"document {name} has {theirs.unit}, but the key {ours.unit}", *theirs.location)
+            scores[name] = score_clusters(ours.clusters, theirs.clusters, singletons=self._rules.singletons)
+        return scores
+
+    def _score_texts(self, response: list[Annotation | Listing], path: AnyPath | None) -> dict[str, Scores]:
+        keys = by_id("key", self._annotations)
+        listed = by_id("response", (d for d in response if isinstance(d, Listing))).take(keys)
+        partners = pair_documents(self._annotations, [d for d in response if isinstance(d, Annotation)])
+        if keys and response and not partners and not listed:
+            raise no_common_id(self._annotations[0], response[0])
+        paired = {name: d.id for side in (partners, listed) for name, d in side.items()}
+        warn_of_unpaired(keys, [d.id for d in response], paired, path)
+        aligner = Aligner("key")
+        fitted = {name: self._fitted(keys[name], document, aligner) for name, document in partners.items()}
+        fitted |= {name: self._with_text(self._documents[name], listing) for name, listing in listed.items()}
+        aligner.warn()
+        _warn_of_doubtful_modes(self._annotations, list(fitted.values()), self._rules.match, path)
+        return {name: _score_document(ours, fitted.get(name), self._rules) for name, ours in keys.items()}
+
+    def _fitted(self, key: Annotation, response: Annotation, aligner: Aligner) -> Annotation:
+        """Return the response on the key's words, and with the key's syntax if it can have none of its own."""
+        if response.text != key.text:
+            response = aligner.fit(response, key.words)
+            check_words(key, response)
+        if response.has_columns or not (self._rules.match == "head" or response.has_empty_nodes):
+            return response
+        return replace(response, entities=with_syntax_of(self._documents[key.id], response.entities), names_heads=True)
+
+    def _with_text(self, key: Document, listing: Listing) -> Annotation:
+        with naming_document(listing.id, *listing.location):
+            if listing.unit not in ("spans", None):
+                raise InputError(f"mention {listing.unit} belong to a problem: give its file as the key, or give spans")
+            response = with_clusters(key, listing.spans(len(key.tokens), "key"))
+        return replace(Annotation.of(response), names_heads=True)
 
 
 @contextmanager
@@ -81,24 +126,22 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _score_corpus(
-    key: list[Annotation], response: list[Annotation], match: str, singletons: str, zeros: str
-) -> dict[str, Scores]:
-    pairs = pair_documents(key, response)
-    _warn_of_doubtful_modes(key, response, match)
-    return {ours.id: _score_document(ours, theirs, match, singletons, zeros) for ours, theirs in pairs}
+def _as_listing(document: Document | Listing) -> Listing:
+    if isinstance(document, Listing):
+        return document
+    clusters = [[m.spans if m.spans[1:] else m.spans[0] for m in entity.mentions] for entity in document.entities]
+    return Listing(document.id, clusters, Annotation.of(document).location)
 
 
-def _score_document(key: Annotation, response: Annotation | None, match: str, singletons: str, zeros: str) -> Scores:
+def _score_document(key: Annotation, response: Annotation | None, rules: Rules) -> Scores:
     # Singletons go before mentions are matched, so that they take no other mention's twin.
-    ours = _counted(key, singletons)
+    ours = _counted(key, rules.singletons)
     if response is None:
         return score_clusters(ours, [])
-    check_words(key, response)
-    theirs = _counted(response, singletons)
+    theirs = _counted(response, rules.singletons)
     if key.can_have_empty_nodes != response.can_have_empty_nodes:
         ours, theirs = without_empty_nodes(ours), without_empty_nodes(theirs)
-    twins = match_mentions(chain.from_iterable(ours), chain.from_iterable(theirs), match, zeros)
+    twins = match_mentions(chain.from_iterable(ours), chain.from_iterable(theirs), rules.match, rules.zeros)
     # A mention without a twin can still equal a key mention that was given to another, so it is wrapped.
     return score_clusters(ours, [[twins.get(site) or (site,) for site in entity] for entity in theirs])
 
@@ -108,42 +151,18 @@ def _counted(document: Annotation, singletons: str) -> list[list[Site]]:
     return [entity for entity in document.entities if len(entity) >= smallest]
 
 
-def _warn_of_doubtful_modes(key: list[Annotation], response: list[Annotation], match: str) -> None:
-    for side, documents in (("key", key), ("response", response)):
+def _warn_of_doubtful_modes(
+    key: Sequence[Annotation], response: Sequence[Annotation], match: str, path: AnyPath | None
+) -> None:
+    for side, documents, place in (("key", key, None), ("response", response, path)):
         needs_heads = match == "head" or (match, side) == ("partial", "key")
         if not any(document.entities for document in documents):
-            warn(f"the {side} has no mentions, so every score is 0")
+            warn(f"the {side} has no mentions, so every score is 0", place)
         elif needs_heads and not any(document.names_heads for document in documents):
             warn(
                 f"the {side} names no heads: they come from its trees or, without any, are guessed from "
-                "its words, where the CorefUD scorer would take each mention's first word"
+                "its words, where the CorefUD scorer would take each mention's first word",
+                place,
             )
     if any(d.has_empty_nodes for d in key) != any(d.has_empty_nodes for d in response):
-        warn("only one of key and response has empty nodes; mentions on them may find no match")
-
-
-def _members(side: str, source: Scorable) -> list[Any]:
-    if isinstance(source, str | PathLike | Document):
-        return [source]
-    if isinstance(source, Mapping) or not isinstance(source, Iterable):
-        raise InputError(f"the {side} must be a path, documents or clusters, not {type(source).__name__}")
-    return list(source)
-
-
-def _annotations(members: list[AnyPath | Document], *, predicted: bool) -> list[Annotation]:
-    documents = [member for member in members if isinstance(member, Document)]
-    paths = [member for member in members if not isinstance(member, Document)]
-    return list(map(Annotation.of, chain(documents, read_corpus(*paths, predicted=predicted))))
-
-
-def _clusters(members: list[Any]) -> list[list[Hashable]]:
-    for member in members:
-        if not isinstance(member, Iterable):
-            raise InputError(f"a cluster must be a list of mentions, not {member!r}")
-    return [[_hashable(mention) for mention in cluster] for cluster in members]
-
-
-def _hashable(mention: Any) -> Hashable:
-    """Return a span that came as a list or an array, and a number that came as a tensor, as plain values."""
-    plain = mention.tolist() if hasattr(mention, "tolist") else mention
-    return tuple(map(_hashable, plain)) if isinstance(plain, list | tuple) else plain
+        warn("only one of key and response has empty nodes; mentions on them may find no match", path)

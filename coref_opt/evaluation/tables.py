@@ -18,12 +18,13 @@ def metric_table(scores: Scores) -> str:
     return aligned([*rows, [LABELS["conll"], "", "", _percent(scores.conll)]], rule=False)
 
 
-def document_table(documents: Mapping[str, Scores]) -> str:
+def document_table(documents: Mapping[str, Scores], system: str) -> str:
     """Return a line for each document, with each metric's F."""
     rows = [
         [printable(name), *(_percent(scores.f1(metric)) for metric in LABELS)] for name, scores in documents.items()
     ]
-    return aligned([["F1 of document", *LABELS.values()], *rows], rule=False)
+    title = f"F1 of {printable(system)} on document" if system else "F1 of document"
+    return aligned([[title, *LABELS.values()], *rows], rule=False)
 
 
 def _percent(share: float) -> str:

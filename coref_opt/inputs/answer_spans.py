@@ -1,4 +1,4 @@
-"""Which of a problem's mentions an answer's token spans are."""
+"""Which of a problem's mentions an answer's mentions are."""
 
 from __future__ import annotations
 
@@ -8,10 +8,13 @@ from typing import NamedTuple, TypeAlias
 
 from coref_opt.corpus.document import Document, Spans
 from coref_opt.errors import InputError
-from coref_opt.evaluation.annotation import words_of
+from coref_opt.evaluation.alignment import Aligner, align
+from coref_opt.evaluation.annotation import Annotation, words_of
 from coref_opt.evaluation.pairing import first_difference
-from coref_opt.evaluation.places import Place, entity_sites, span_places, token_places, words_only
+from coref_opt.evaluation.places import Place, span_places, token_places, words_only
+from coref_opt.evaluation.responses import MAX_NUMBER, Listing
 from coref_opt.problem.problem import Problem
+from coref_opt.problem.validation import disjoint_clusters, strings
 
 Numbered: TypeAlias = Sequence[Sequence[int | None]]
 """Clusters of mention numbers, with None for a mention that neither the problem nor its key has."""
@@ -23,34 +26,46 @@ class Match(NamedTuple):
     lacks_tokens: bool
 
 
-def match_spans(clusters: list[list[Spans]], problem: Problem) -> Numbered:
-    """Number spans that count tokens as the problem does."""
-    number_of = {spans: number for number, spans in enumerate(_known_spans(problem))}
-    if problem.sentences is not None:
-        tokens = sum(map(len, problem.sentences))
-        last = max((spans[-1][1] for spans in chain.from_iterable(clusters)), default=-1)
-        if last >= tokens:
-            raise InputError(f"a mention ends at token {last}, but the problem has {tokens} tokens")
-    return [[number_of.get(spans) for spans in cluster] for cluster in clusters]
+def match_listing(listing: Listing, problem: Problem) -> Numbered:
+    """Number the mentions of clusters that come without a text."""
+    if listing.unit == "spans":
+        tokens = None if problem.sentences is None else sum(map(len, problem.sentences))
+        return _match_spans(listing.spans(tokens, "problem"), problem)
+    if listing.unit == "names" and problem.names is not None:
+        number_of = {name: number for number, name in enumerate(problem.names)}
+        return [[number_of.get(name) for name in strings("clusters", cluster)] for cluster in listing.clusters]
+    return disjoint_clusters("clusters", listing.clusters, MAX_NUMBER)
 
 
-def match_document(document: Document, problem: Problem) -> Match:
-    """Number the mentions of a document that has the problem's words, though perhaps other empty nodes."""
+def match_document(document: Document, problem: Problem, aligner: Aligner) -> Match:
+    """Number the mentions of a document that has the problem's text, though perhaps other empty nodes."""
     if problem.sentences is None:
         spans = [[mention.spans for mention in entity.mentions] for entity in document.entities]
-        return Match(match_spans(spans, problem), None, False)
+        return Match(_match_spans(spans, problem), None, False)
     known_spans = _known_spans(problem)
-    forms = list(chain.from_iterable(problem.sentences))
-    is_empty = _empty_nodes(forms, document)
-    places = token_places(is_empty, set(accumulate(map(len, problem.sentences), initial=0)))
-    answered = [[site.nodes for site in entity] for entity in entity_sites(document)]
-    number_of = _twins([span_places(spans, places) for spans in known_spans], list(chain(*answered)))
+    forms, answer = list(chain.from_iterable(problem.sentences)), Annotation.of(document)
+    remaining = iter(forms)
+    overlaps = None if all(word in remaining for word in answer.words) else align(answer, forms)
+    if overlaps is None:
+        is_empty = _empty_nodes(forms, document)
+    else:
+        covered = set(chain.from_iterable(overlaps))
+        is_empty = [token not in covered for token in range(len(forms))]
     problem_words = [form for form, empty in zip(forms, is_empty, strict=True) if not empty]
+    answer = aligner.fit(answer, problem_words)
+    places = token_places(is_empty, set(accumulate(map(len, problem.sentences), initial=0)))
+    answered = [[site.nodes for site in entity] for entity in answer.entities]
+    number_of = _twins([span_places(spans, places) for spans in known_spans], list(chain(*answered)))
     return Match(
         [[number_of.get(nodes) for nodes in entity] for entity in answered],
-        first_difference(problem_words, words_of(document), "problem"),
+        first_difference(problem_words, answer.words, "problem"),
         any(is_empty) and is_empty != [token.is_empty for token in document.tokens],
     )
+
+
+def _match_spans(clusters: list[list[Spans]], problem: Problem) -> Numbered:
+    number_of = {spans: number for number, spans in enumerate(_known_spans(problem))}
+    return [[number_of.get(spans) for spans in cluster] for cluster in clusters]
 
 
 def _known_spans(problem: Problem) -> tuple[Spans, ...]:

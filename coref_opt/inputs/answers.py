@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+import hashlib
+from collections.abc import Iterable
 from itertools import chain, count
-from pathlib import Path
-from typing import Any, NamedTuple
+from os import PathLike
+from typing import NamedTuple
 
-from coref_opt.corpus.document import Document, Spans
-from coref_opt.corpus.files import read_corpus
+from coref_opt.corpus.document import Document
 from coref_opt.errors import InputError, warn
-from coref_opt.evaluation.pairing import ById, location, name_documents
-from coref_opt.inputs.answer_spans import Numbered, match_document, match_spans
-from coref_opt.jsonlines import read_objects, starts_json
-from coref_opt.problem import validation
+from coref_opt.evaluation.alignment import Aligner
+from coref_opt.evaluation.annotation import Annotation
+from coref_opt.evaluation.pairing import ById, ByText, name_documents
+from coref_opt.evaluation.responses import Listing, Response, naming_document, read_response
+from coref_opt.inputs.answer_spans import Numbered, match_document, match_listing
+from coref_opt.inputs.digests import digest
 from coref_opt.problem.problem import Problem
-from coref_opt.textfile import AnyPath, first_line
-
-_MAX_NUMBER = 2**31
+from coref_opt.textfile import AnyPath
 
 
 class Answer(NamedTuple):
@@ -27,80 +27,88 @@ class Answer(NamedTuple):
     response: list[list[int]]
 
 
-class _Listing(NamedTuple):
-    """Clusters without their text: either of mention numbers or of token spans."""
-
-    id: str
-    line: int
-    numbers: Sequence[Sequence[int]]
-    spans: list[list[Spans]]
-
-
 class Answers:
     """What one system made of each document."""
 
-    def __init__(self, path: AnyPath, documents: Iterable[Document | _Listing]) -> None:
+    def __init__(self, path: AnyPath | None, documents: Iterable[Document | Listing]) -> None:
         self._path = path
-        self._documents = ById((document.id, document) for document in documents)
-        # A document that is named after its file can only be known by its words.
-        self._unnamed = {
-            tuple(token.form for token in document.tokens): document.id
-            for document in self._documents.values()
+        self._documents: ById[Document | Listing] = ById()
+        for document in documents:
+            if self._documents.setdefault(document.id, document) is not document:
+                raise InputError(f"the answers have document {document.id} twice", path)
+        unnamed = {
+            name: Annotation.of(document)
+            for name, document in self._documents.items()
             if isinstance(document, Document) and document.source and not document.source.is_named
         }
-        self._used: set[str] = set()
+        self._named = ById((name, None) for name in self._documents if name not in unnamed)
+        self._unnamed = ByText(unnamed.values())
+        self._aligner = Aligner("problem")
+        self._name_for: dict[str, str | None] = {}
         self._lacking_tokens: list[str] = []
+
+    def digest(self) -> str:
+        """Return what tells these answers from others."""
+        if self._path is not None:
+            return digest(self._path)
+        content = [d if isinstance(d, Listing) else (d.id, d.tokens, d.entities) for d in self._documents.values()]
+        return hashlib.sha256(repr(content).encode()).hexdigest()
 
     def for_problem(self, problem: Problem) -> Answer | None:
         """Return the answer to `problem` or, with a warning, None."""
-        name = self._documents.resolve(problem.id)
-        if name is None and problem.sentences:
-            name = self._unnamed.get(tuple(chain.from_iterable(problem.sentences)))
+        name = self._name_for[problem.id] = self._name_for.get(problem.id) or self._find(problem)
         if name is None:
             warn(f"no answer for document {problem.id}, which counts against recall", self._path)
             return None
-        self._used.add(name)
         document = self._documents[name]
-        path, line = location(document) if isinstance(document, Document) else (self._path, document.line)
-        try:
+        location = (Annotation.of(document) if isinstance(document, Document) else document).location
+        with naming_document(name, *location):
             numbered, doubts = self._numbered(document, problem)
-        except InputError as error:
-            raise InputError(f"document {name}: {error.cause}", path, line) from None
         for doubt in doubts:
-            warn(f"document {name}: {doubt}", path, line)
+            warn(f"document {name}: {doubt}", *location)
         return _completed(numbered, problem)
 
     def warn_of_unused(self, problem_ids: Iterable[str]) -> None:
-        """Once all problems are answered, warn of documents that were not used, or lacked tokens."""
-        used = self._used | {self._documents.resolve(name) for name in problem_ids}
+        """Once all problems are answered, warn of documents that were not used, or had other tokens."""
+        used = {*self._name_for.values(), *map(self._named.resolve, problem_ids)}
         if unused := [name for name in self._documents if name not in used]:
             warn(f"not scored, as no problem has the id: {name_documents(unused)}", self._path)
         if self._lacking_tokens:
             documents = name_documents(self._lacking_tokens)
             warn(f"tokens that the answer lacks were taken for empty nodes in {documents}", self._path)
+        self._aligner.warn()
 
-    def _numbered(self, document: Document | _Listing, problem: Problem) -> tuple[Numbered, list[str]]:
+    def _find(self, problem: Problem) -> str | None:
+        if problem.sentences is None:
+            return self._documents.resolve(problem.id)
+        words = list(chain.from_iterable(problem.sentences))
+        return (
+            self._named.resolve(problem.id)
+            or self._unnamed.take_equal(problem.id, words)
+            or self._unnamed.take_similar(problem.id, words)
+        )
+
+    def _numbered(self, document: Document | Listing, problem: Problem) -> tuple[Numbered, list[str]]:
         """Return the clusters in mention numbers, and what is doubtful about them."""
         doubts = []
         if isinstance(document, Document):
-            numbered, difference, lacks_tokens = match_document(document, problem)
+            numbered, difference, lacks_tokens = match_document(document, problem, self._aligner)
             doubts += [f"{difference}; spans are compared by position"] if difference else []
             self._lacking_tokens += [document.id] if lacks_tokens else []
-        elif document.spans:
-            numbered = match_spans(document.spans, problem)
         else:
-            numbered = document.numbers
+            numbered = match_listing(document, problem)
             known = {*range(problem.mentions), *chain.from_iterable(problem.gold or ())}
-            if extra := set(chain.from_iterable(document.numbers)) - known:
-                doubts.append(f"mention {min(extra)} is neither the problem's nor the key's, so not priced")
+            pairs = zip(chain(*document.clusters), chain(*numbered), strict=True)
+            if document.unit != "spans" and (extra := [given for given, number in pairs if number not in known]):
+                doubts.append(f"mention {min(extra)!r} is neither the problem's nor the key's, so not priced")
         if numbered and problem.mentions and not any(_priced(numbered, problem)):
             doubts.append("no mention is one of the problem's; numbers start at 0, and spans include their end")
         return numbered, doubts
 
 
-def read_answers(path: AnyPath) -> Answers:
-    """Read a corpus, or JSON Lines of `id` and `clusters` over mention numbers or token spans."""
-    return Answers(path, _read_listings(path) if _lists_clusters(path) else read_corpus(path, predicted=True))
+def read_answers(source: Response) -> Answers:
+    """Read whatever `score` takes as a response."""
+    return Answers(source if isinstance(source, str | PathLike) else None, read_response(source))
 
 
 def _completed(numbered: Numbered, problem: Problem) -> Answer:
@@ -114,44 +122,3 @@ def _completed(numbered: Numbered, problem: Problem) -> Answer:
 
 def _priced(clusters: Numbered, problem: Problem) -> list[list[int]]:
     return [[m for m in cluster if m is not None and m < problem.mentions] for cluster in clusters]
-
-
-def _lists_clusters(path: AnyPath) -> bool:
-    """Tell JSON without a text from a corpus."""
-    if Path(path).is_dir() or not starts_json(first_line(path)[1]):
-        return False
-    _, fields = next(read_objects(path), (0, {}))
-    # A problem that is given back with clusters has sentences too.
-    return "sentences" not in fields or isinstance(fields.get("mentions"), int)
-
-
-def _read_listings(path: AnyPath) -> Iterator[_Listing]:
-    line_of: dict[str, int] = {}
-    for line, fields in read_objects(path):
-        try:
-            listing = _listing(fields, line)
-        except InputError as error:
-            raise InputError(error.cause, path, line) from None
-        if line_of.setdefault(listing.id, line) != line:
-            raise InputError(f"duplicate id {listing.id!r}, first used on line {line_of[listing.id]}", path, line)
-        yield listing
-
-
-def _listing(fields: dict[str, Any], line: int) -> _Listing:
-    name = fields.get("id", fields.get("doc_key"))
-    given = fields.get("predicted_clusters", fields.get("clusters"))
-    if name is None or given is None:
-        raise InputError(f"the field {'id' if name is None else 'clusters'!r} is missing")
-    name = str(name) if type(name) is int else validation.string("id", name)
-    clusters = [
-        cluster for entry in validation.items("clusters", given) if (cluster := validation.items("clusters", entry))
-    ]
-    if not clusters or not isinstance(clusters[0][0], list):
-        return _Listing(name, line, validation.disjoint_clusters("clusters", clusters, _MAX_NUMBER), [])
-    spans = [list(validation.token_ranges("clusters", [[span] for span in c], _MAX_NUMBER)) for c in clusters]
-    seen: set[Spans] = set()
-    for mention in chain.from_iterable(spans):
-        if mention in seen:
-            raise InputError(f"clusters: mention {list(mention[0])} is listed twice")
-        seen.add(mention)
-    return _Listing(name, line, [], spans)

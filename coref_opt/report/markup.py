@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from coref_opt.errors import printable
-from coref_opt.report.tables import Cell, Table
+from coref_opt.report.cells import Cell, Table
 
 _LATEX = str.maketrans(
     {

@@ -16,11 +16,12 @@ from coref_opt.analysis.wording import counted
 from coref_opt.comparison.results import ComparisonData
 from coref_opt.errors import printable
 from coref_opt.report.axes import Axis, linear_axis
+from coref_opt.report.cells import Table
 from coref_opt.report.charts import charts_of
 from coref_opt.report.findings import NAME_END, NAME_START, findings_of
 from coref_opt.report.page_data import index_json, listed_profiles, texts_json
 from coref_opt.report.provenance import pricing, provenance
-from coref_opt.report.tables import Table, tables_of
+from coref_opt.report.tables import tables_of
 
 
 def page_html(comparison: ComparisonData, analysis: Analysis, sweep: SweepData | None) -> Iterator[str]:

@@ -1,9 +1,6 @@
-"""The tables of a comparison, in a form that HTML, LaTeX and Markdown all draw."""
+"""The tables of a comparison."""
 
 from __future__ import annotations
-
-from collections.abc import Callable, Iterable
-from typing import NamedTuple
 
 from coref_opt.analysis.resampling import Estimate
 from coref_opt.analysis.summary import Analysis
@@ -12,32 +9,9 @@ from coref_opt.analysis.wording import NOTHING, amount, counted, signed
 from coref_opt.comparison.totals import Totals
 from coref_opt.metrics.scores import LABELS
 from coref_opt.problem.result import Status
+from coref_opt.report.cells import INTERVALS, TESTS, Cell, Table, estimate_cell, p_cell, points, tested
 
 SHOWN_METRICS = ("muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "conll")
-_INTERVALS = "Brackets hold 95% intervals of a paired bootstrap over documents."
-_TESTS = "p is from a paired permutation test, and is not adjusted for the number of comparisons."
-
-
-class Cell(NamedTuple):
-    text: str
-    interval: str = ""
-    mark: str = ""
-    estimate: Estimate | None = None  # in points, for drawing
-
-
-class Table(NamedTuple):
-    name: str
-    title: str
-    caption: str
-    header: list[str]
-    rows: list[list[Cell]]
-    labels: int = 1  # the leading columns that hold names, not figures
-    plotted: int | None = None  # the column whose intervals the report draws
-
-    def texts(self, escape: Callable[[str], str]) -> list[list[str]]:
-        """Return the header and the rows, with each interval beside its figure."""
-        rows = [[f"{escape(cell.text + cell.mark)} {cell.interval}".rstrip() for cell in row] for row in self.rows]
-        return [[escape(title) for title in self.header], *rows]
 
 
 def tables_of(analysis: Analysis, sweep: SweepData | None) -> dict[str, Table]:
@@ -56,14 +30,14 @@ def sweep_tables(sweep: SweepData) -> list[Table]:
             Cell(name),
             Cell(f"{own.objective} " * sweep.chooses_objective + f"{own.best:g}", mark="!" * (own.best in ends)),
             Cell(" to ".join(f"{end:g}" for end in sorted({min(own.by_fold), max(own.by_fold)}))),
-            _points(Estimate(next(iter(own.curves.values()), own.curve)[sweep.thresholds.index(sweep.baseline)])),
-            _points(Estimate(own.held_out.value))._replace(mark="?" * (name in sweep.unsettled)),
-            *_tested(own.gain),
+            points(Estimate(next(iter(own.curves.values()), own.curve)[sweep.thresholds.index(sweep.baseline)])),
+            points(Estimate(own.held_out.value))._replace(mark="?" * (name in sweep.unsettled)),
+            *tested(own.gain),
         ]
         for name, own in sweep.solvers.items()
     ]
     contrasts = [
-        [Cell(first), Cell(second), _points(before, signed), *_tested(after)]
+        [Cell(first), Cell(second), points(before, signed), *tested(after)]
         for first, second, before, after in sweep.differences
     ]
     caption = (
@@ -81,7 +55,7 @@ def sweep_tables(sweep: SweepData) -> list[Table]:
         Table(
             "tuned-differences",
             "Solvers against each other, after tuning",
-            f"The first solver's {label} F less the second's. {_INTERVALS} {_TESTS}",
+            f"The first solver's {label} F less the second's. {INTERVALS} {TESTS}",
             ["First", "Second", f"Both at {baseline}", "Each at its own", "p"],
             contrasts,
             labels=2,
@@ -96,7 +70,7 @@ def _objectives(sweep: SweepData) -> Table:
             Cell(name),
             Cell(objective),
             Cell(f"{sweep.thresholds[curve.index(max(curve))]:g}"),
-            _points(Estimate(max(curve))),
+            points(Estimate(max(curve))),
             Cell(f"{own.objective_by_fold.count(objective)} of {len(own.by_fold)}"),
         ]
         for name, own in sweep.solvers.items()
@@ -115,18 +89,18 @@ def _overview(analysis: Analysis) -> Table:
         own = analysis.intervals[name]
         reached = f"{totals.at_optimum:,} of {analysis.proved:,}" if analysis.proved else NOTHING
         row = [_solver(analysis, name), Cell(reached), Cell(f"{totals.statuses[Status.INCONSISTENT]:,}")]
-        gap = _points(own.relative_gap) if analysis.proved else _bracket(totals)
+        gap = points(own.relative_gap) if analysis.proved else _bracket(totals)
         row.append(gap._replace(mark="‡" * (name in partial)))
         if analysis.causes and own.f1:
             losses = analysis.causes.solvers[name]
-            row += [_points(own.f1["conll"]), *_tested(losses.gain["conll"] if losses.misses else None)]
+            row += [points(own.f1["conll"]), *tested(losses.gain["conll"] if losses.misses else None)]
         rows.append(row)
     header = ["Solver", "At optimum", "Inconsistent", "Gap %" if analysis.proved else "Gap"]
     caption = "The gap is the cost above the optimum."
     if analysis.causes:
         header += ["CoNLL F", "Change at optimum", "p"]
         caption += " The change is that in CoNLL F if the optimum replaced every miss."
-    caption += f" {_INTERVALS}{_marks(analysis)}" + " ‡ Only where it keeps the constraints." * bool(partial)
+    caption += f" {INTERVALS}{_marks(analysis)}" + " ‡ Only where it keeps the constraints." * bool(partial)
     return Table("overview", "Overview", caption, header, rows, plotted=5 if analysis.causes else 3)
 
 
@@ -136,7 +110,7 @@ def _costs(analysis: Analysis) -> Table:
             _solver(analysis, name),
             Cell(f"{totals.proved:,}"),
             Cell(amount(totals.cost)),
-            _cell(analysis.intervals[name].gap, amount),
+            estimate_cell(analysis.intervals[name].gap, amount),
             Cell(counted(totals.with_gap)),
             *([_bracket(totals)] if analysis.unproved else []),
             Cell(NOTHING if name in analysis.settings.answers else f"{totals.seconds:,.3f}"),
@@ -147,30 +121,30 @@ def _costs(analysis: Analysis) -> Table:
     header = ["Solver", "Proved", "Cost", "Gap", "Gap covers", *unproved, "Seconds"]
     caption = (
         "Sums over documents. Proved counts the solver's own proofs. An inconsistent clustering has a cost, "
-        f"which may lie below the optimum, but no gap. {_INTERVALS}{_marks(analysis)}"
+        f"which may lie below the optimum, but no gap. {INTERVALS}{_marks(analysis)}"
     )
     return Table("costs", "Costs", caption, header, rows)
 
 
 def _scores(analysis: Analysis) -> Table:
     rows = [
-        [Cell(name), *(_points(own.f1[metric]) for metric in SHOWN_METRICS)]
+        [Cell(name), *(points(own.f1[metric]) for metric in SHOWN_METRICS)]
         for name, own in analysis.intervals.items()
         if own.f1
     ]
     singletons = "kept" if analysis.settings.singletons == "keep" else "dropped"
-    caption = f"F from counts summed over documents, singletons {singletons}. {_INTERVALS}"
+    caption = f"F from counts summed over documents, singletons {singletons}. {INTERVALS}"
     return Table("scores", "F-scores", caption, ["Solver", *(LABELS[metric] for metric in SHOWN_METRICS)], rows)
 
 
 def _differences(analysis: Analysis) -> Table:
     rows = [
-        [Cell(first), Cell(second), _cell(gap, signed), _p(gap), *(_tested(f1["conll"]) if f1 else [])]
+        [Cell(first), Cell(second), estimate_cell(gap, signed), p_cell(gap), *(tested(f1["conll"]) if f1 else [])]
         for first, second, gap, f1 in analysis.differences
     ]
     caption = (
         "The first solver's figure less the second's; gaps on the documents where both are consistent. "
-        f"{_INTERVALS} {_TESTS}"
+        f"{INTERVALS} {TESTS}"
     )
     header = ["First", "Second", "Gap", "p", *(["CoNLL F", "p"] if analysis.causes else [])]
     plotted = 4 if analysis.causes else 2
@@ -181,10 +155,10 @@ def _causes(analysis: Analysis) -> Table:
     rows = [
         [
             Cell(name),
-            _points(Estimate(1 - own.gain["conll"].value - own.model.value - own.mentions)),
-            _points(own.gain["conll"], signed),
-            _points(own.model, signed),
-            _points(Estimate(own.mentions), signed),
+            points(Estimate(1 - own.gain["conll"].value - own.model.value - own.mentions)),
+            points(own.gain["conll"], signed),
+            points(own.model, signed),
+            points(Estimate(own.mentions), signed),
             Cell(counted(own.key_is_cheaper)),
         ]
         for name, own in (analysis.causes.solvers.items() if analysis.causes else ())
@@ -192,7 +166,7 @@ def _causes(analysis: Analysis) -> Table:
     caption = (
         "The way from each solver's CoNLL F to 100: first the optimum in place of every miss, then the key's "
         "clustering of the same mentions, then the key's mentions. Where the key is consistent and cheaper "
-        f"than the solver's clustering, the search is surely at fault. {_INTERVALS}"
+        f"than the solver's clustering, the search is surely at fault. {INTERVALS}"
     )
     header = ["Solver", "CoNLL F", "Perfect search", "Perfect model", "Perfect mentions", "Key is cheaper on"]
     return Table("causes", "Where the points are lost", caption, header, rows)
@@ -244,28 +218,5 @@ def _marks(analysis: Analysis) -> str:
     return notes
 
 
-def _tested(change: Estimate | None) -> Iterable[Cell]:
-    return _points(change, signed), _p(change)
-
-
-def _p(change: Estimate | None) -> Cell:
-    if change is None or change.p is None or change.low is None:
-        return Cell(NOTHING)
-    return Cell("<0.001" if change.p < 0.001 else f"{change.p:.3f}")
-
-
 def _signed_points(value: float | None) -> str:
     return NOTHING if value is None else signed(100 * value)
-
-
-def _points(share: Estimate | None, shown: Callable[[float], str] = amount) -> Cell:
-    return _cell(share and share.times(100), shown)
-
-
-def _cell(estimate: Estimate | None, shown: Callable[[float], str]) -> Cell:
-    if estimate is None:
-        return Cell(NOTHING)
-    value, low, high, _ = estimate
-    if low is None or high is None or low == high == 0:
-        return Cell(shown(value), estimate=estimate)
-    return Cell(shown(value), f"[{shown(low)}, {shown(high)}]", estimate=estimate)

@@ -5,9 +5,9 @@ import pytest
 
 import coref_opt as co
 from coref_opt.report.axes import linear_axis, log_axis
+from coref_opt.report.cells import Cell, Table
 from coref_opt.report.folder import write_report
 from coref_opt.report.markup import latex, markdown
-from coref_opt.report.tables import Cell, Table
 from coref_opt.storage.folder import PAPER_FILES
 from tests.analysis.support import answering, copies, greedy, traps
 from tests.comparison.support import INFEASIBLE, TRAP

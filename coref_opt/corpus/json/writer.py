@@ -1,4 +1,4 @@
-"""Writing jsonlines."""
+"""Writing jsonlines, always in the layout of e2e-coref."""
 
 from __future__ import annotations
 
@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from coref_opt.corpus.document import Document
-from coref_opt.corpus.e2e.reader import FORMAT
-from coref_opt.corpus.e2e.subtokens import align
+from coref_opt.corpus.json.layouts import E2E, NAME_FIELDS, find_layout
+from coref_opt.corpus.json.reader import FORMAT
+from coref_opt.corpus.json.subtokens import align
 from coref_opt.corpus.losses import Losses, flatten
 
-_FIELDS_READ = ("doc_key", "sentences", "speakers", "clusters", "ner")
+_FIELDS_READ = (*NAME_FIELDS, "part_id", "speakers", "speaker", "sent_id")
 
 
 def e2e_lines(documents: Iterable[Document], losses: Losses) -> Iterator[str]:
@@ -19,16 +20,21 @@ def e2e_lines(documents: Iterable[Document], losses: Losses) -> Iterator[str]:
         yield json.dumps(_fields(flatten(document, losses), losses), ensure_ascii=False)
 
 
-def fields_not_read(document: Document) -> list[str]:
-    """Return the fields of a document from jsonlines that no other format has a place for."""
-    if not document.source or document.source.format != FORMAT:
-        return []
-    return [name for name, value in json.loads(document.source.lines[0]).items() if value and name not in _FIELDS_READ]
+def note_fields_not_read(document: Document, losses: Losses) -> None:
+    """Note the fields of a document from JSON that no other layout or format has a place for."""
+    if document.source and document.source.format == FORMAT:
+        fields = json.loads(document.source.lines[0])
+        layout, clusters = find_layout(fields) or (E2E, "")
+        read = {*_FIELDS_READ, layout.text, layout.wording, clusters, "ner" if layout is E2E else ""}
+        losses.leave_out({f"the field {name}": value for name, value in fields.items() if name not in read})
 
 
 def _fields(document: Document, losses: Losses) -> dict[str, Any]:
     source = document.source
-    fields = json.loads(source.lines[0]) if source and source.format == FORMAT else _new_fields(document, losses)
+    fields = json.loads(source.lines[0]) if source and source.format == FORMAT else {}
+    if not (found := find_layout(fields, predicted=True)) or found[0] is not E2E:
+        note_fields_not_read(document, losses)
+        fields = _new_fields(document, losses)
     subtokens = align(fields)
     # The marks that open and close a segment carry a word's number too, but belong to no mention.
     items = {word: [item] for item, word in enumerate(subtokens.word_of)}

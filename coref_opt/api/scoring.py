@@ -1,0 +1,117 @@
+"""`score`, for every kind of key."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from coref_opt.corpus.document import Document
+from coref_opt.errors import InputError, check_choice, warn
+from coref_opt.evaluation.matching import MATCHES, ZEROS
+from coref_opt.evaluation.pairing import name_documents
+from coref_opt.evaluation.responses import Response, plain_clusters
+from coref_opt.evaluation.scoring import Key, Rules
+from coref_opt.jsonlines import read_objects, starts_json
+from coref_opt.metrics.scores import SINGLETONS, Scores, score_clusters
+from coref_opt.textfile import AnyPath, first_line
+
+Scorable: TypeAlias = Response | Iterable[Iterable[Any]]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class CorpusScores(Scores):
+    """The sum of the scores in `documents`, which are by id."""
+
+    documents: Mapping[str, Scores] = field(default_factory=dict)
+
+
+def score(
+    key: Scorable, response: Scorable, *, match: str = "exact", singletons: str = "keep", zeros: str = "dependent"
+) -> CorpusScores:
+    """Score `response` against `key`. Each is a file, a folder, documents or `{id: clusters}`, or both are clusters.
+
+    Documents are paired by id or, without one, by their text. A cluster lists its mentions, as numbers, spans or any
+    values that can be equal; against a corpus, as inclusive token spans. A problem file with `gold` is a key too.
+
+    - `match`: a response mention is a key mention if it has the same tokens ("exact"), lies within it and holds its
+      head ("partial"), or has the same head ("head").
+    - `singletons`: "keep" or "drop" entities of one mention, on both sides.
+    - `zeros`: mentions on empty nodes match by their parents ("dependent"), or by position ("linear").
+
+    The defaults give scorer.pl's figures; `match="head", singletons="drop"` gives the CorefUD scorer's.
+
+    The result has `muc`, `bcub`, `ceafm`, `ceafe`, `blanc`, `lea` and `mentions`, each with `recall`, `precision` and
+    `f1` as fractions; `conll`, a mean of F-scores; `to_dict()`; and `documents`, with the same for each id.
+
+    >>> score([[0, 1, 2], [3, 4]], [[0, 1, 2, 3, 4]]).muc.precision
+    0.75
+    """
+    check_choice("match", match, MATCHES)
+    check_choice("singletons", singletons, SINGLETONS)
+    check_choice("zeros", zeros, ZEROS)
+    rules = Rules(match, singletons, zeros)
+    key, response = _held("key", key), _held("response", response)
+    kinds = {_is_clusters(side) for side in (key, response) if side != []}
+    if kinds == {False}:
+        return next(score_each(key, [response], rules))
+    if False in kinds:
+        cause = "key and response must both be files or documents, or both be clusters"
+        raise InputError(f"{cause}; to mix them, give the clusters as {{id: clusters}}")
+    rules.check_without_heads()
+    return _summed({"": score_clusters(plain_clusters(key), plain_clusters(response), singletons=singletons)})
+
+
+def score_each(key: Any, responses: Iterable[Any], rules: Rules) -> Iterator[CorpusScores]:
+    """Score several responses against a key that is read once."""
+    if _is_problem_file(key):
+        return map(_summed, _against_problems(key, responses, rules))
+    return map(_summed, map(Key(key, rules).score, responses))
+
+
+def _summed(documents: dict[str, Scores]) -> CorpusScores:
+    return CorpusScores(**vars(sum(documents.values(), Scores())), documents=documents)
+
+
+def _held(side: str, source: Any) -> Any:
+    """Return what can be gone through more than once."""
+    if isinstance(source, str | PathLike | Document | Mapping):
+        return source
+    if not isinstance(source, Iterable):
+        raise InputError(f"the {side} must be a path, documents or clusters, not {type(source).__name__}")
+    return list(source)
+
+
+def _is_clusters(source: object) -> bool:
+    return isinstance(source, list) and not any(isinstance(member, str | PathLike | Document) for member in source)
+
+
+def _is_problem_file(key: object) -> bool:
+    if not isinstance(key, str | PathLike) or not Path(key).is_file() or not starts_json(first_line(key)[1]):
+        return False
+    return isinstance(next(read_objects(key), (0, {}))[1].get("mentions"), int)
+
+
+def _against_problems(path: AnyPath, responses: Iterable[Response], rules: Rules) -> Iterator[dict[str, Scores]]:
+    """Score as `compare` does."""
+    from coref_opt.inputs.answers import read_answers
+    from coref_opt.problem.files import read_problems
+
+    rules.check_without_heads()
+    golds = {problem.id: problem.gold for problem in read_problems(path)}
+    keyless = [name for name, gold in golds.items() if gold is None]
+    if len(keyless) == len(golds):
+        raise InputError("no problem has gold, so this file is no key", path)
+    if keyless:
+        warn(f"not scored, for lack of gold: {name_documents(keyless)}", path)
+    for answers in map(read_answers, responses):
+        scores = {}
+        for problem in read_problems(path):
+            if problem.gold is not None:
+                answer = answers.for_problem(problem)
+                clusters = answer.response if answer else []
+                scores[problem.id] = score_clusters(problem.gold, clusters, singletons=rules.singletons)
+        answers.warn_of_unused(golds)
+        yield scores

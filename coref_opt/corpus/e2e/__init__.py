@@ -1,1 +1,0 @@
-"""The jsonlines format of e2e-coref and its successors."""
