@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from coref_opt.corpus.files import write_corpus as write_corpus
     from coref_opt.errors import InputError as InputError
     from coref_opt.errors import InputWarning as InputWarning
+    from coref_opt.inputs.score_overlay import with_document as with_document
     from coref_opt.pipeline.building import build_problems as build_problems
     from coref_opt.pipeline.model import Model as Model
     from coref_opt.pipeline.model import train as train
@@ -46,6 +47,7 @@ _HOME_OF = {
     "from_matrix": "problem.matrices",
     "from_antecedents": "problem.matrices",
     "combine": "problem.combination",
+    "with_document": "inputs.score_overlay",
     "from_networkx": "problem.graphs",
     "to_networkx": "problem.graphs",
     "solve": "solvers.registry",

@@ -15,9 +15,9 @@ _LONGEST_TEXT = 40
 
 
 def mention_words(problem: Problem, mention: int) -> str:
-    if problem.texts is None:
+    if not (texts := problem.texts or problem.names):
         return f"#{mention}"
-    text = problem.texts[mention]
+    text = texts[mention]
     shortened = text if len(text) <= _LONGEST_TEXT else f"{text[: _LONGEST_TEXT - 3]}..."
     return f'"{printable(shortened)}" #{mention}'
 

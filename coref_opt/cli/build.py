@@ -8,28 +8,44 @@ from typing import Annotated
 import typer
 
 from coref_opt.cli.outputs import protect_inputs
-from coref_opt.cli.setup_options import ModelOption, SetupFlags, load_model, with_setup_options
+from coref_opt.cli.setup_options import ModelOption, OnePerSourceOption, SetupFlags, load_model, with_setup_options
 from coref_opt.errors import InputError
 
 
 @with_setup_options
 def build(
-    corpus: Annotated[list[Path], typer.Argument(metavar="CORPUS...", help="Corpus files or folders.")],
+    corpus: Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Corpora, tables of scores, or folders.")],
     out: Annotated[Path, typer.Option(metavar="PROBLEMS", help="The file to write; gzipped if named .gz.")],
     model: ModelOption = None,
+    one_per_source: OnePerSourceOption = False,
     *,
     flags: SetupFlags,
 ) -> None:
-    """Turn a corpus into a problem file, by cross-validation or with a trained model."""
-    from coref_opt.corpus.files import corpus_format, read_corpus
-    from coref_opt.pipeline.building import build_problems
+    """Turn a corpus, tables of scores, or both into a problem file.
+
+    Without tables, the corpus is scored by cross-validation or with a trained model.
+    """
+    from coref_opt.inputs.files import InputFiles
+    from coref_opt.inputs.kinds import Kind, kind_of_found
     from coref_opt.problem.files import write_problems
+    from coref_opt.storage.folder import is_result_file
     from coref_opt.workers.progress import tracked
 
-    protect_inputs(out, model)
+    protect_inputs(out, model, *filter(Path.is_file, corpus))
     # Not every file in a corpus's folder is protected: problems may lie there, and be built again.
-    if out.is_file() and corpus_format(out):
-        raise InputError("this is a corpus, which the problems would replace", out)
+    if out.is_file() and kind_of_found(out) in (Kind.CORPUS, Kind.SCORES):
+        raise InputError("this is a corpus or a table of scores, which the problems would replace", out)
+    for path in filter(Path.is_file, corpus):
+        if kind_of_found(path) is Kind.PROBLEMS:
+            raise InputError("expected a corpus or a table of scores, but this holds problems already", path)
     trained = load_model(model)
-    problems = build_problems(read_corpus(*corpus), flags.setup(trained), model=trained)
+    problems = InputFiles(
+        corpus,
+        None,
+        0.5,
+        is_no_input=lambda file: is_result_file(file) or kind_of_found(file) is Kind.PROBLEMS,
+        setup=flags.setup(trained) if flags.given or trained else None,
+        model=(trained, model) if trained and model else None,
+        one_per_source=one_per_source,
+    )
     write_problems(tracked(problems, "Building"), out)

@@ -11,7 +11,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from coref_opt.cli.setup_options import OBJECTIVE_HELP, ModelOption, SetupFlags, load_model, with_setup_options
+from coref_opt.cli.setup_options import (
+    OBJECTIVE_HELP,
+    ModelOption,
+    OnePerSourceOption,
+    SetupFlags,
+    load_model,
+    with_setup_options,
+)
 from coref_opt.comparison.defaults import DEFAULT_SOLVERS
 from coref_opt.errors import InputError, warn
 from coref_opt.textfile import stem
@@ -44,6 +51,7 @@ def compare(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help=_OUT)] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the folder's earlier results.")] = False,
     model: ModelOption = None,
+    one_per_source: OnePerSourceOption = False,
     *,
     flags: SetupFlags,
 ) -> None:
@@ -74,6 +82,7 @@ def compare(
         is_no_input=lambda file: is_result_file(file) or any(map(file.resolve().is_relative_to, answers_within)),
         setup=flags.setup(trained) if flags.given or trained else None,
         model=(trained, model) if trained and model else None,
+        one_per_source=one_per_source,
     )
     folder = out or _default_folder(paths[0], plan.settings(source))
     try:

@@ -23,6 +23,9 @@ ModelOption = Annotated[
 ]
 
 OBJECTIVE_HELP = "What a clustering costs: positive, all, log-odds, ranking or consensus."
+OnePerSourceOption = Annotated[
+    bool, typer.Option("--one-per-source", help="Allow a cluster at most one record from each of a table's sources.")
+]
 
 _HELP = {
     "preset": "A paper's whole set-up; other options change it.",

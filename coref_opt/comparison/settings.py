@@ -12,6 +12,8 @@ from typing import Any
 
 import msgspec
 
+from coref_opt.pipeline.setup import FIXED_BY_TRAINING, FROM_TABLE
+
 FORMAT = "coref-opt results"
 FORMAT_VERSION = 1
 
@@ -59,10 +61,13 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
                 yield f"{name!r} has changed"
 
     def _problem_differences(self, earlier: Settings) -> Iterator[str]:
-        yield from _input_differences(earlier.inputs, self.inputs)
-        if earlier.setup and self.setup:
+        yield from (other_inputs := list(_input_differences(earlier.inputs, self.inputs)))
+        # Release 0.1.0 recorded a scorer and mentions even where a table stood in for them.
+        unused = (*FIXED_BY_TRAINING, "gender_counts") if self.setup.get("scorer") == FROM_TABLE else ()
+        if not other_inputs or (earlier.setup and self.setup):
             for name in earlier.setup | self.setup:
-                yield from _changed(name, earlier.setup.get(name), self.setup.get(name))
+                if name not in unused and self.setup.get(name) != FROM_TABLE:
+                    yield from _changed(name, earlier.setup.get(name), self.setup.get(name))
 
     def _digest_of(self, solver: str) -> str | None:
         return self.answers.get(solver) or self.functions.get(solver)

@@ -13,9 +13,10 @@ from coref_opt.corpus.files import read_corpus
 from coref_opt.errors import InputError, warn
 from coref_opt.inputs.digests import digest
 from coref_opt.inputs.kinds import Kind, find_inputs
+from coref_opt.inputs.score_rows import has_spans
 from coref_opt.inputs.score_tables import table_problems
 from coref_opt.jsonlines import read_objects
-from coref_opt.pipeline.setup import Setup
+from coref_opt.pipeline.setup import FIXED_BY_TRAINING, FROM_TABLE, Setup
 from coref_opt.problem.files import first_default_objective, read_problems
 from coref_opt.problem.problem import Problem, check_pricing
 from coref_opt.scorers.registry import SCORERS
@@ -39,24 +40,23 @@ class InputFiles:
         is_no_input: Callable[[Path], bool],
         setup: Setup | None = None,
         model: tuple[Model, Path] | None = None,
+        one_per_source: bool = False,
     ) -> None:
         check_pricing(objective, threshold)
         kinds = find_inputs(paths, is_no_input)
         self._files = {kind: [file for file in kinds if kinds[file] is kind] for kind in Kind}
         self._setup = setup or Setup()
         self._model = model[0] if model else None
+        self._one_per_source = one_per_source
         model_file = model[1] if model else None
-        self.digests = {bytes(file).decode(errors="replace"): digest(file) for file in kinds}
-        self.setup: dict[str, Any] = {}
-        if self._files[Kind.CORPUS]:
-            if model and self._files[Kind.SCORES]:
-                raise InputError("the scores come from a table, so --model cannot give them too", model_file)
-            self.setup = asdict(self._setup)
-            for name, file in (("model", model_file), ("gender_counts", self._setup.gender_file)):
-                if file and Path(file).is_file():
-                    self.setup[name] = digest(file)[:_DIGEST_SHOWN]
-        elif setup is not None:
+        if model and self._files[Kind.CORPUS] and self._files[Kind.SCORES]:
+            raise InputError("the scores come from a table, so --model cannot give them too", model_file)
+        if one_per_source and not self._files[Kind.SCORES]:
+            raise InputError("--one-per-source needs a table of scores; a problem file has the field distinct for it")
+        if setup is not None and not self._files[Kind.CORPUS]:
             warn("no input is a corpus, so the options for scoring one have no effect")
+        self.digests = {bytes(file).decode(errors="replace"): digest(file) for file in kinds}
+        self.setup = self._recorded_setup(model_file) | ({"one_per_source": True} if one_per_source else {})
         self._named_objective, self.threshold = objective, float(threshold)
         self.objective = objective or self._first_default()
 
@@ -76,6 +76,18 @@ class InputFiles:
                 cause = f"duplicate id {problem.id!r}: a corpus or a table among the inputs has it too"
                 raise InputError(cause, file_of[problem.id])
             yield self._priced(problem)
+
+    def _recorded_setup(self, model_file: Path | None) -> dict[str, Any]:
+        if not self._files[Kind.CORPUS]:
+            return {}
+        flags = asdict(self._setup)
+        if tables := self._files[Kind.SCORES]:
+            used = {name: value for name, value in flags.items() if name not in FIXED_BY_TRAINING}
+            return {"scorer": FROM_TABLE, **used} | ({"mentions": FROM_TABLE} if all(map(has_spans, tables)) else {})
+        for name, file in (("model", model_file), ("gender_counts", self._setup.gender_file)):
+            if file and Path(file).is_file():
+                flags[name] = digest(file)[:_DIGEST_SHOWN]
+        return flags
 
     def _first_default(self) -> str:
         for file in self._files[Kind.PROBLEMS]:
@@ -103,7 +115,10 @@ class InputFiles:
     def _make_problems(self) -> Iterator[Problem]:
         corpora, tables = self._files[Kind.CORPUS], self._files[Kind.SCORES]
         if tables:
-            yield from table_problems(tables, read_corpus(*corpora) if corpora else None, self._setup)
+            documents = read_corpus(*corpora) if corpora else None
+            yield from table_problems(
+                tables, documents, self._setup, one_per_source=self._one_per_source, objective=self._named_objective
+            )
         elif corpora:
             from coref_opt.pipeline.building import build_problems
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from coref_opt.corpus.files import corpus_format
 from coref_opt.corpus.folders import files_below, is_named_like_a_corpus, warn_of_passed_over
 from coref_opt.errors import InputError, warn
-from coref_opt.inputs.score_header import is_score_table, names_mentions
+from coref_opt.inputs.score_header import is_bare_edge_list, is_score_table, names_mentions
 from coref_opt.jsonlines import has_near_start, read_objects, starts_json
 from coref_opt.problem.cplib import has_weights, is_cplib
 from coref_opt.textfile import AnyPath, first_line
@@ -38,14 +38,14 @@ def find_inputs(paths: Iterable[AnyPath], is_no_input: Callable[[Path], bool]) -
 
 
 def _search(folder: Path, is_no_input: Callable[[Path], bool]) -> list[tuple[Path, Kind]]:
-    kinds = {file: _kind_of_found(file) for file in filterfalse(is_no_input, files_below(folder))}
+    kinds = {file: kind_of_found(file) for file in filterfalse(is_no_input, files_below(folder))}
     if not any(kinds.values()):
         raise InputError(f"no file in this folder is {_EXPECTED}", folder)
     warn_of_passed_over([file for file, kind in kinds.items() if not kind], folder)
     return [(file, kind) for file, kind in kinds.items() if kind]
 
 
-def _kind_of_found(file: Path) -> Kind | None:
+def kind_of_found(file: Path) -> Kind | None:
     """Tell the kind of a file in a folder. A broken input is refused: without it the figures would change."""
     if is_named_like_a_corpus(file):
         return _kind_of_named(file)
@@ -64,6 +64,9 @@ def _kind_of_named(file: Path) -> Kind:
     if kind := _evident_kind(file):
         return kind
     number, start = first_line(file)
+    if not starts_json(start) and is_bare_edge_list(file):
+        cause = "a list of edges needs a header that says what its numbers are, as in i,j,weight or i,j,probability"
+        raise InputError(cause, file, number)
     if starts_json(start) or is_cplib(file):
         return Kind.PROBLEMS
     if is_score_table(file):
@@ -73,7 +76,7 @@ def _kind_of_named(file: Path) -> Kind:
 
 def _evident_kind(file: Path) -> Kind | None:
     """Return None for what only looks a little like an input, as a file of statistics or of metadata does."""
-    if _starts_with_problem(file) or (is_cplib(file) and has_weights(file)):
+    if _starts_with_problem(file) or (is_cplib(file) and has_weights(file) and not is_bare_edge_list(file)):
         return Kind.PROBLEMS
     if corpus_format(file):
         return Kind.CORPUS

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from coref_opt.corpus.document import Document
-from coref_opt.errors import InputError
+from coref_opt.errors import InputError, warn
 from coref_opt.evaluation.pairing import ById
+from coref_opt.inputs.score_problem import is_ranked, problem_of
 from coref_opt.inputs.score_rows import Table, read_tables
 from coref_opt.pipeline.setup import Setup
 from coref_opt.problem.problem import Problem
@@ -14,18 +15,26 @@ from coref_opt.textfile import AnyPath
 
 
 def table_problems(
-    paths: Sequence[AnyPath], documents: Iterable[Document] | None = None, setup: Setup | None = None
+    paths: Sequence[AnyPath],
+    documents: Iterable[Document] | None = None,
+    setup: Setup | None = None,
+    *,
+    one_per_source: bool = False,
+    objective: str | None = None,
 ) -> Iterator[Problem]:
     """Yield a problem for each document of the tables or, with constraints and key, for each of `documents`.
 
     Over a corpus, mention numbers are those that `setup` gives, while spans bring their own mentions.
+    A table sets no objective, so if the caller has named none, scores that call for one get a warning.
     """
     tables = _read_all(paths)
+    if objective is None and (ranked := next(filter(is_ranked, tables.values()), None)):
+        warn("these look like a ranking model's scores: compare them with --objective ranking", ranked.path)
     if documents is None:
-        return map(_alone, tables.values())
+        return (problem_of(table, one_per_source) for table in tables.values())
     from coref_opt.inputs.score_overlay import over_corpus
 
-    return over_corpus(tables, documents, setup or Setup())
+    return over_corpus(tables, documents, setup or Setup(), one_per_source)
 
 
 def _read_all(paths: Sequence[AnyPath]) -> ById[Table]:
@@ -37,10 +46,3 @@ def _read_all(paths: Sequence[AnyPath]) -> ById[Table]:
                 raise InputError(cause, path, table.line)
             tables[table.id] = table
     return tables
-
-
-def _alone(table: Table) -> Problem:
-    if spans := table.spans:
-        return table.laid_over(Problem(len(spans), pairs=[], spans=spans, id=table.id))
-    mentions = max(name for name in table.line_of if isinstance(name, int)) + 1
-    return table.laid_over(Problem(mentions, pairs=[], id=table.id))

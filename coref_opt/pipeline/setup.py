@@ -34,6 +34,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "song": {"scorer": "link-type", "mentions": "detected", "constraints": "none"},
 }
 
+FROM_TABLE = "table"  # in the settings of a run, for the scorer or the mentions that a user's table stands in for
 FIXED_BY_TRAINING = ("scorer", "candidates", "window", "k", "unified", "gender_file")
 
 

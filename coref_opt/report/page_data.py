@@ -91,7 +91,8 @@ def _view(problem: Problem, rows: Mapping[str, Row]) -> dict[str, Any]:
     else:
         view |= _contested(problem, [each for each in labels if each is not None], shown)
     if problem.sentences is None or problem.spans is None:
-        return view | {"texts": problem.texts and problem.texts[:shown]}
+        texts = problem.texts or problem.names
+        return view | {"texts": texts and texts[:shown]}
     spans = [*problem.spans[:shown], *(missed if is_whole else ())]
     sentences = _first_sentences(problem.sentences, MOST_TOKENS if is_whole else _end_of(spans))
     return view | {"spans": spans, "sentences": sentences}

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import csv
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from coref_opt.comparison.disk_mapping import DiskMapping
+from coref_opt.comparison.names import named_rows
+from coref_opt.comparison.results import ComparisonData
 from coref_opt.comparison.rows import COLUMNS, Row, cells, with_gaps
 from coref_opt.comparison.settings import FORMAT, FORMAT_VERSION, Settings
 from coref_opt.errors import InputError, warn
@@ -25,6 +28,7 @@ SETTINGS = "settings.json"
 PROBLEMS = "compared-problems.jsonl.gz"
 ROWS = "results.jsonl"
 TABLE = "results.csv"
+NAMED_CLUSTERS = "named-clusters.csv"
 SUMMARY = "summary.json"
 REPORT = "report.html"
 SWEEP = "sweep.json"
@@ -39,7 +43,7 @@ PAPER_FILES = (
     *(f"{PAPER}/{figure}.{kind}" for figure in _FIGURES for kind in FIGURE_FORMATS),
 )
 
-DERIVED = (TABLE, SUMMARY, REPORT, *PAPER_FILES)
+DERIVED = (TABLE, NAMED_CLUSTERS, SUMMARY, REPORT, *PAPER_FILES)
 """What is made from the rows, and is out of date once they change."""
 
 OWN_FILES = (*DERIVED, SWEEP, ROWS, PROBLEMS, SETTINGS)
@@ -155,6 +159,22 @@ class ResultFolder:
             table.writerow(COLUMNS)
             table.writerows(map(_as_text, cells(row)) for row in rows)
 
+    def write_named_clusters(self, comparison: ComparisonData) -> None:
+        """Write nothing if no problem with names has a clustering."""
+        rows = named_rows(comparison)
+        if (first := next(rows, None)) is None:
+            return
+        marked = 0
+        with write_whole(self.path / NAMED_CLUSTERS) as file:
+            table = csv.writer(file)
+            table.writerow(first._fields)
+            for row in chain([first], rows):
+                table.writerow(written := tuple(map(_as_id, row)))
+                marked += written != row
+        if marked:
+            cause = f"in {marked} of its rows a ' keeps a spreadsheet from running text: strip it before a join"
+            warn(cause, self.path / NAMED_CLUSTERS)
+
     def _claim(self) -> None:
         """Refuse a folder in which someone else's file has one of our names; remove what a kill left."""
         for name in () if self.is_ours() else OWN_FILES:
@@ -204,3 +224,10 @@ def _as_text(cell: Any) -> Any:
     if isinstance(cell, str) and (cell.lstrip().startswith(tuple("=+-@")) or cell.startswith(tuple("\t\r\n"))):
         return f"'{cell}"
     return cell
+
+
+def _as_id(cell: str) -> str:
+    """Like `_as_text`, but a signed number is no formula, and removing one leading ' always gives the id back."""
+    if re.fullmatch("[-+][0-9]+", cell):
+        return cell
+    return f"'{cell}" if cell.startswith("'") else str(_as_text(cell))

@@ -45,6 +45,7 @@ def saved_run(
         folder.write_rows(run.all_rows())
         comparison = ComparisonData(run.settings, run.documents(), run.problems)
         folder.write_table(comparison)
+        folder.write_named_clusters(comparison)
         folder.write_summary(comparison.to_dict())
         yield comparison
 

@@ -52,3 +52,22 @@ def test_a_corpus_is_never_overwritten(cli, tmp_path):
     before = victim.read_bytes()
     assert cli("build", corpus, "--out", victim).status == 2
     assert victim.read_bytes() == before
+
+
+def test_a_table_is_built_as_compare_builds_it(cli, tmp_path):
+    corpus, table = sample_folder() / "ferry-interview.conllu", tmp_path / "scores.csv"
+    table.write_text("doc,i,j,logit\nferry-interview,0-1,12-12,45\nferry-interview,4-6,12-12,40\n")
+    assert cli("build", table, corpus, "--constraints", "II", "--out", tmp_path / "built").status == 0
+    assert (
+        cli("compare", table, corpus, "--constraints", "II", "--solvers", "exact", "--out", tmp_path / "r").status == 0
+    )
+    [built] = co.read_problems(tmp_path / "built")
+    assert built == co.read_results(tmp_path / "r").problems[built.id]
+    assert (built.logits, bool(built.agree), bool(built.gold)) == (((0, 2, 45), (1, 2, 40)), True, True)
+
+
+def test_problems_in_the_folder_are_built_again_but_a_table_is_never_overwritten(cli, tmp_path):
+    (tmp_path / "scores.csv").write_text("i,j,p\n0,1,0.9\n")
+    assert [cli("build", tmp_path, "--out", tmp_path / name).status for name in ("p", "p", "scores.csv")] == [0, 0, 2]
+    assert [problem.pairs for problem in co.read_problems(tmp_path / "p")] == [((0, 1, 0.9),)]
+    assert "holds problems already" in cli("build", tmp_path / "p", "--out", tmp_path / "q").err

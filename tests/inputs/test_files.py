@@ -129,3 +129,10 @@ def test_a_table_of_numbers_alone_is_not_cp_lib(tmp_path, above, gap):
 def test_a_json_list_of_problems(tmp_path):
     (tmp_path / "all.json").write_text(f"[\n{PROBLEM},\n{PROBLEM.replace('json', 'second')}]")
     assert ids(tmp_path) == ["json", "second"]
+
+
+@pytest.mark.parametrize("text", ["0 1 2.5\n1 2 -3\n", "3\t1\t2\n1\t2\t-3\n", "a,b,0.5\n"])
+def test_a_list_of_edges_needs_a_header(tmp_path, text):
+    (tmp_path / "edges").write_text(text)
+    with pytest.raises(co.InputError, match="line 1: a list of edges needs a header"):
+        read(tmp_path / "edges")

@@ -1,3 +1,6 @@
+import math
+import warnings
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,15 +14,16 @@ from tests.evaluation.texts import write
 pytestmark = pytest.mark.filterwarnings("error", "ignore:.*has no syntax")
 
 CLEAN = "document,mention1,mention2,probability\nd,0,1,0.9\nd,1,2,0.25\n"
+RANKED = "mention,antecedent,logit\n"
 STORY = "Ida/(1) met Max/(2) | She/(1) thanked him/(2) there/(3)"
 
 
 @pytest.fixture
 def read(tmp_path):
-    def call(text, documents=None, setup=None, encoding="utf-8"):
+    def call(text, documents=None, setup=None, encoding="utf-8", **options):
         (tmp_path / "d.csv").write_bytes(text.encode(encoding))
         assert is_score_table(tmp_path / "d.csv")
-        return list(table_problems([tmp_path / "d.csv"], documents, setup))
+        return list(table_problems([tmp_path / "d.csv"], documents, setup, **options))
 
     return call
 
@@ -125,6 +129,7 @@ class TestOverACorpus:
         [
             ("d,0,1,1\nd,0,4,1", "line 3: mention 4 is out of range: document d has 4"),
             ("d,0-0,2-2,1\nd,0-0,6-7,1", "line 3: token 7 is out of range: document d has 7"),
+            ("d,a,b,1", "line 2: ids cannot be found in a corpus"),
             ("x,0,1,1", "line 2: neither 'x' nor any other document is in the corpus"),
         ],
     )
@@ -149,7 +154,27 @@ class TestOverACorpus:
         (CLEAN + "d,0-1,2-3,1", "line 4: .* some mentions by number and others by span"),
         (CLEAN + "e,0-1,2,1", "line 4: one mention is a number and one a span"),
         (CLEAN + "e,3-1,5-6,1", "line 4: .* ends before it starts"),
-        (CLEAN + '"d,0,2,1\nd,0,3,1\n', "line 4: expected 4 cells, found 1"),
+        (CLEAN + '"d,0,2,1\nd,0,3,1\n', "line 4: a quotation mark is left open"),
+        ('doc,i,j,p,note\nd,0,1,1,"5 inch\n\nd,1,2,1,6"\n', "line 2: .* would swallow the row on line 4"),
+        ('doc,note,i,j,p\nd,"a,0,1,1\nd,b",1,2,1\n', "line 2: .* would swallow the row on line 3"),
+        ('doc,i,j,p,note\nd,0,1,1,"5 inch\n', "line 2: a quotation mark is left open"),
+        ('i,j,w\n0,1,-900\n0,2,"1,250"\n', "line 3: '1,250' is ambiguous"),
+        ("i;j;w\n0;1;-900\n0;2;1.250\n", "line 3: '1.250' is ambiguous"),
+        ('i,j,w\n0,2,"1,250.5"\n', "line 2: .* without thousands separators"),
+        ("MULTICUT\n0 1 2\n1 0 2\n", "line 3: this edge is listed twice"),
+        (CLEAN + "d,0,two,1", "line 4: .* found 'two'; for ids of your own, name the columns id1 and id2"),
+        ("i,j,p\n0,N/A,1\n0,1,1", "line 2: expected a mention's number"),
+        ("id1,id2,p\na,,1", "line 2: an id is missing"),
+        ("id1,id2,p\n5,1.23457E+17,1", "line 2: .* rounded by a spreadsheet"),
+        ("id1,id2,source1,source2,p\n1,2,a:b,c,1", "line 2: the source 'a:b' has a colon"),
+        ("i,j,source1,source2,p\n0,1,a,b,1\n1,2,a,b,1", "line 3: this mention is from 'a' here, and from 'b'"),
+        ("story,mention1,mention2,p\nd,m1,m2,1", "line 1: the header has no document"),
+        (RANKED + "2,0,1\n1,none,0\n", "line 2: mention 2 has no score for no antecedent"),
+        (RANKED + "1,none,0\n1,1,2\n", "line 3: this mention has two scores for no antecedent"),
+        (RANKED + "1,1,-10000\n", "line 2: .* leave out the rows of masked cells"),
+        (RANKED + "1,none,0\n1,2,3\n", "line 3: the antecedent 2 comes after its mention 1"),
+        ("mention,antecedent,p\n1,1,1\n1,0,0.9\n", "line 2: .* mention 1 add up to more than 1"),
+        ("mention,antecedent,w\n1,none,1\n", "line 2: .* not weight"),
         ("doc;i;j;w\nd;0;1;2,5\nd;0;2;1.234", "line 3: '1.234' is ambiguous"),
         ("doc,i,j,p,logit\nd,0,1,0.5,0", "line 1: the columns 'p' and 'logit' all hold scores"),
         ("doc,i,j,confidence\nd,0,1,1", "line 1: the header has no score"),
@@ -160,7 +185,7 @@ class TestOverACorpus:
 )
 def test_bad_tables_name_line_and_cause(read, text, cause):
     with pytest.raises(co.InputError, match=cause):
-        read(text)
+        read(text, objective="ranking")
 
 
 def test_a_document_in_two_tables_is_refused(tmp_path):
@@ -184,7 +209,8 @@ def test_a_mangled_table_is_read_or_refused_by_name(tmp_path_factory, start, len
     path = tmp_path_factory.getbasetemp() / "mangled.csv"
     path.write_text(CLEAN[:start] + inserted + CLEAN[start + length :])
     try:
-        outcome = [problem.mentions for problem in table_problems([path])]
+        with warnings.catch_warnings(action="ignore", category=co.InputWarning):
+            outcome = [problem.mentions for problem in table_problems([path])]
     except co.InputError as error:
         outcome = error.path
     assert outcome == path or min(outcome) >= 2
@@ -193,3 +219,97 @@ def test_a_mangled_table_is_read_or_refused_by_name(tmp_path_factory, start, len
 def test_names_that_are_nearly_the_same_are_doubted(read):
     with pytest.warns(co.InputWarning, match="line 4: 'D' and 'd' are read as two documents"):
         read(CLEAN + "D,0,2,1")
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ['0\t1\t0.9\the\t" The Heron', "1\t2\t0.25\tit\tit"],
+        ['0\t1\t0.9\the\t" The Heron', "", '1\t2\t0.25\tit\tthe "'],
+        ['0\t1\t0.9\t"\t"', '1\t2\t0.25\t"It\t"The" end'],
+        ['0\t1\t0.9\t"a\tb"\t"two', 'lines"', '1\t2\t0.25\t""""\tit'],
+    ],
+)
+def test_no_quotation_mark_swallows_a_row_between_tabs(read, rows):
+    lines = [f"d\t{row}" if row[:1].isdigit() else row for row in rows]
+    assert read("\n".join(["doc\ti\tj\tp\ttext1\ttext2", *lines])) == read(CLEAN)
+
+
+def test_two_quotation_marks_do_not_join_cells_between_tabs(read):
+    assert read('doc\ta\ttext\tmore\tb\tp\tn\nd\t0\t"\t"\t1\t0.9\t1\n')[0].pairs == ((0, 1, 0.9),)
+
+
+@pytest.mark.parametrize(
+    ("text", "doubt"),
+    [
+        ("doc,i,j,p,note\nd,0,1,0,9\nd,1,2,0,8\n", "line 2: the probability is read as 0, but 0,9 may be one"),
+        ("doc,i,j,logit,note\nd,0,1,1.5,ok\nd,1,2,-2,75\n", "line 3: the logit is read as -2"),
+        ("id,i,j,p\n1,0,1,0.9\n2,1,2,0.8\n", "line 2: column 'id' makes a document of each pair"),
+        ("1,0,1,0.9\n2,1,2,0.8\n", "line 1: column 1 makes a document of each pair"),
+        ("doc,i,j,p,score_b\nd,0,1,0.9,0.2\n", "line 1: the scores are those of column 'p'; column 'score_b' is not"),
+        ("d,0,1,0.9,x\ndoc,i,j,p,note\ne,0,1,0.9,x\n", "line 1: this looks like a row, but stands above the header"),
+        ("mention1,mention2,p\nIda,she,0.9\n", "line 2: 'she' is read as an id"),
+        (RANKED + "1,0,2.5\n", "compare them with --objective ranking"),
+    ],
+)
+def test_what_may_be_misread_is_doubted(read, text, doubt):
+    with pytest.warns(co.InputWarning, match=doubt):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "weights"),
+    [
+        ('i,j,w\n0,1,"1,250"\n0,2,"0,5"\n', (1.25, 0.5)),
+        ("i,j,w\n0,1,1.250\n0,2,3\n", (1.25, 3)),
+        ("doc,i,j,w,n\nd,0,1,1,9\nd,0,2,0.5,3\n", (1, 0.5)),
+        ("MULTICUT\n0 1 2.5\n2\t0  -3\n", (2.5, -3)),
+        ("u v weight\n0 1 2.5\n0 2 -3\n", (2.5, -3)),
+    ],
+)
+def test_weights_that_leave_no_doubt(read, text, weights):
+    assert read(text) == [co.Problem(3, id="d", weights=[(0, 1, weights[0]), (0, 2, weights[1])])]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        RANKED + "1,0,2\n2,0,-1\n2,1,40\n",
+        *(RANKED + f"0,{no},0\n1,0,3\n1,{no},1\n2,{no},-2\n2,0,-3\n2,1,38\n" for no in ("", "-1", "dummy", "NULL")),
+        RANKED + "1,0,3\n1,1,1\n2,0,-3\n2,1,38\n2,2,-2\n",
+        "anaphor,antecedent,logit,dummy_score\n1,0,3,1\n2,0,-3,-2\n2,1,38,-2\n",
+    ],
+)
+def test_a_ranking_models_scores_count_against_its_dummy(read, text):
+    assert read(text, objective="ranking") == [co.Problem(3, id="d", logits=[(0, 1, 2), (0, 2, -1), (1, 2, 40)])]
+
+
+def test_a_softmax_with_its_dummy_gives_the_models_choice(read):
+    rows = "5,5,,,0.3\n5,5,0,1,0.4\n5,5,3,3,0.3\n3,3,-1,-1,1\n3,3,0,1,0\n"
+    [problem] = read("mention_start,mention_end,antecedent_start,antecedent_end,p\n" + rows, objective="ranking")
+    assert problem.logits == ((0, 1, -math.inf), (0, 2, pytest.approx(math.log(4 / 3))), (1, 2, 0))
+
+
+@pytest.mark.parametrize("header", ["source,target", "id1,id2", "record_a,record_b", "person_id_l,person_id_r", "u,v"])
+def test_ids_become_names_in_an_order_that_the_rows_do_not_change(read, header):
+    expected = [co.Problem(3, id="d", pairs=[(1, 2, 0.9), (0, 1, 0.2)], names=["Zoë", "m2", "m10"])]
+    assert read(f"{header},p,note\nm10,m2,0.9,x\nZoë,m2,0.2,x\n") == expected
+    assert read(f"{header},p\nm2,Zoë,0.2\nm2,m10,0.9\n") == expected
+
+
+def test_numbers_in_columns_of_ids_are_names(read):
+    [problem] = read("id,id_l,id_r,p\n1,007,7,1\n2,7,99999999999999999999,1\n")
+    assert problem.names == ("007", "7", "99999999999999999999")
+
+
+def test_splinks_ids_count_within_their_source(read):
+    header = "match_weight,match_probability,source_dataset_l,source_dataset_r,unique_id_l,unique_id_r,weight_l\n"
+    [problem] = read(header + "60,1.0,depot,shop,1,1,5\n70,1.0,depot,shop,1,2,5\n", one_per_source=True)
+    assert problem.names == ("depot:1", "shop:1", "shop:2")
+    assert problem.logits == ((0, 1, 60 * math.log(2)), (0, 2, 70 * math.log(2)))
+    assert problem.distinct == {"source": ("depot", "shop", "shop")}
+
+
+def test_one_per_source_needs_sources(read):
+    with pytest.raises(co.InputError, match="line 1: --one-per-source needs the columns source1"):
+        read(CLEAN, one_per_source=True)

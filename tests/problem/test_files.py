@@ -99,6 +99,10 @@ def test_networkx_round_trip():
 
 def test_a_graph_with_named_nodes():
     graph = nx.Graph([("x", "y", {"weight": 2}), ("y", "z", {"exclusive": True})], name="mine")
-    assert co.from_networkx(graph) == co.Problem(3, weights=[(0, 1, 2)], exclusive=[(1, 2)])
+    problem = co.from_networkx(graph)
+    assert problem == co.Problem(3, weights=[(0, 1, 2)], exclusive=[(1, 2)], names=["x", "y", "z"])
+    assert dict(co.to_networkx(problem).edges) == dict(graph.edges)
+    assert co.from_networkx(nx.empty_graph([7, (1, 2)])).names == ("7", "(1, 2)")
+    assert co.from_networkx(nx.empty_graph([1, "1"])).names == ("1#0", "1#1")
     with pytest.raises(co.InputError, match="has none of"):
         co.from_networkx(nx.path_graph(2))
