@@ -33,6 +33,8 @@ _HELP = {
     "mentions": "The key's mentions that are not singletons, every noun phrase and pronoun, or those that "
     "a trained detector finds.",
     "constraints": "I: binding; II: and agreement; III: and matching nouns. [default: by scorer]",
+    "anchors": "Let no entity consist of third-person pronouns alone.",
+    "semantic": "Require agreement in a learnt class, person or other, in place of matching nouns.",
     "candidates": "The pairs that ib1 and timbl score: within a window, or back to the closest antecedent.",
     "window": "Sentences in the window. [default: by scorer]",
     "k": "Nearest distances that ib1 and timbl look at.",

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,7 +15,7 @@ from coref_opt.inputs.kinds import Kind, find_inputs
 from coref_opt.inputs.score_rows import has_spans
 from coref_opt.inputs.score_tables import table_problems
 from coref_opt.jsonlines import read_objects
-from coref_opt.pipeline.setup import FIXED_BY_TRAINING, FROM_TABLE, Setup
+from coref_opt.pipeline.setup import FIXED_BY_TRAINING, FROM_TABLE, Setup, recorded
 from coref_opt.problem.files import first_default_objective, read_problems
 from coref_opt.problem.problem import Problem, check_pricing
 from coref_opt.scorers.registry import SCORERS
@@ -80,7 +79,7 @@ class InputFiles:
     def _recorded_setup(self, model_file: Path | None) -> dict[str, Any]:
         if not self._files[Kind.CORPUS]:
             return {}
-        flags = asdict(self._setup)
+        flags = recorded(self._setup)
         if tables := self._files[Kind.SCORES]:
             used = {name: value for name, value in flags.items() if name not in FIXED_BY_TRAINING}
             return {"scorer": FROM_TABLE, **used} | ({"mentions": FROM_TABLE} if all(map(has_spans, tables)) else {})

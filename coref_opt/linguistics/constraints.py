@@ -26,16 +26,29 @@ class Restrictions(NamedTuple):
         return is_valid
 
 
-def restrictions(discourse: Discourse, setting: str) -> Restrictions:
-    """Setting I is binding; II adds agreement; III adds that phrases other than pronouns must match."""
+def restrictions(discourse: Discourse, setting: str, classes: Column | None = None) -> Restrictions:
+    """Setting I is binding; II adds agreement; III adds that phrases other than pronouns must match.
+
+    The mentions' semantic `classes` hold in any setting, and take the place of matching.
+    """
     exclusive = [] if setting == "none" else sorted(bound_pairs(discourse))
     agree = agreement_columns(discourse.phrases) if setting in ("II", "III") else {}
-    if setting == "III":
+    if classes is not None:
+        # Two phrases that match agree, whichever classes they were given.
+        pairs = zip(classes, discourse.phrases, strict=True)
+        agree["class"] = [own and (*(f"<{name}>" for name in own), *phrase.match_words) for own, phrase in pairs]
+    elif setting == "III":
         agree["match"] = [phrase.match_words or None for phrase in discourse.phrases]
     return Restrictions(
         np.array(exclusive, np.int64).reshape(-1, 2),
         {name: column for name, column in agree.items() if any(column)},
     )
+
+
+def in_need_of_anchors(discourse: Discourse) -> list[int]:
+    """Return the pronouns, less those of the first and second person, which the speech situation anchors."""
+    phrases = enumerate(discourse.phrases)
+    return [number for number, phrase in phrases if phrase.is_pronoun and {"1", "2"}.isdisjoint(phrase.person)]
 
 
 def share_a_value(column: Column, left: NDArray[np.int64], right: NDArray[np.int64]) -> NDArray[np.bool_]:

@@ -34,6 +34,10 @@ class Language(Struct, frozen=True, kw_only=True):
     """Lemmas of nouns whose singular a plural may take up: groups, and people of unstated sex."""
     also_reflexive: frozenset[str] = frozenset()
     """Pronouns that serve as their own reflexive."""
+    endings_of_things: tuple[str, ...] = ()
+    """Endings of nouns that hardly ever name a person."""
+    gender_is_sex: bool = False
+    """Whether a masculine or feminine pronoun stands for a person."""
     names_agree: bool = True
     """Whether a name's number and gender can be relied on."""
     plurals_have_gender: bool = True
@@ -98,6 +102,7 @@ ENGLISH = Language(
         "organization party police population public school society staff state team tribe union "
         "child client companion customer friend individual kid partner patient person player student user"
     ),
+    gender_is_sex=True,
     names_agree=False,
 )
 
@@ -141,6 +146,7 @@ GERMAN = Language(
         "Rat Regierung Team Unternehmen Verein Verwaltung Volk"
     ),
     also_reflexive=_words("mich mir dich dir uns euch"),
+    endings_of_things=("ung", "heit", "keit", "schaft", "ion", "tät", "ei", "ik", "ur", "ismus"),
     names_agree=False,
     plurals_have_gender=False,
     nouns_are_capitalised=True,

@@ -9,7 +9,7 @@ import numpy as np
 
 from coref_opt.corpus.document import Document, Mention, Spans
 from coref_opt.errors import InputError
-from coref_opt.linguistics.constraints import restrictions
+from coref_opt.linguistics.constraints import in_need_of_anchors, restrictions
 from coref_opt.linguistics.discourse import Discourse, describe, text_order, without_answer
 from coref_opt.linguistics.languages import language_of
 from coref_opt.linguistics.mentions import noun_phrases
@@ -17,6 +17,7 @@ from coref_opt.pipeline.forcing import needs_of
 from coref_opt.pipeline.key import Key, align, key_of
 from coref_opt.pipeline.setup import Setup
 from coref_opt.problem.problem import Problem
+from coref_opt.scorers.classes import Classes
 from coref_opt.scorers.protocols import NO_ENTITY, NO_PAIRS, Example, MentionDetector, ScoredPairs
 
 
@@ -47,11 +48,13 @@ def prepare(document: Document, setup: Setup, detector: MentionDetector | None =
     return _numbered(discourse, key, setup)
 
 
-def assemble(prepared: Prepared, pairs: ScoredPairs, setup: Setup) -> Problem:
+def assemble(prepared: Prepared, pairs: ScoredPairs, setup: Setup, classes: Classes | None = None) -> Problem:
     """Return the problem: the scorer's pairs with the constraints, the key and the text."""
     discourse = prepared.discourse
     document = discourse.document
-    rules = restrictions(discourse, setup.constraints)
+    if setup.semantic and classes is None:
+        raise InputError("--semantic learns its classes with a scorer, so it cannot be used with scores from a table")
+    rules = restrictions(discourse, setup.constraints, classes.column(discourse) if classes else None)
     forms = [token.form for token in document.tokens]
     return Problem(
         len(discourse.phrases),
@@ -61,6 +64,7 @@ def assemble(prepared: Prepared, pairs: ScoredPairs, setup: Setup) -> Problem:
         agree=rules.agree,
         must_link=pairs.must_link,
         needs=needs_of(discourse, pairs, rules, setup.force),
+        need_anchor=in_need_of_anchors(discourse) if setup.anchors else (),
         gold=prepared.gold,
         texts=[document.text(phrase.mention) for phrase in discourse.phrases],
         sentences=[forms[sentence.start : sentence.stop] for sentence in document.sentences],

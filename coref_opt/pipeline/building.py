@@ -8,7 +8,7 @@ from coref_opt.corpus.document import Document
 from coref_opt.errors import InputError, warn
 from coref_opt.pipeline.assembly import prepare
 from coref_opt.pipeline.checks import checked, require_coreference
-from coref_opt.pipeline.learners import Learners, fit, prepare_each, problems_of
+from coref_opt.pipeline.learners import Learners, fit, fit_classes, prepare_each, problems_of
 from coref_opt.pipeline.model import Model
 from coref_opt.pipeline.setup import Setup
 from coref_opt.problem.problem import Problem
@@ -76,4 +76,7 @@ def _fold_models(corpus: Sequence[Document], fold_of: dict[str, int], setup: Set
         return [fit(training, setup) for training in training_sets]
     scorer = SCORERS[setup.scorer].scorer_class()
     instances = {d.id: scorer.instances(prepare(d, setup).example(), setup) for d in by_id}
-    return [Learners(setup, scorer.fit([instances[d.id] for d in training], setup)) for training in training_sets]
+    return [
+        Learners(setup, scorer.fit([instances[d.id] for d in training], setup), classes=fit_classes(training, setup))
+        for training in training_sets
+    ]

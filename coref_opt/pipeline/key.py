@@ -11,6 +11,7 @@ import networkx as nx
 
 from coref_opt.corpus.document import Document, Mention, Spans
 from coref_opt.corpus.heads import find_head
+from coref_opt.linguistics.animacy import shows_a_person
 from coref_opt.linguistics.discourse import Discourse, describe, text_order
 from coref_opt.linguistics.mentions import is_expletive
 from coref_opt.linguistics.phrase import Phrase
@@ -18,6 +19,8 @@ from coref_opt.linguistics.tree import tokens_of
 from coref_opt.pipeline.setup import Setup
 
 Key: TypeAlias = list[list[Mention]]
+
+_PERSON = ("person", "per")  # as entity types
 
 
 def key_of(document: Document, setup: Setup) -> Key:
@@ -58,6 +61,21 @@ def coreferent(document: Document, discourse: Discourse, setup: Setup) -> list[b
     chains = [entity for entity in key_of(document, setup) if len(entity) > 1]
     found = set(align(chains, discourse, setup.match).values())
     return [number in found for number in range(len(discourse.phrases))]
+
+
+def persons(document: Document, setup: Setup) -> tuple[Discourse, list[bool | None]]:
+    """Describe all the key's mentions, and tell for each whether its entity is a person, if that is known.
+
+    It is known from the entity's type or, where it has none, from those of its mentions whose form shows it.
+    """
+    discourse = describe(document, (m for entity in document.entities for m in entity.mentions), setup.language)
+    shown = {phrase.mention.spans: shows_a_person(phrase, discourse) for phrase in discourse.phrases}
+    is_person: dict[Spans, bool | None] = {}
+    for entity in document.entities:
+        types = {kind.casefold() for attributes in entity.attributes if (kind := attributes.get("etype"))}
+        signs = {kind in _PERSON for kind in types} or {shown[mention.spans] for mention in entity.mentions} - {None}
+        is_person |= dict.fromkeys((m.spans for m in entity.mentions), signs.pop() if len(signs) == 1 else None)
+    return discourse, [is_person[phrase.mention.spans] for phrase in discourse.phrases]
 
 
 def _most_alike(spans: Spans, rivals: list[Spans]) -> Spans:

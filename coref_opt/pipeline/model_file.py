@@ -5,27 +5,29 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from coref_opt.errors import InputError
 from coref_opt.pipeline.learners import Learners
-from coref_opt.pipeline.setup import Setup
+from coref_opt.pipeline.setup import LATER_FLAGS, Setup, recorded
+from coref_opt.scorers.classes import Classes
 from coref_opt.scorers.registry import SCORERS
 from coref_opt.textfile import AnyPath, read_lines, write_whole
 
 FORMAT = "coref-opt model"
 # Raise this when the layout or the meaning of a feature changes, and keep reading the earlier versions.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _OPENING = 200  # characters within which a model names its format
 
 
 def write_model(model: Learners, path: AnyPath) -> None:
     content = _to_data(model)
+    is_later = model.setup.scorer == "ranker" or content["setup"].keys() & LATER_FLAGS
+    version = 2 if is_later else 1  # the first that can hold it
     with write_whole(path) as file:
-        fields = {"format": FORMAT, "version": FORMAT_VERSION, "sha256": _checksum(content), **content}
+        fields = {"format": FORMAT, "version": version, "sha256": _checksum(content), **content}
         file.write(json.dumps(fields, separators=(",", ":")) + "\n")
 
 
@@ -85,10 +87,11 @@ def _parse(path: AnyPath) -> dict[str, Any]:
 
 def _to_data(model: Learners) -> dict[str, Any]:
     return {
-        "setup": asdict(model.setup),
+        "setup": recorded(model.setup),
         "scorer": model.scorer.to_data(),
         "detector": model.detector and model.detector.to_data(),
         "for_detected": model.for_detected and _to_data(model.for_detected),
+        **({"classes": model.classes.to_data()} if model.classes else {}),
     }
 
 
@@ -100,6 +103,7 @@ def _from_data(data: dict[str, Any]) -> Learners:
         entry.scorer_class().from_data(data["scorer"], setup),
         data["detector"] and entry.detector_class().from_data(data["detector"], setup),
         data["for_detected"] and _from_data(data["for_detected"]),
+        Classes.from_data(data["classes"]) if setup.semantic else None,
     )
 
 

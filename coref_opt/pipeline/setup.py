@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from coref_opt.errors import InputError, check_choice
@@ -35,15 +35,18 @@ PRESETS: dict[str, dict[str, Any]] = {
 }
 
 FROM_TABLE = "table"  # in the settings of a run, for the scorer or the mentions that a user's table stands in for
-FIXED_BY_TRAINING = ("scorer", "candidates", "window", "k", "unified", "gender_file")
+FIXED_BY_TRAINING = ("scorer", "candidates", "window", "k", "unified", "gender_file", "semantic")
+
+LATER_FLAGS = ("anchors", "semantic")
+"""Those that the first release lacks. Files name them only when they are on, and so stay as they were without them."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Setup:
     """The flags that turn a corpus into problems; docs/pipeline.md gives the rules behind them.
 
-    Training fixes `scorer`, `candidates`, `window`, `k`, `unified` and `gender_file`; a model can be used
-    under other values of the rest. An unknown value raises `InputError`.
+    Training fixes `scorer`, `candidates`, `window`, `k`, `unified`, `gender_file` and `semantic`; a model can be
+    used under other values of the rest. An unknown value raises `InputError`.
 
     Args:
         scorer: What scores the pairs of mentions. "boosted": gradient boosting. "ranker": its first stage alone, a
@@ -53,6 +56,9 @@ class Setup:
             "detected": those that a trained detector finds. The last two need syntax.
         constraints: "none"; "I": binding; "II": and agreement; "III": and matching nouns. By default "I"
             for boosted, "none" for ranker and link-type, and "III" for ib1 and timbl.
+        anchors: Pronouns cannot make an entity by themselves, but for those of the first and second person.
+        semantic: Mentions must agree in class, person or other, which is learnt with the scorer. This takes the place
+            of matching nouns in "III", and in the candidates of ib1 and timbl.
         candidates: The pairs that ib1 and timbl score. "window": all within the window. "soon": back to
             the closest antecedent.
         window: Sentences in the window, the mention's own included. By default 3; for link-type, 6.
@@ -74,6 +80,8 @@ class Setup:
     scorer: str = "boosted"
     mentions: str = "true"
     constraints: str = ""
+    anchors: bool = False
+    semantic: bool = False
     candidates: str = "window"
     window: int = 0
     k: int = 3
@@ -101,6 +109,11 @@ class Setup:
     def preset(cls, name: str, **changes: Any) -> Setup:
         """Return the set-up of the paper `name`, "klenner-ailloud" or "song", with the flags in `changes` replaced."""
         return cls(**{**preset_flags(name), **changes})
+
+
+def recorded(setup: Setup) -> dict[str, Any]:
+    """Return the flags as models and result folders hold them."""
+    return {name: value for name, value in asdict(setup).items() if value or name not in LATER_FLAGS}
 
 
 def preset_flags(name: str) -> dict[str, Any]:

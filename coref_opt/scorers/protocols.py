@@ -30,6 +30,7 @@ class Settings(Protocol):
     language: str
     unified: bool
     gender_file: str
+    semantic: bool
 
 
 class Example(NamedTuple):

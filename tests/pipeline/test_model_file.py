@@ -31,6 +31,8 @@ def test_the_file_is_json_that_names_its_version_and_settings(saved):
     fields = json.loads(saved.read_text())
     assert (fields["format"], fields["version"]) == ("coref-opt model", 1)
     assert co.Setup(**fields["setup"]) == co.Setup(scorer="link-type")
+    first = json.loads(gzip.decompress((STORED / "link-type.json.gz").read_bytes()))
+    assert (fields.keys(), fields["setup"].keys()) == (first.keys(), first["setup"].keys())
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -43,7 +45,7 @@ def test_saving_it_again_in_an_editor_does_no_harm(saved, encoding):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda data: data.replace(b'"version":1', b'"version":2'), "format version 2.*upgrade"),
+        (lambda data: data.replace(b'"version":1', b'"version":3'), "format version 3.*upgrade"),
         (lambda data: data.replace(b'"version":1', b'"version":"1"'), "damaged.*version"),
         (lambda data: data[: len(data) // 2], "damaged.*cut short"),
         (lambda data: gzip.compress(data)[:-200], "damaged or cut short"),
@@ -68,7 +70,8 @@ def test_a_part_that_is_missing_under_a_good_checksum_is_refused(tmp_path, monke
 
 @pytest.mark.parametrize("scorer", ["boosted", "link-type", "ib1", "timbl"])
 def test_a_model_of_the_first_release_opens(scorer):
-    assert co.Model.load(STORED / f"{scorer}.json.gz").setup.scorer == scorer
+    setup = co.Model.load(STORED / f"{scorer}.json.gz").setup
+    assert (setup.scorer, setup.anchors, setup.semantic) == (scorer, False, False)
 
 
 def test_without_timbl_its_model_opens_and_only_scoring_asks_for_the_program(tmp_path, monkeypatch):

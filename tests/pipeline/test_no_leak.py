@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import coref_opt as co
-from tests.pipeline.trained import clusters, model_of, sample, without_entity_fields
+from tests.pipeline.trained import clusters, model_of, sample, typed_texts, without_entity_fields
 
 SCORERS = ("boosted", "ranker", "link-type", "ib1")
 
@@ -46,6 +46,24 @@ def test_entity_types_and_information_status_are_not_read(scorer, test_data, tmp
     [document] = co.read_corpus(path)
     assert_only_the_key_differs(model_of(scorer), document, tmp_path / "wiped.conllu")
     assert not re.search(r"Entity=\S*-new", (tmp_path / "wiped.conllu").read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("scorer", SCORERS)
+def test_classes_are_not_read_from_the_documents_own_types(scorer, tmp_path):
+    model = co.train(typed_texts(12), co.Setup(scorer=scorer, semantic=True, anchors=True, language="en"))
+    honest, lying = (model.problem(typed_texts(1, types)[0]) for types in (("person", "object"), ("object", "person")))
+    assert [values[0] for values in honest.agree["class"][:3]] == ["<person>", "<person>", "<other>"]
+    assert lying == honest
+    assert_only_the_key_differs(model, sample()[0], tmp_path / "shuffled.conllu")
+
+
+def test_cross_validation_learns_classes_from_the_other_folds():
+    setup, texts = co.Setup(scorer="ib1", semantic=True, language="en"), typed_texts(15)
+    # Alone in these documents, which share a fold, there is a noun that the key calls a person.
+    texts[::5] = typed_texts(15, ("person", "person"), thing="zorb")[::5]
+    own_fold = list(co.build_problems(texts, setup))[::5]
+    assert own_fold == [co.train([t for t in texts if t not in texts[::5]], setup).problem(t) for t in texts[::5]]
+    assert own_fold[0].agree["class"] != co.train(texts, setup).problem(texts[0]).agree["class"]
 
 
 @pytest.mark.parametrize("scorer", SCORERS)

@@ -87,8 +87,11 @@ class Ib1(Scorer[Memory]):
 
 
 def valid_candidates(discourse: Discourse, settings: Settings) -> Pairs:
-    """As in the paper, all three constraints filter the classifier's pairs, whatever the clustering uses."""
+    """As in the paper, all three constraints filter the classifier's pairs, whatever the clustering uses.
+
+    Under semantic agreement, nouns that do not match are scored too, and their classes are left to the clustering.
+    """
     is_soon = settings.candidates == "soon"
     left, right = preceding_pairs(discourse) if is_soon else window_pairs(discourse, settings.window)
-    is_valid = restrictions(discourse, "III").allows(left, right)
+    is_valid = restrictions(discourse, "II" if settings.semantic else "III").allows(left, right)
     return left[is_valid], right[is_valid]

@@ -24,7 +24,7 @@ class Maxent:
     weights: dict[str, tuple[Ints, Floats]]  # by column: its sorted values, and their weights
 
     @classmethod
-    def fit(cls, tables: Sequence[Columns], labels: Flags) -> Self:
+    def fit(cls, tables: Sequence[Columns], labels: Flags, prior_variance: float = _PRIOR_VARIANCE) -> Self:
         """Fit to the rows of all tables. With one class or none, only a smoothed rate is learnt."""
         if labels.all() or not labels.any():
             return cls(float(np.log((labels.sum() + 0.5) / ((~labels).sum() + 1))), {})
@@ -36,7 +36,7 @@ class Maxent:
         starts = np.cumsum([0, *map(len, known.values())])
         fitted = LogisticRegression(solver="newton-cg", max_iter=_MOST_ITERATIONS)
         # scikit-learn 1.10 replaces C by its inverse, but is not to be had for Python 3.11.
-        prior = {"alpha": 1 / _PRIOR_VARIANCE} if "alpha" in fitted.get_params() else {"C": _PRIOR_VARIANCE}
+        prior = {"alpha": 1 / prior_variance} if "alpha" in fitted.get_params() else {"C": prior_variance}
         fitted.set_params(**prior).fit(_indicators(columns, known, starts), labels)
         weights = np.split(fitted.coef_[0].round(5), starts[1:-1])
         return cls(float(fitted.intercept_[0]), {name: (known[name], weights[n]) for n, name in enumerate(known)})
