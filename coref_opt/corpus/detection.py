@@ -7,7 +7,7 @@ from itertools import islice
 
 from coref_opt.corpus import booknlp, marked_text
 from coref_opt.corpus.conll2012.brackets import is_coreference
-from coref_opt.corpus.conll2012.reader import BEGIN
+from coref_opt.corpus.conll2012.headers import BEGIN
 from coref_opt.corpus.json.layouts import E2E, LAYOUTS, find_layout
 from coref_opt.errors import InputError
 from coref_opt.jsonlines import has_near_start, read_objects, starts_json

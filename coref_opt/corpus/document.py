@@ -83,6 +83,7 @@ class Source(Struct, frozen=True):
     format: str
     lines: tuple[str, ...]
     is_named: bool = True
+    withholds_heads: bool = False  # Its CorefUD mentions name no heads.
 
     def __repr__(self) -> str:
         return f"<{self.format} at {self.path}, line {self.line}>"
@@ -109,6 +110,7 @@ class Document(Struct, frozen=True):
     links: tuple[Link, ...] = ()
     entity_fields: tuple[str, ...] = ()
     source: Source | None = None
+    header: str = ""  # Its line `#begin document`, if it was ever in CoNLL-2012.
 
     def __repr__(self) -> str:
         return f"<Document {self.id!r}: {len(self.tokens)} tokens, {len(self.entities)} entities>"

@@ -2,16 +2,36 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from coref_opt.errors import InputError, warn
 
 _NAMES_A_WARNING = 10
+# The CoNLL-2012 release has a document with gold and with automatic syntax, and each also without its words.
+_VERSIONS = ("gold_conll", "auto_conll", "gold_skel", "auto_skel")
+_VERSIONED = re.compile(rf"(.+)\.(?:v[0-9]+_)?({'|'.join(_VERSIONS)})(?:\.gz)?")
 
 
-def files_below(folder: Path, ancestors: frozenset[Path] = frozenset()) -> Iterator[Path]:
-    """Yield all files but hidden ones, following links except in a circle."""
+def files_below(folder: Path) -> list[Path]:
+    """Return all files but hidden ones, and of a CoNLL-2012 document's versions only the best."""
+    files = list(_walk(folder, frozenset()))
+    versions = {
+        file: (file.with_name(match[1]), _VERSIONS.index(match[2]))
+        for file in files
+        if (match := _VERSIONED.fullmatch(file.name))
+    }
+    best = dict(sorted(versions.values(), reverse=True))
+    lesser = {file for file, (document, rank) in versions.items() if rank > best[document]}
+    if lesser:
+        cause = "gold_conll is read before auto_conll, and both before skel; name the files to read others"
+        warn(f"passed over twins such as {min(lesser).name} ({len(lesser):,}): {cause}", folder)
+    return [file for file in files if file not in lesser]
+
+
+def _walk(folder: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
+    """Follow links, except in a circle."""
     real = folder.resolve()
     if real in ancestors:
         return
@@ -21,7 +41,7 @@ def files_below(folder: Path, ancestors: frozenset[Path] = frozenset()) -> Itera
         raise InputError(f"cannot be read: {error.strerror}", folder) from None
     for entry in entries:
         if not entry.name.startswith("."):
-            yield from files_below(entry, ancestors | {real}) if entry.is_dir() else [entry]
+            yield from _walk(entry, ancestors | {real}) if entry.is_dir() else [entry]
 
 
 def is_named_like_a_corpus(file: Path) -> bool:

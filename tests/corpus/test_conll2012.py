@@ -5,7 +5,7 @@ import pytest
 from coref_opt.corpus.document import Label, Mention, Sentence
 from coref_opt.corpus.files import read_corpus, write_corpus
 from coref_opt.errors import InputError, InputWarning
-from tests.corpus.samples import CONLL, conll, read_one, save, spans, texts
+from tests.corpus.samples import CONLL, conll, content, read_one, save, spans, texts
 
 
 def test_the_full_layout_with_a_role_column_for_each_predicate(tmp_path):
@@ -29,6 +29,20 @@ def test_the_full_layout_with_a_role_column_for_each_predicate(tmp_path):
         "{n}\t{word}\t{cell}",
         "{n}\t{word}\t_\t_\t_\t_\t{cell}",
         "{word}\t{cell}",
+        "{word} {cell}",
+        "{word} X {cell}",
+        "d\t{word}\t{cell}",
+        "{word}\t{n}\t{cell}",
+        "{word}  {n}0  {n}7  X  {cell}",
+        "{n}\t0\t{word}\t{cell}",
+        "t_{n}\t{word}\t{cell}",
+        "1-{n}\t{n}0-{n}7\t{word}\t{cell}",
+        "d\t0\t{n}\t{n}0\t{n}7\t{word}\t{cell}",
+        "d\t0\t3\t{n}\t{word}\t{cell}",
+        "91\t91_0\t91_1ecb.xml\t0\t{n}\t{word}\tTrue\t{cell}",
+        "winter coat\t0\t{n}\t{word}\t{cell}",
+        "winter coat 0 {n} {word} {cell}",
+        "#d\t0\t{n}\t{word}\t-\t{cell}",
     ],
 )
 @pytest.mark.parametrize("blank", ["-", "_", ""])
@@ -65,6 +79,13 @@ def test_ids(tmp_path, header, name):
         (["(1", "1|(2)", "1)"], [[((0, 2),)], [((1, 1),)]]),
         (["(1", "(1", "1)", "1)"], [[((0, 3),), ((1, 2),)]]),
         (["(person-1", "person-1)", "(person-1)"], [[((0, 1),), ((2, 2),)]]),
+        (["(1_(2)", "(3", "3)_1)"], [[((0, 0),)], [((0, 2),)], [((1, 2),)]]),
+        (["(1_(2", "(3_2)", "3),1)"], [[((0, 1),)], [((0, 2),)], [((1, 2),)]]),
+        (["(1_2)", "(1_2)", "(1_3)"], [[((0, 0),), ((1, 1),)], [((2, 2),)]]),
+        (
+            ["(time-1(place-2-King's_Café%2C_A&B", "place-2-King's_Café%2C_A&B)", "(place-3-B-2)time-1)"],
+            [[((0, 1),)], [((0, 2),)], [((2, 2),)]],
+        ),
         # scorer.pl opens before it closes, whatever the order in the cell.
         (["(1", "1)|(1", "1)"], [[((0, 2),), ((1, 1),)]]),
     ],
@@ -73,8 +94,48 @@ def test_brackets(tmp_path, cells, expected):
     assert spans(read_one(tmp_path, conll(*cells))) == expected
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("gap", [" ", "\t"])
+def test_a_word_that_begins_with_a_hash_is_told_from_a_comment(tmp_path, gap):
+    rows = [gap.join(row) for row in [("#rye", "(1)"), ("is", "-"), ("#fresh", "-"), ("null", "-"), ("#", "(1)")]]
+    lines = ["#begin document (d)", "# sent_id = 1", "#sentence 1", *rows, "", "# the end", "#end document"]
+    document = read_one(tmp_path, "\n".join(lines))
+    assert [token.form for token in document.tokens] == ["#rye", "is", "#fresh", "null", "#"]
+    assert texts(document) == [["#rye", "#"]]
+
+
+def test_stray_null_lines_are_no_tokens(tmp_path):
+    text = conll("-", "(1)").replace("#end", "null\n#end") + "null\n" + conll("(1)", header="#begin document A B")
+    assert [(d.id, len(d.tokens)) for d in read_corpus(save(tmp_path, text))] == [("d", 2), ("A B", 1)]
+
+
+@pytest.mark.parametrize("gap", [" ", "\t"])
+def test_a_blank_in_the_name_shifts_no_column(tmp_path, gap):
+    clean = read_one(tmp_path, CONLL)
+    assert content(read_one(tmp_path, CONLL.replace("nw/mill\t", "nw mill\t").replace("\t", gap))) == content(clean)
+
+
+def test_of_a_documents_versions_in_a_folder_the_gold_one_is_read(tmp_path):
+    for name, cell in [("a.v4_auto_conll", "-"), ("a.v4_gold_conll", "(1)"), ("a.v4_gold_skel", "-")]:
+        save(tmp_path, conll(cell), name)
+    save(tmp_path, CONLL, "b.v4_auto_conll")
+    with pytest.warns(InputWarning, match=re.escape("passed over twins such as a.v4_auto_conll (2)")):
+        assert [len(document.entities) for document in read_corpus(tmp_path)] == [1, 2]
+
+
+@pytest.mark.filterwarnings("ignore::coref_opt.InputWarning")
+@pytest.mark.parametrize("format", ["conll", "conllu"])
+@pytest.mark.parametrize("title", ["(d); part 0", "(d); part 001", "(d_1); part 000", "(d); ", "Lake Tessarine"])
+def test_the_line_by_which_scorer_pl_finds_a_document_survives_conversion(tmp_path, format, title):
+    document = read_one(tmp_path, conll("(1)", header=f"#begin document {title}"))
+    write_corpus([document], tmp_path / "between", format=format)
+    write_corpus(read_corpus(tmp_path / "between"), tmp_path / "out.conll")
+    assert (tmp_path / "out.conll").read_text().startswith(f"#begin document {title}\n")
+
+
 def test_a_word_may_hold_a_blank_between_tabs(tmp_path):
     assert texts(read_one(tmp_path, conll("(1)").replace("w0", "New York"))) == [["New York"]]
+    assert texts(read_one(tmp_path, "#begin document d\nin\t-\nApollo 11\t(1)\n.\t-\n#end document")) == [["Apollo 11"]]
 
 
 def test_without_syntax_the_head_is_the_last_word_before_a_modifier(tmp_path):
@@ -93,6 +154,9 @@ def test_without_syntax_the_head_is_the_last_word_before_a_modifier(tmp_path):
             "line 3: document d: the mention at token 1 is in entities 1 and 2",
             [["w0", "w1"]],
         ),
+        (conll("(1\t-", "1)\t-"), "line 2: column 5 looks like coreference, but only the last is read", []),
+        (conll("(1)", "(1)").replace("d\t0\t1", "# d\t0\t1"), "line 3: '# d", [["w0"]]),
+        (re.sub(r"\tw\d+", "", conll("(1)", *"-" * 10)), "line 2: no column reads like text", [["0"]]),
         (conll("(1)", "1"), "line 3: 1 has no bracket", [["w0"]]),
         (conll("(1)").replace("#end document", ""), "the file may be cut short", [["w0"]]),
         (

@@ -6,7 +6,7 @@ import pytest
 from coref_opt.corpus.document import NO_HEAD, Link, Mention, Sentence
 from coref_opt.corpus.files import read_corpus, write_corpus
 from coref_opt.errors import InputError, InputWarning
-from tests.corpus.samples import CONLLU, conllu, read_one, save, spans, texts
+from tests.corpus.samples import CONLLU, conll, conllu, read_one, save, spans, texts
 
 
 def test_tokens_are_words_and_empty_nodes(tmp_path):
@@ -166,6 +166,67 @@ def test_udapi_reads_new_entities_in_a_file_that_had_none(tmp_path):
 def test_an_undeclared_notation_is_not_misread(tmp_path, misc, cause):
     with pytest.raises(InputError, match=f"line 3: .*{cause}"):
         read_one(tmp_path, conllu(misc).replace("global.Entity", "note"))
+
+
+@pytest.mark.parametrize("misc", ["Coref=3", "A=b|coref_cluster=3", "Identity=(EntityID=1|MarkableID=m1)", "(3)"])
+def test_another_notation_of_coreference_is_named(tmp_path, misc):
+    with pytest.warns(InputWarning, match="line 4: .* looks like coreference"):
+        read_one(tmp_path, conllu("ner=B-PER", misc))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["coref_chains", "ner"])
+def test_stanzas_chains_are_read_and_written_as_entities(tmp_path, name):
+    marks = ["start-repr-id0,start-id0", "middle-repr-id0,end-id0", "start-id1,end-repr-id0", "end-id1,unit-repr-id1"]
+    document = read_one(tmp_path, conllu(*(f"ner=O|{name}={mark}" for mark in marks)))
+    assert texts(document) == [["w1 w2", "w1 w2 w3"], ["w3 w4", "w4"]]
+    write_corpus([document], tmp_path / "out.conllu")
+    assert "\tEntity=(e1--1(e1--1|ner=O\n" in (tmp_path / "out.conllu").read_text()
+    assert texts(next(read_corpus(tmp_path / "out.conllu"))) == texts(document)
+
+
+@pytest.mark.parametrize(
+    ("marks", "message"),
+    [
+        (["start-id0", "middle-id0"], "line 3: start-id0 has no end-id0"),
+        (["unit-id0", "end-id0"], "line 4: end-id0 follows no start-id0"),
+        (["unit-id0,0"], "line 3: 'unit-id0,0' is not a list of Stanza's marks"),
+        (["unit-repr-id0", "unit-repr-id0"], "line 4: chain 0 has a second repr mention: put # newdoc"),
+        (["unit-id0|Entity=(e1)"], "line 3: the document has both Entity= and Stanza's chains"),
+    ],
+)
+def test_broken_chains_name_line_and_cause(tmp_path, marks, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        read_one(tmp_path, conllu(*(f"coref_chains={mark}" for mark in marks)))
+
+
+@pytest.mark.parametrize(
+    ("fields", "opening", "closing", "head"),
+    [("GRP-etype", "(1-place", "1)", "w2"), ("eid-etype-head", "(e1", "e1)", "w2"), ("eid-head", "(e1-2", "e1)", "w3")],
+)
+def test_udapi_gives_a_response_the_heads_that_it_gives_the_key(tmp_path, fields, opening, closing, head):
+    udapi = pytest.importorskip("udapi")
+    text = conllu("_", f"Entity={opening}", f"Entity={closing}", fields=fields)
+    [key] = read_corpus(save(tmp_path, text.replace("w2\t_\tX\t_\t_\t1", "w2\t_\tX\t_\t_\t3"), "key.conllu"))
+    write_corpus([key.with_entities([key.entities[0].mentions])], tmp_path / "out.conllu")
+    for name in ("key.conllu", "out.conllu"):
+        assert [mention.head.form for mention in udapi.Document(str(tmp_path / name)).coref_mentions] == [head]
+        assert next(read_corpus(tmp_path / name)).entities[0].mentions == (Mention(((1, 2),), 2),)
+
+
+def test_a_head_that_the_tree_does_not_give_is_always_written(tmp_path):
+    mention = Mention(((0, 1),), 1)
+    write_corpus([read_one(tmp_path, conllu("_", "_", fields="GRP")).with_entities([[mention]])], tmp_path / "out")
+    assert next(read_corpus(tmp_path / "out")).entities[0].mentions == (mention,)
+
+
+def test_a_text_without_syntax_gets_the_tree_that_ud_demands_and_reads_back_without(tmp_path):
+    document = read_one(tmp_path, conll("(1", "-", "1)"))
+    write_corpus([document], tmp_path / "out.conllu")
+    rows = [line.split("\t") for line in (tmp_path / "out.conllu").read_text().splitlines() if "\t" in line]
+    assert [(row[3], row[6], row[7]) for row in rows] == [("X", "0", "root"), ("X", "1", "dep"), ("X", "1", "dep")]
+    [again] = read_corpus(tmp_path / "out.conllu")
+    assert {(token.upos, token.head, token.deprel) for token in again.tokens} == {("", NO_HEAD, "")}
 
 
 def test_blanks_around_an_attribute_hide_no_mention(tmp_path):

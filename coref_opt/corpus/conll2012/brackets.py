@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 
 from coref_opt.corpus.entities import Listed
@@ -15,18 +14,30 @@ BLANKS = frozenset({"-", "_", ""})
 
 # scorer.pl takes a token's one-word mentions first, then its openings, then its closings.
 _TURNS = ("()", "(", "", ")")
-_ID = rf"\w[\w.:-]{{,{MAX_ID_CHARACTERS - 1}}}+(?<=[0-9])"
+# GUM may follow a type and a number with the title of the entity's Wikipedia page: person-3-Lord_Byron.
+_TITLED_ID = rf"(?=[^()|\s]{{,{MAX_ID_CHARACTERS}}}+(?:[()|]|$))[a-z]++-[0-9]++-[^()|\s]++"
+_ID = rf"(?:{_TITLED_ID}|\w[\w.:-]{{,{MAX_ID_CHARACTERS - 1}}}+(?<=[0-9]))"
 _BRACKET = re.compile(rf"(\(?)({_ID})(\)?)")
 _CELL = re.compile(rf"(?:\({_ID}(?!\w)\)?+|{_ID}\)|[0-9]{{1,9}}+(?!\w)|\|)++")
+# scorer.pl picks numbered brackets out of a cell, whatever joins them. But by itself, 1_2 may be one id.
+_ODDLY_JOINED = re.compile(r"\)[_,;]|[_,;]\(")
+_NUMBERED = re.compile(r"[0-9()|_,;]++")
 
 
 @lru_cache(maxsize=2**12)
 def is_coreference(cell: str) -> bool:
-    return cell in BLANKS or _CELL.fullmatch(cell) is not None
+    return cell in BLANKS or _CELL.fullmatch(_with_bars(cell) if _ODDLY_JOINED.search(cell) else cell) is not None
 
 
-def read_mentions(cells: Iterable[tuple[int, int, str]], path: AnyPath) -> list[Listed]:
+def has_bracket(cell: str) -> bool:
+    """Tell whether a cell opens or closes a mention."""
+    return ("(" in cell or ")" in cell) and is_coreference(cell)
+
+
+def read_mentions(cells: list[tuple[int, int, str]], path: AnyPath) -> list[Listed]:
     """Return the mentions of a document from the token, line and text of each cell that is not blank."""
+    if any(map(_ODDLY_JOINED.search, {cell for _, _, cell in cells})):
+        cells = [(token, line, _with_bars(cell)) for token, line, cell in cells]
     mentions: list[Listed] = []
     unclosed: list[Listed] = []
     for token, line, cell in cells:
@@ -45,6 +56,10 @@ def read_mentions(cells: Iterable[tuple[int, int, str]], path: AnyPath) -> list[
     if unclosed:
         raise InputError(f"a mention of entity {unclosed[0].entity} is never closed", path, unclosed[0].line)
     return mentions
+
+
+def _with_bars(cell: str) -> str:
+    return re.sub("[_,;]", "|", cell) if _NUMBERED.fullmatch(cell) else cell
 
 
 @lru_cache(maxsize=2**12)

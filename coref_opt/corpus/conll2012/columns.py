@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import repeat
 
+from coref_opt.corpus.conll2012.layout import STANDARD_WORD
 from coref_opt.corpus.conll2012.table import Table
 from coref_opt.corpus.document import NO_HEAD, Label, Token
 from coref_opt.corpus.limits import MAX_NESTING
@@ -13,9 +14,16 @@ from coref_opt.corpus.trees.conversion import Phrase, grammar_for, to_dependenci
 from coref_opt.errors import InputError, warn
 from coref_opt.textfile import AnyPath
 
-WORD, TAG, PARSE, LEMMA, SPEAKER, NAMES, FIRST_ROLE = 3, 4, 5, 6, 9, 10, 11
+WORD, TAG, PARSE, LEMMA, SPEAKER, NAMES, FIRST_ROLE = STANDARD_WORD, 4, 5, 6, 9, 10, 11
 
 _STAR_CELL = re.compile(r"((?:\([^()*]++)*+)\*?(\)*+)")
+
+
+def aligned(tables: list[Table], word: int) -> tuple[int, list[Table]]:
+    """Drop surplus columns before the words of the full layout, such as a name with blanks or a counter gives."""
+    if word > WORD and any("*" in cell for cell in tables[0].filled(word - WORD + PARSE)):
+        return WORD, [table._replace(columns=table.columns[word - WORD :]) for table in tables]
+    return word, tables
 
 
 def read_tokens(tables: Sequence[Table], path: AnyPath) -> list[Token]:

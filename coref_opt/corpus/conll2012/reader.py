@@ -8,12 +8,15 @@ from itertools import accumulate
 from operator import itemgetter
 
 from coref_opt.corpus.conll2012 import columns
-from coref_opt.corpus.conll2012.brackets import BLANKS, is_coreference, read_mentions
-from coref_opt.corpus.conll2012.table import Lines, Table, read_tables, split_row
+from coref_opt.corpus.conll2012.brackets import BLANKS, has_bracket, is_coreference, read_mentions
+from coref_opt.corpus.conll2012.comments import may_be_comment, without_comments
+from coref_opt.corpus.conll2012.headers import BEGIN, header_id
+from coref_opt.corpus.conll2012.layout import Lines
+from coref_opt.corpus.conll2012.table import Table, read_tables
 from coref_opt.corpus.document import Document, Sentence, Source, Token
 from coref_opt.corpus.entities import gather_entities
 from coref_opt.corpus.limits import MAX_DOCUMENT_LINES
-from coref_opt.corpus.naming import default_id, is_name
+from coref_opt.corpus.naming import default_id
 from coref_opt.errors import InputError, warn
 from coref_opt.textfile import AnyPath, read_lines
 
@@ -21,25 +24,8 @@ FORMAT = "conll"
 
 _IMPLIED_HEADER = "(none)"  # stands for the #begin document that a file leaves out
 
-BEGIN = re.compile(r"#\s*begin\s+document\b(.*)", re.IGNORECASE)
 _END = re.compile(r"#\s*end\s+document\b", re.IGNORECASE)
-_PART = re.compile(r"part\s*([0-9]{1,9})", re.IGNORECASE)
-
-
-def header_id(header: str) -> str:
-    """Return `name` for `#begin document (name); part 000`, `name_1` for part 1, and nothing for no name."""
-    match = BEGIN.match(header)
-    title = match[1].strip() if match else ""
-    name, semicolon, rest = title.rpartition(";")
-    if not semicolon or ")" in rest:
-        name, rest = title, ""
-    name = name.strip()
-    if name.startswith("(") and name.endswith(")"):
-        name = name[1:-1]
-    if not is_name(name):
-        return ""
-    part = _PART.search(rest)
-    return f"{name}_{int(part[1])}" if part and int(part[1]) else name
+_NUMBERS_THAT_ARE_NO_TEXT = 10
 
 
 def read_conll2012(path: AnyPath) -> Iterator[Document]:
@@ -52,63 +38,66 @@ def _parts(path: AnyPath) -> Iterator[tuple[int, str, list[Lines]]]:
     first_line, header = 0, ""
     sentences: list[Lines] = []
     sentence: Lines = []
+    has_comments = False
     for entry in read_lines(path):
         number, line = entry
-        if line[:1] not in "# \t" or _is_row(line, sentences):
-            if not sentence:
-                if not first_line:
-                    first_line, header = number, _IMPLIED_HEADER
+        if line[:1] in "# \t" or line.startswith("null"):
+            if not (text := line.lstrip(" \t")):
+                sentence = []
+                continue
+            if (begins := BEGIN.match(text)) or _END.match(text):
+                if header:
+                    if begins:
+                        warn("the document before this one lacks #end document", path, number)
+                    yield first_line, header, without_comments(sentences, path) if has_comments else sentences
+                first_line, header = number, text if begins else ""
+                sentences, sentence, has_comments = [], [], False
+                continue
+            if may_be_comment(text):
                 if not header:
-                    raise InputError("this row is in no document: #begin document must come first", path, number)
-                sentences.append(sentence)
-            if number - first_line > MAX_DOCUMENT_LINES:
-                raise InputError(f"the document has more than {MAX_DOCUMENT_LINES:,} lines", path, first_line)
-            sentence.append(entry)
-        elif not (line := line.strip(" \t")):
-            sentence = []
-        elif (begins := BEGIN.match(line)) or _END.match(line):
-            if header:
-                if begins:
-                    warn("the document before this one lacks #end document", path, number)
-                yield first_line, header, sentences
-            first_line, header = number, line if begins else ""
-            sentences, sentence = [], []
+                    continue
+                has_comments = True
+        if not sentence:
+            if not first_line:
+                first_line, header = number, _IMPLIED_HEADER
+            if not header:
+                cause = f"this row is in no document: #begin document must come before {line[:30]!r}"
+                raise InputError(cause, path, number)
+            sentences.append(sentence)
+        if number - first_line > MAX_DOCUMENT_LINES:
+            raise InputError(f"the document has more than {MAX_DOCUMENT_LINES:,} lines", path, first_line)
+        sentence.append(entry)
     if header:
         if header != _IMPLIED_HEADER:
             warn("the document lacks #end document; the file may be cut short", path, first_line)
-        yield first_line, header, sentences
-
-
-def _is_row(line: str, earlier: list[Lines]) -> bool:
-    """Tell a row from an empty line and from a comment, even if its first cell starts with `#`."""
-    line = line.strip(" \t")
-    if not line.startswith("#"):
-        return bool(line)
-    cells = split_row(line)
-    if earlier and cells[0] == "#" and len(cells) <= 2 and len(split_row(earlier[-1][-1][1])) <= 2:
-        return len(cells) == 1 or is_coreference(cells[1])
-    return "\t" in line and not line.startswith("# ") and is_coreference(cells[-1])
+        yield first_line, header, without_comments(sentences, path) if has_comments else sentences
 
 
 def _document(path: AnyPath, position: int, line: int, header: str, sentences: list[Lines]) -> Document:
     word, tables = read_tables(sentences, path)
     if header == _IMPLIED_HEADER:
         _refuse_several_documents(tables, word, path)
+    _warn_of_missing_words(tables, word, path)
+    word, tables = columns.aligned(tables, word)
     starts = list(accumulate((len(table.numbers) for table in tables), initial=0))
     placed = list(zip(tables, starts, strict=False))
     is_full = word == columns.WORD
     tokens = columns.read_tokens(tables, path) if is_full else _bare_tokens(tables, word)
     speakers = [columns.read_speaker(table) if is_full else "" for table in tables]
+    mentions = read_mentions(list(_coreference(placed)), path)
+    if not mentions:
+        _warn_of_brackets_elsewhere(tables, word, path)
     name = header_id(header)
     document_id = name or default_id(path, position)
     return Document(
         document_id,
         tuple(tokens),
         tuple(map(Sentence, starts, starts[1:], speakers)),
-        gather_entities(read_mentions(_coreference(placed), path), tokens, document_id, path),
+        gather_entities(mentions, tokens, document_id, path),
         tuple(label for table, start in placed if is_full for label in columns.read_names(table, start, path)),
         tuple(label for table, start in placed if is_full for label in columns.read_roles(table, start, path)),
-        source=Source(str(path), line, FORMAT, _kept_lines(header, sentences), bool(name)),
+        source=Source(str(path), line, FORMAT, _kept_lines(sentences), bool(name)),
+        header=header if name else "",
     )
 
 
@@ -121,6 +110,23 @@ def _refuse_several_documents(tables: list[Table], word: int, path: AnyPath) -> 
             raise InputError("this row names another document or part: #begin document must come first", path, line)
 
 
+def _warn_of_missing_words(tables: list[Table], word: int, path: AnyPath) -> None:
+    if all(cell.isdigit() for table in tables for cell in table.columns[word]):
+        numbers = {cell for table in tables for cell in table.columns[word]}
+        if len(numbers) >= _NUMBERS_THAT_ARE_NO_TEXT:
+            warn(f"no column reads like text; the numbers in column {word + 1} stand in", path, tables[0].numbers[0])
+
+
+def _warn_of_brackets_elsewhere(tables: list[Table], word: int, path: AnyPath) -> None:
+    for table in tables:
+        for column, cells in enumerate(table.columns[word + 1 :], word + 2):
+            # Unlike a lemma, coreference fills its whole column.
+            if any(map(has_bracket, cells)) and all(map(is_coreference, cells)):
+                line = table.numbers[list(map(has_bracket, cells)).index(True)]
+                warn(f"column {column} looks like coreference, but only the last is read, which has none", path, line)
+                return
+
+
 def _bare_tokens(tables: list[Table], word: int) -> list[Token]:
     return [Token(form) for table in tables for form in table.columns[word]]
 
@@ -131,9 +137,9 @@ def _coreference(placed: list[tuple[Table, int]]) -> Iterator[tuple[int, int, st
         yield from [(start + at, table.numbers[at], cell) for at, cell in cells if cell not in BLANKS]
 
 
-def _kept_lines(header: str, sentences: list[Lines]) -> tuple[str, ...]:
-    """Return the header and the rows, with an empty line after each sentence."""
-    kept = [header]
+def _kept_lines(sentences: list[Lines]) -> tuple[str, ...]:
+    """Return the rows, with an empty line after each sentence."""
+    kept: list[str] = []
     for lines in sentences:
         kept += map(itemgetter(1), lines)
         kept.append("")

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from coref_opt.corpus.conll2012.reader import FORMAT, header_id
+from coref_opt.corpus.conll2012.headers import BLANK, header_id, header_of, name_and_part
+from coref_opt.corpus.conll2012.reader import FORMAT
 from coref_opt.corpus.conll2012.table import read_tables
 from coref_opt.corpus.document import Document, Entity, Source
 from coref_opt.corpus.limits import is_number
 from coref_opt.corpus.losses import Losses, flatten
-
-_BLANK = re.compile(r"[\s\0]")
-_KEY_WITH_PART = re.compile(r"(.+)_(0|[1-9][0-9]{0,2})", re.DOTALL)
 
 
 def conll2012_lines(documents: Iterable[Document], losses: Losses) -> Iterator[str]:
@@ -23,40 +20,25 @@ def conll2012_lines(documents: Iterable[Document], losses: Losses) -> Iterator[s
 
 
 def _document_lines(document: Document, losses: Losses) -> Iterator[str]:
-    source = document.source
-    if source and source.format == FORMAT:
-        header, rows = source.lines[0], _old_rows(source)
-    else:
-        header, rows = "", _new_rows(document, losses)
-    if header_id(header) != document.id:
-        name, part = _name_and_part(document)
-        losses.change("blanks in ids; they become _", _BLANK.search(document.id) is not None)
-        header = f"#begin document ({name}); part {part:03}"
+    source, header = document.source, header_of(document)
+    rows = _old_rows(source) if source and source.format == FORMAT else _new_rows(document, header, losses)
+    losses.change("blanks in ids; they become _", bool(BLANK.search(document.id)) and header_id(header) != document.id)
     yield header
     cells = iter(_coreference_cells(document, losses))
     yield from (f"{row}\t{next(cells)}" if row else "" for row in rows)
     yield "#end document"
 
 
-def _name_and_part(document: Document) -> tuple[str, int]:
-    """Undo how e2e-coref makes `doc_key`, so that scorer.pl finds the document in the original key."""
-    name = _BLANK.sub("_", document.id)
-    match = _KEY_WITH_PART.fullmatch(name)
-    if match and document.source and document.source.format == "jsonlines":
-        return match[1], int(match[2])
-    return name, 0
-
-
 def _old_rows(source: Source) -> Iterator[str]:
     """Yield the rows without their coreference, and an empty line after each sentence."""
-    groups = groupby(enumerate(source.lines[1:]), lambda entry: bool(entry[1]))
+    groups = groupby(enumerate(source.lines), lambda entry: bool(entry[1]))
     _, tables = read_tables([list(lines) for is_sentence, lines in groups if is_sentence], source.path)
     for table in tables:
         yield from map("\t".join, zip(*table.columns, strict=True))
         yield ""
 
 
-def _new_rows(document: Document, losses: Losses) -> Iterator[str]:
+def _new_rows(document: Document, header: str, losses: Losses) -> Iterator[str]:
     """Yield the eleven columns before the coreference, and an empty line after each sentence."""
     losses.leave_out(
         {
@@ -65,15 +47,15 @@ def _new_rows(document: Document, losses: Losses) -> Iterator[str]:
             "semantic roles": document.roles,
         }
     )
-    name, part = _name_and_part(document)
+    name, part = name_and_part(header)
     # A row that starts with # would pass for a comment.
-    name = name.lstrip("#") or "-"
+    name = BLANK.sub("_", name).lstrip("#") or "-"
     names = _name_cells(document)
     for sentence in document.sentences:
         speaker = _cell(sentence.speaker)
         for position, index in enumerate(range(sentence.start, sentence.stop)):
             token = document.tokens[index]
-            form = _BLANK.sub("_", token.form) or "_"
+            form = BLANK.sub("_", token.form) or "_"
             losses.change("blanks in words; they become _", form != token.form)
             tag = _cell(token.xpos)
             yield f"{name}\t{part}\t{position}\t{form}\t{tag}\t-\t-\t-\t-\t{speaker}\t{names[index]}"
@@ -81,7 +63,7 @@ def _new_rows(document: Document, losses: Losses) -> Iterator[str]:
 
 
 def _cell(text: str) -> str:
-    return _BLANK.sub("_", text) or "-"
+    return BLANK.sub("_", text) or "-"
 
 
 def _name_cells(document: Document) -> list[str]:

@@ -1,4 +1,4 @@
-"""Reading the coreference attributes of the MISC column: `Entity`, `Bridge` and `SplitAnte`."""
+"""Reading the coreference attributes of the MISC column: `Entity`, `Bridge`, `SplitAnte` and Stanza's chains."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from coref_opt.corpus.conllu.stanza import CHAIN_ATTRIBUTES, read_chains
 from coref_opt.corpus.document import Link, Spans
 from coref_opt.corpus.entities import Listed
 from coref_opt.corpus.limits import MAX_ID_CHARACTERS, MAX_NESTING, is_number
@@ -14,8 +15,10 @@ from coref_opt.errors import InputError
 from coref_opt.textfile import AnyPath
 
 DEFAULT_FIELDS = ("eid", "etype", "head", "other")
-COREFERENCE_ATTRIBUTES = ("Entity=", "Bridge=", "SplitAnte=", "Split=")
+COREFERENCE_ATTRIBUTES = ("Entity=", "Bridge=", "SplitAnte=", "Split=", *CHAIN_ATTRIBUTES)
 
+_NOTICED = (*COREFERENCE_ATTRIBUTES, "ClusterId")
+_INITIALS = frozenset(name[0] for name in _NOTICED)
 _BRACKET = re.compile(r"(\(?)([^()]*)(\)?)")
 _PART = re.compile(r"([^\[\]]+)\[([0-9]{1,9})/([0-9]{1,9})\]")
 _LINK = re.compile(r"([^<:]+)<([^<:]+)(?::(.*))?")
@@ -47,21 +50,29 @@ class BracketReader:
         self._path = path
         self._line = 0
         self._unfinished: list[_Unfinished] = []
+        self._chains: list[tuple[int, int, str]] = []
 
     def read(self, misc: str, token: int, line: int) -> None:
         self._line = line
         for attribute in map(str.strip, misc.split("|")):
-            if attribute.startswith(COREFERENCE_ATTRIBUTES):
+            if attribute[:1] in _INITIALS and attribute.startswith(_NOTICED):
                 name, _, value = attribute.partition("=")
                 if name == "Entity":
                     self._read_brackets(value, token)
+                elif attribute.startswith(CHAIN_ATTRIBUTES):
+                    self._chains.append((token, line, value))
+                elif name.startswith("ClusterId"):
+                    raise self._error("ClusterId is the notation of CorefUD 0.x; Entity=, from 1.0 on, is read")
                 else:
                     self.links.extend(self._read_links(name, value, token))
-            elif attribute.startswith("ClusterId"):
-                raise self._error("ClusterId is the notation of CorefUD 0.x; Entity=, from 1.0 on, is read")
 
     def finish(self) -> None:
-        """Refuse a document that ends inside a mention."""
+        """Add Stanza's mentions, and refuse a document that ends inside a mention."""
+        if self._chains:
+            if self.mentions:
+                cause = "the document has both Entity= and Stanza's chains: remove those that are not meant"
+                raise InputError(cause, self._path, self._chains[0][1])
+            self.mentions = read_chains(self._chains, self._path)
         if self._unfinished:
             first = self._unfinished[0]
             fault = f"lacks part {first.begun + 1} of {first.parts}" if first.open_at is None else "is never closed"

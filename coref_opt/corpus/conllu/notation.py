@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 from typing import NamedTuple
 
 from coref_opt.corpus.conllu.brackets import BracketReader, id_field
 from coref_opt.corpus.document import Document, Entity, Mention
+from coref_opt.corpus.heads import find_head
 from coref_opt.corpus.losses import Losses
 from coref_opt.errors import InputError
 
@@ -33,7 +34,11 @@ def coreference_attributes(
         kept = _distinguishable(entity, losses)
         for mention, attributes in zip(entity.mentions, entity.attributes or [{}] * len(entity.mentions), strict=True):
             if mention in kept:
-                parts += _parts(mention, ids[entity.id], _fitted(attributes, fields, losses), fields)
+                values = _fitted(attributes, fields, losses)
+                # udapi takes a missing head, but not an empty one before another field.
+                is_last = not any(map(values.get, [*dropwhile("head".__ne__, fields)][1:]))
+                values["head"] = "" if is_last and _is_left_unnamed(mention, document) else _head_place(mention)
+                parts += _parts(mention, ids[entity.id], values, fields)
     by_token = defaultdict(list, {token: [f"Entity={text}"] for token, text in _brackets(parts).items()})
     links = defaultdict(list)
     for link in document.links:
@@ -59,11 +64,23 @@ def _fitted(attributes: Mapping[str, str], fields: tuple[str, ...], losses: Loss
     return fitted
 
 
+def _is_left_unnamed(mention: Mention, document: Document) -> bool:
+    """The CorefUD scorer takes the first word for an unnamed head, so a response must not name what its key does not.
+
+    udapi fails on some discontinuous mentions without a head.
+    """
+    is_withheld = document.source is not None and document.source.withholds_heads and len(mention.spans) == 1
+    return is_withheld and mention.head == find_head(document.tokens, mention.spans)
+
+
+def _head_place(mention: Mention) -> str:
+    return str(sum(min(last, mention.head) - first + 1 for first, last in mention.spans if first <= mention.head))
+
+
 def _parts(mention: Mention, entity: str, attributes: dict[str, str], fields: tuple[str, ...]) -> Iterator[_Part]:
-    head = sum(min(last, mention.head) - first + 1 for first, last in mention.spans if first <= mention.head)
     for number, (first, last) in enumerate(mention.spans, 1):
         name = f"{entity}[{number}/{len(mention.spans)}]" if len(mention.spans) > 1 else entity
-        values = {**attributes, id_field(fields): name, "head": str(head)}
+        values = {**attributes, id_field(fields): name}
         texts = [values.get(field, "").replace("-", "%2D") for field in fields[:-1]]
         yield _Part(first, last, "-".join([*texts, values.get(fields[-1], "")]).rstrip("-"), name)
 

@@ -6,18 +6,21 @@ import re
 from collections.abc import Iterator
 
 from coref_opt.corpus.conllu.brackets import DEFAULT_FIELDS, BracketReader
-from coref_opt.corpus.conllu.sentences import COLUMNS, ID, MISC, Row, read_tokens, split_on_blanks
+from coref_opt.corpus.conllu.sentences import COLUMNS, ID, MISC, Row, read_tokens, split_on_blanks, without_placeholders
 from coref_opt.corpus.document import Document, Sentence, Source, Token
 from coref_opt.corpus.entities import gather_entities
 from coref_opt.corpus.limits import MAX_DOCUMENT_LINES
 from coref_opt.corpus.naming import default_id, is_name
-from coref_opt.errors import InputError
+from coref_opt.errors import InputError, warn
 from coref_opt.textfile import AnyPath, read_lines
 
 FORMAT = "conllu"
+HEADER_KEY = "conll_header"
 
 _STANDARD_COLUMNS = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC"
 _MULTIWORD_ID = re.compile(r"[0-9]+-[0-9]+")
+# An attribute named like coreference, or CoNLL-2012's brackets in the place of attributes.
+_OTHER_NOTATION = re.compile(r"(?i)(?:coref|cluster|chain|mention|markable|entity)\w{,20}=[^|_]|^\(\d")
 
 
 def split_comment(line: str) -> tuple[str, str]:
@@ -75,11 +78,14 @@ class _Draft:
         self._sentences: list[Sentence] = []
         self._lines: list[str] = []
         self._first_line = 0
+        self._header = ""
+        self._other_notation: tuple[int, str] | None = None
         self._brackets = BracketReader(fields, path)
 
     def add(self, block: list[tuple[int, str]], comments: dict[str, str]) -> None:
         self._first_line = self._first_line or block[0][0]
         self.name = comments.get("newdoc", self.name)
+        self._header = comments.get(HEADER_KEY, self._header)
         self._read_declarations(comments, block[0][0])
         if rows := self._read_rows(block):
             start = len(self.tokens)
@@ -90,23 +96,40 @@ class _Draft:
             for token, (number, columns) in enumerate(rows, start):
                 if "=" in columns[MISC]:
                     self._brackets.read(columns[MISC], token, number)
+            if not self._brackets.mentions and not self._other_notation:
+                found = ((number, row[MISC]) for number, row in rows if _OTHER_NOTATION.search(row[MISC]))
+                self._other_notation = next(found, None)
         if len(self._lines) > MAX_DOCUMENT_LINES:
             cause = f"the document has more than {MAX_DOCUMENT_LINES:,} lines; divide it with # newdoc"
             raise InputError(cause, self.path, self._first_line)
 
     def finish(self) -> Document:
         self._brackets.finish()
+        mentions = self._brackets.mentions
+        if self._other_notation and not mentions:
+            line, misc = self._other_notation
+            cause = f"{misc[:60]!r} looks like coreference, but only Entity= and Stanza's chains are read"
+            warn(cause, self.path, line)
         name = self.name if self.name and is_name(self.name) else ""
         document_id = name or default_id(self.path, self.position)
+        tokens = without_placeholders(self.tokens)
+        source = Source(str(self.path), self._first_line, FORMAT, tuple(self._lines), bool(name), self._lacks_heads())
         return Document(
             document_id,
-            tuple(self.tokens),
+            tuple(tokens),
             tuple(self._sentences),
-            gather_entities(self._brackets.mentions, self.tokens, document_id, self.path),
+            gather_entities(mentions, tokens, document_id, self.path),
             links=tuple(self._brackets.links),
             entity_fields=self.fields,
-            source=Source(str(self.path), self._first_line, FORMAT, tuple(self._lines), bool(name)),
+            source=source,
+            header=self._header.removeprefix('"').removesuffix('"'),
         )
+
+    def _lacks_heads(self) -> bool:
+        in_brackets = [mention for mention in self._brackets.mentions if mention.attributes]
+        if in_brackets:
+            return all(mention.head is None for mention in in_brackets)
+        return "head" not in (self.fields or DEFAULT_FIELDS)
 
     def _read_declarations(self, comments: dict[str, str], line: int) -> None:
         if comments.get("global.columns", _STANDARD_COLUMNS).split() != _STANDARD_COLUMNS.split():

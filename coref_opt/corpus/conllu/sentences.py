@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -60,6 +60,28 @@ def read_tokens(rows: list[Row], start: int, path: AnyPath) -> list[Token]:
         tokens.append(_empty_node(token, deps, index_of, path, number) if "." in node else token)
     _settle_cycles(tokens, rows, start, path)
     return tokens
+
+
+def with_placeholders(tokens: Sequence[Token], start: int) -> list[Token]:
+    """Give a sentence the one root, the relations and the tags that UD demands, where it has none."""
+    words = [index for index, token in enumerate(tokens, start) if not token.is_empty]
+    tops = [index for index in words if tokens[index - start].head == NO_HEAD]
+    filled = [t if t.is_empty else replace(t, upos=t.upos or "X", deprel=t.deprel or "dep") for t in tokens]
+    for top in tops:
+        head, deprel = (NO_HEAD, "root") if top == tops[0] else (tops[0], "dep")
+        filled[top - start] = replace(filled[top - start], head=head, deprel=deprel)
+    return filled
+
+
+def without_placeholders(tokens: list[Token]) -> list[Token]:
+    """Return a document's tokens without tree and tags, if those say nothing."""
+    if not all(t.is_empty or t.deprel == ("root" if t.head == NO_HEAD else "dep") for t in tokens):
+        return tokens
+    is_tagged = any(token.upos not in ("X", "") for token in tokens)
+    parents = {tokens[token.head].node_id for token in tokens if token.head != NO_HEAD and not token.is_empty}
+    if parents != {"1"} and (parents or is_tagged):
+        return tokens
+    return [t if t.is_empty else replace(t, head=NO_HEAD, deprel="", upos=t.upos if is_tagged else "") for t in tokens]
 
 
 def _number_nodes(rows: list[Row], start: int, path: AnyPath) -> dict[str, int]:

@@ -6,9 +6,11 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
 
+from coref_opt.corpus.conll2012.headers import header_of, new_header
 from coref_opt.corpus.conllu.brackets import COREFERENCE_ATTRIBUTES, DEFAULT_FIELDS, id_field
 from coref_opt.corpus.conllu.notation import coreference_attributes
-from coref_opt.corpus.conllu.reader import FORMAT, split_comment
+from coref_opt.corpus.conllu.reader import FORMAT, HEADER_KEY, split_comment
+from coref_opt.corpus.conllu.sentences import with_placeholders
 from coref_opt.corpus.document import NO_HEAD, Document, Sentence
 from coref_opt.corpus.losses import Losses
 
@@ -86,6 +88,8 @@ def _new_lines(document: Document, losses: Losses) -> Iterator[str]:
             "semantic roles": document.roles,
         }
     )
+    if header_of(document) != new_header(document.id, FORMAT):
+        yield f'# {HEADER_KEY} = "{header_of(document)}"'
     # A slash in `sent_id` would set off the id of a translation.
     prefix = re.sub(r"[\s/\0]", "_", document.id)
     for number, sentence in enumerate(document.sentences, 1):
@@ -106,8 +110,8 @@ def _new_rows(document: Document, sentence: Sentence) -> Iterator[str]:
     for index in range(sentence.start, sentence.stop):
         word, empty = (word, empty + 1) if document.tokens[index].is_empty else (word + 1, 0)
         nodes[index] = f"{word}.{empty}" if empty else str(word)
-    for index in range(sentence.start, sentence.stop):
-        token = document.tokens[index]
+    tokens = with_placeholders(document.tokens[sentence.start : sentence.stop], sentence.start)
+    for index, token in enumerate(tokens, sentence.start):
         feats = "|".join(f"{name}={token.feats[name]}" for name in sorted(token.feats, key=str.lower))
         syntax = (nodes[token.head], token.deprel, "")
         if token.is_empty:
