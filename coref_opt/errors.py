@@ -22,6 +22,10 @@ class InputError(ValueError):
         return _located(self.cause, self.path, self.line)
 
 
+class UnwritableError(InputError):
+    """A place for output that cannot be written to. The command tells it from bad input by its exit status."""
+
+
 class InputWarning(UserWarning):
     """Input that was used, though not wholly as it stands. Its text is worded like an `InputError`'s.
 

@@ -16,12 +16,15 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, TypeAlias, cast
 
-from coref_opt.errors import InputError
+from coref_opt.errors import InputError, UnwritableError
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 
 MAX_LINE_CHARACTERS = 2**28
+MAX_PACKING = 200  # bytes of text for each byte of gzip; corpora and problems have 5 to 20
 
+_UNPACKED_AT_ANY_RATE = 2**25
+_BYTES_A_LINE_COSTS = 16
 _GZIP_MAGIC = b"\x1f\x8b"
 _OTHER_PACKING = re.compile(rb"PK\x03\x04|BZh[1-9]1AY|\xfd7zXZ|\x28\xb5\x2f\xfd")
 # Only UTF-16 and UTF-32 hold NUL bytes. Ending on one, a sample of either cuts no character in two.
@@ -58,6 +61,9 @@ def read_lines(path: AnyPath) -> Iterator[tuple[int, str]]:
                 yield number, line.removesuffix("\n")
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"the gzip data is damaged or cut short ({error})", path, number + 1) from None
+    except _OverpackedError:
+        cause = f"the gzip data unpacks to over {MAX_PACKING} times its size; if that is no fault, unpack it first"
+        raise InputError(cause, path, number + 1) from None
     except UnicodeError as error:
         raise InputError(f"the text is damaged or cut short ({error})", path, number + 1) from None
     except OSError as error:
@@ -78,13 +84,13 @@ def first_line(path: AnyPath) -> tuple[int, str]:
 
 @contextmanager
 def refusing_unwritable(path: AnyPath) -> Iterator[None]:
-    """Report a place that cannot be written to as bad input. A full disk is not the user's mistake."""
+    """Report a place that cannot be written to by its name. A full disk is no fault of the place."""
     try:
         yield
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise
-        raise InputError(f"cannot be written: {error.strerror}", path) from None
+        raise UnwritableError(f"cannot be written: {error.strerror}", path) from None
 
 
 @contextmanager
@@ -92,7 +98,7 @@ def write_whole(path: AnyPath) -> Iterator[IO[str]]:
     """Open `path` for UTF-8 text, gzipped if it ends in `.gz`. An earlier file stays until all is written."""
     target = Path(path)
     if target.is_dir():
-        raise InputError("cannot be written: it is a folder", path)
+        raise UnwritableError("cannot be written: it is a folder", path)
     partial = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.partial")
     with ExitStack() as cleanup:
         with refusing_unwritable(path):
@@ -107,13 +113,34 @@ def write_whole(path: AnyPath) -> Iterator[IO[str]]:
         partial.replace(target)
 
 
+class _OverpackedError(Exception):
+    pass
+
+
+class _Unpacker(gzip.GzipFile):
+    """Stops where a few packed bytes would take minutes or gigabytes: each earns an allowance that text uses up."""
+
+    def __init__(self, packed: IO[bytes]) -> None:
+        super().__init__(fileobj=packed)
+        self._packed, self._position, self._allowance = packed, 0, _UNPACKED_AT_ANY_RATE
+
+    def read1(self, size: int = -1) -> bytes:
+        data = super().read1(size)
+        earlier, self._position = self._position, self._packed.tell()
+        self._allowance = min(self._allowance + MAX_PACKING * (self._position - earlier), _UNPACKED_AT_ANY_RATE)
+        self._allowance -= len(data) + _BYTES_A_LINE_COSTS * (data.count(b"\n") or data.count(b"\r"))
+        if self._allowance < 0:
+            raise _OverpackedError
+        return data
+
+
 @contextmanager
 def _open_text(path: AnyPath) -> Iterator[io.TextIOWrapper]:
     """Open UTF-16 and UTF-32 as such, and all else with one character for each byte."""
     with Path(path).open("rb") as raw:
         if _OTHER_PACKING.match(raw.peek(8)):
             raise InputError("not a text file, but a workbook or a zip, bzip2, xz or zstd file: save it as text", path)
-        source = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(_GZIP_MAGIC) else raw
+        source = _Unpacker(raw) if raw.peek(2).startswith(_GZIP_MAGIC) else raw
         wide = _WIDE_SAMPLE.match(source.peek(256))
         with io.TextIOWrapper(source, _encoding_of(wide[0], [*_WIDE, _BYTEWISE]) if wide else _BYTEWISE) as text:
             yield text

@@ -2,6 +2,7 @@ import bz2
 import errno
 import gzip
 import lzma
+import random
 
 import pytest
 
@@ -63,6 +64,22 @@ def test_the_first_accent_may_come_late(tmp_path, encoding):
 def test_a_long_file_is_not_read_ahead(tmp_path):
     (tmp_path / "f").write_bytes(gzip.compress(b"plain\n" * 500_000)[:-9])
     assert textfile.first_line(tmp_path / "f") == (1, "plain")
+
+
+@pytest.mark.parametrize("piece", [b"\n", b"\r", b"# a comment\n", b"[0,1,0.5],"])
+def test_gzip_that_unpacks_out_of_all_proportion_is_refused(tmp_path, monkeypatch, piece):
+    monkeypatch.setattr(textfile, "_UNPACKED_AT_ANY_RATE", 2**20)
+    # Ordinary text before it earns no allowance to keep.
+    (tmp_path / "f").write_bytes(gzip.compress(random.Random(0).randbytes(100_000).hex().encode() + piece * 2**20))
+    with pytest.raises(InputError, match=r"line \d+: the gzip data unpacks to over 200 times its size"):
+        list(textfile.read_lines(tmp_path / "f"))
+
+
+def test_ordinary_gzip_of_any_size_is_read(tmp_path, monkeypatch):
+    monkeypatch.setattr(textfile, "_UNPACKED_AT_ANY_RATE", 2**20)
+    line = "".join(f"[{i},{j},0.5]," for j in range(800) for i in range(j))
+    (tmp_path / "f").write_bytes(gzip.compress(line.encode(), 6))
+    assert list(textfile.read_lines(tmp_path / "f")) == [(1, line)]
 
 
 def test_a_failed_write_leaves_the_earlier_file(tmp_path):

@@ -20,7 +20,7 @@ from coref_opt.cli.report import report
 from coref_opt.cli.resolve import resolve
 from coref_opt.cli.score import score
 from coref_opt.cli.train import train
-from coref_opt.errors import InputError, InputWarning
+from coref_opt.errors import InputError, InputWarning, UnwritableError
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 for _command in (compare, build, score, convert, train, resolve, explain, report, fetch):
@@ -51,13 +51,16 @@ def run(arguments: list[str]) -> int:
         try:
             return app(arguments or ["--help"], prog_name="coref-opt", standalone_mode=False) or 0
         except InputError as error:
-            return _fail(str(error), 2)
+            return _fail(str(error), 1 if isinstance(error, UnwritableError) else 2)
         except (KeyboardInterrupt, typer.Abort):
             return 130
         except typer.TyperException as error:
             return _fail(error.format_message(), error.exit_code)
         except OSError as error:
             return _fail(str(error), 1)
+        except MemoryError:
+            pass  # Reported below, once the traceback has let go of what it holds.
+    return _fail("out of memory: the input is too large for this machine", 1)
 
 
 def main() -> NoReturn:

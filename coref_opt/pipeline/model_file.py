@@ -8,7 +8,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from coref_opt.errors import InputError
+from coref_opt.errors import InputError, UnwritableError
 from coref_opt.pipeline.learners import Learners
 from coref_opt.pipeline.setup import LATER_FLAGS, Setup, recorded
 from coref_opt.scorers.classes import Classes
@@ -55,12 +55,12 @@ def read_model(path: AnyPath) -> Learners:
 def check_destination(path: Path) -> None:
     """Refuse now, and not after minutes of training, a place where a model must not or cannot go."""
     if path.is_dir():
-        raise InputError("cannot be written: it is a folder", path)
+        raise UnwritableError("cannot be written: it is a folder", path)
     if path.is_file() and path.stat().st_size and not _is_model(path):
         raise InputError("this file is not a model, so it is not replaced: write elsewhere", path)
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise InputError(f"cannot be written: {folder} is not a folder open to writing", path)
+        raise UnwritableError(f"cannot be written: {folder} is not a folder open to writing", path)
 
 
 def _is_model(path: AnyPath) -> bool:

@@ -19,7 +19,7 @@ from coref_opt.comparison.names import named_rows
 from coref_opt.comparison.results import ComparisonData
 from coref_opt.comparison.rows import COLUMNS, Row, cells, with_gaps
 from coref_opt.comparison.settings import FORMAT, FORMAT_VERSION, Settings
-from coref_opt.errors import InputError, warn
+from coref_opt.errors import InputError, UnwritableError, warn
 from coref_opt.problem.files import read_problems, write_problems
 from coref_opt.problem.problem import Problem
 from coref_opt.textfile import filled_lines, read_lines, refusing_unwritable, write_whole
@@ -72,7 +72,7 @@ class ResultFolder:
             except Timeout:
                 raise InputError("another run is writing to this folder", self.path) from None
             except (FileExistsError, NotADirectoryError):
-                raise InputError("cannot hold results: it is not a folder", self.path) from None
+                raise UnwritableError("cannot hold results: it is not a folder", self.path) from None
         try:
             self._claim()
             yield

@@ -92,7 +92,6 @@ def test_bad_input_gets_one_line_and_leaves_earlier_results_alone(cli, line, cau
         ("trap.jsonl --answers mine", "NAME=FILE"),
         ("trap.jsonl --answers mine=missing.jsonl", "missing.jsonl"),
         ("trap.jsonl --answers a=x --answers a=y", "twice"),
-        ("trap.jsonl --out trap.jsonl", "not a folder"),
     ],
 )
 def test_bad_usage_gets_one_line_and_writes_nothing(cli, arguments, cause):
@@ -101,6 +100,13 @@ def test_bad_usage_gets_one_line_and_writes_nothing(cli, arguments, cause):
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert cause in err
     assert sorted(path.name for path in Path().iterdir()) == ["empty", "trap.jsonl"]
+
+
+@pytest.mark.parametrize("out", ["trap.jsonl", "trap.jsonl/below", "x" * 300])
+def test_a_place_that_cannot_hold_results_gives_status_1(cli, out):
+    status, _, err = cli("compare", "trap.jsonl", "--out", out)
+    assert (status, err.count("\n")) == (1, 1)
+    assert out in err
 
 
 def test_changed_inputs_are_named_but_moved_ones_go_on(cli):

@@ -15,11 +15,20 @@ FILES = {"dev/a.conllu": CONLLU, "train/b.conll": CONLL}
 
 @pytest.fixture
 def server(tmp_path, monkeypatch):
-    """A server on loopback for the files in `.root`, which notes the paths asked for."""
+    """A server on loopback for the files in `.root`, which notes the paths asked for and first has `.troubles`."""
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    asked = []
+    asked, troubles = [], []
 
     class Handler(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            if not troubles:
+                return super().do_GET()
+            status, *headers = troubles.pop(0)
+            self.send_response(status)
+            for header in headers:
+                self.send_header(*header)
+            return self.end_headers()
+
         def log_request(self, *_):
             asked.append(self.path)
 
@@ -28,12 +37,20 @@ def server(tmp_path, monkeypatch):
 
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path / "served")) as http:
         threading.Thread(target=http.serve_forever, args=[0.01], daemon=True).start()
-        yield SimpleNamespace(url=f"http://127.0.0.1:{http.server_port}", root=tmp_path / "served", asked=asked)
+        url = f"http://127.0.0.1:{http.server_port}"
+        yield SimpleNamespace(url=url, root=tmp_path / "served", asked=asked, troubles=troubles)
         http.shutdown()
 
 
 @pytest.fixture
-def fetch(cli, server, tmp_path, monkeypatch):
+def pauses(monkeypatch):
+    noted = []
+    monkeypatch.setattr(download, "time", SimpleNamespace(sleep=noted.append))
+    return noted
+
+
+@pytest.fixture
+def fetch(cli, server, pauses, tmp_path, monkeypatch):
     """Run `fetch` for a corpus of two files."""
     checksums = {place: hashlib.sha256(text.encode()).hexdigest() for place, text in FILES.items()}
     corpus = download.PublicCorpus("tiny", "owner/repo", "abc", "dep", "CC0.", checksums)
@@ -66,7 +83,7 @@ def test_a_damaged_file_is_downloaded_again(fetch, tmp_path):
 
 
 @pytest.mark.parametrize(("served", "cause"), [("altered", "expected checksum"), (None, "the server answers 404")])
-def test_a_failed_file_is_named_and_the_finished_ones_stay(fetch, server, tmp_path, served, cause):
+def test_a_failed_file_is_named_and_the_finished_ones_stay(fetch, server, pauses, tmp_path, served, cause):
     path = server.root / "owner/repo/abc/dep/b.conll"
     path.write_text(served) if served else path.unlink()
     outcome = fetch()
@@ -74,6 +91,22 @@ def test_a_failed_file_is_named_and_the_finished_ones_stay(fetch, server, tmp_pa
     assert "b.conll" in outcome.err
     assert cause in outcome.err
     assert files_in(tmp_path / "cache" / "tiny") == {"dev/a.conllu": CONLLU}
+    assert pauses == []
+
+
+def test_a_busy_server_and_a_broken_transfer_are_tried_again(fetch, server, pauses, tmp_path):
+    cut_short = (200, ("Content-Length", "99"))
+    server.troubles += [(503,), (429, ("Retry-After", "30")), cut_short, (503, ("Retry-After", "9999"))]
+    assert fetch().status == 0
+    assert files_in(tmp_path / "cache" / "tiny") == FILES
+    assert pauses == [1, 30, 4, 60]
+
+
+def test_a_server_that_stays_busy_is_given_up(fetch, server):
+    server.troubles += [(503,)] * 9
+    outcome = fetch()
+    assert (outcome.status, len(server.asked)) == (1, 5)
+    assert "the server answers 503" in outcome.err
 
 
 def test_without_a_connection_the_message_says_so(fetch):

@@ -1,6 +1,7 @@
 import tempfile
 
 import highspy
+import pulp
 import pytest
 
 import coref_opt as co
@@ -43,3 +44,14 @@ def test_cbc_runs_in_a_temporary_folder_with_a_space(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "a b"))
     assert co.solve(co.Problem(2, pairs=[(0, 1, 0.9)]), "ilp-full").status == "optimal"
     assert not list((tmp_path / "a b").iterdir())
+
+
+def test_without_pulps_cbc_the_one_on_the_path_runs_or_the_message_says_what_to_install(tmp_path, monkeypatch):
+    bundled = pulp.apis.coin_api.pulp_cbc_path
+    monkeypatch.setattr(pulp.apis.coin_api, "pulp_cbc_path", str(tmp_path / "absent"))
+    monkeypatch.setenv("PATH", str(tmp_path))
+    problem = co.Problem(3, pairs=[(0, 1, 0.9), (1, 2, 0.8)], exclusive=[(0, 2)])
+    with pytest.raises(OSError, match="apt install coinor-cbc"):
+        co.solve(problem, "ilp-full")
+    (tmp_path / "cbc").symlink_to(bundled)
+    assert co.solve(problem, "ilp-full").clusters == [[0, 1], [2]]

@@ -6,12 +6,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self, TypeAlias
 
-import lightgbm
 import numpy as np
 
 from coref_opt.errors import InputError
 from coref_opt.problem.arrays import Flags, Floats
 from coref_opt.scorers.columns import CATEGORY, Column, Columns, positions
+
+try:
+    import lightgbm
+except OSError as error:
+    _ADVICE = "`brew install libomp` on macOS, `apt install libgomp1` on Debian or Ubuntu"
+    raise OSError(f"LightGBM cannot be loaded. It needs the OpenMP library: {_ADVICE}") from error
 
 Loss: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]
 """From the rows' margins to the gradient and the diagonal of the Hessian."""

@@ -90,18 +90,22 @@ def _program(model: Model, unit: int, deadline: float) -> tuple[Any, dict[Pair, 
 def _run_cbc(folder: str, seconds: float) -> str | None:
     """Return CBC's log, or None if it had to be stopped. File names are relative, as CBC splits at spaces."""
     seconds = min(max(seconds, 0.01), 1e6)
-    command = [pulp.COIN_CMD(path=pulp.apis.coin_api.pulp_cbc_path).path, "model.mps"]
-    command += f"-sec {seconds} -timeMode elapsed -ratio 0 -allow 0 -solve -solution solution".split()
-    try:
-        finished = subprocess.run(
-            command,
-            cwd=folder,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            check=True,
-            timeout=seconds + _GRACE_SECONDS,
-        )
-    except subprocess.TimeoutExpired:
-        return None
-    return finished.stdout
+    arguments = f"model.mps -sec {seconds} -timeMode elapsed -ratio 0 -allow 0 -solve -solution solution".split()
+    # PuLP's own CBC may be missing, or be built for another processor.
+    for program in (pulp.COIN_CMD(path=pulp.apis.coin_api.pulp_cbc_path).path, "cbc"):
+        try:
+            return subprocess.run(
+                [program, *arguments],
+                cwd=folder,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+                check=True,
+                timeout=seconds + _GRACE_SECONDS,
+            ).stdout
+        except subprocess.TimeoutExpired:
+            return None
+        except OSError:
+            continue
+    advice = "`brew install cbc`, `apt install coinor-cbc`, or use ilp-full:backend=cp-sat"
+    raise OSError(f"PuLP has no CBC that runs on this machine, and no cbc is on the PATH: {advice}")
