@@ -32,12 +32,13 @@ def test_train_remembers_its_flags_and_replaces_an_earlier_model(cli):
 
 
 @pytest.mark.parametrize(
-    ("out", "cause"), [("key.conllu", "not a model"), (".", "folder"), ("key.conllu/model.json", "folder")]
+    ("out", "cause", "expected"),
+    [("key.conllu", "not a model", 2), (".", "folder", 1), ("key.conllu/model.json", "folder", 1)],
 )
-def test_train_refuses_a_bad_destination_before_it_reads(cli, out, cause):
+def test_train_refuses_a_bad_destination_before_it_reads(cli, out, cause, expected):
     before = Path("key.conllu").read_bytes()
     status, _, err = cli("train", "missing.conllu", "--out", out)
-    assert status == 2
+    assert status == expected
     assert cause in err
     assert Path("key.conllu").read_bytes() == before
 

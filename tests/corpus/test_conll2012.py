@@ -124,7 +124,7 @@ def test_of_a_documents_versions_in_a_folder_the_gold_one_is_read(tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore::coref_opt.InputWarning")
-@pytest.mark.parametrize("format", ["conll", "conllu"])
+@pytest.mark.parametrize("format", ["conll", "conllu", "jsonlines"])
 @pytest.mark.parametrize("title", ["(d); part 0", "(d); part 001", "(d_1); part 000", "(d); ", "Lake Tessarine"])
 def test_the_line_by_which_scorer_pl_finds_a_document_survives_conversion(tmp_path, format, title):
     document = read_one(tmp_path, conll("(1)", header=f"#begin document {title}"))

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 
-from coref_opt.corpus.document import Document
+from coref_opt.corpus.document import Document, canonical_id
 from coref_opt.corpus.naming import is_name
 
+HEADER_KEY = "conll_header"  # the comment or field that keeps the line in other formats
 BEGIN = re.compile(r"#\s*begin\s+document\b(.*)", re.IGNORECASE)
 BLANK = re.compile(r"[\s\0]")
 
@@ -36,7 +37,8 @@ def header_id(header: str) -> str:
 
 def header_of(document: Document) -> str:
     """Return the line that the document once had, if that still names it, or else a new one."""
-    if header_id(document.header) == document.id and not re.search(r"[\n\r\0]", document.header):
+    name = header_id(document.header)
+    if name and name in (document.id, canonical_id(document.id)) and not re.search(r"[\n\r\0]", document.header):
         return document.header
     return new_header(document.id, document.source.format if document.source else "")
 

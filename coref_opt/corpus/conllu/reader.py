@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from coref_opt.corpus.conll2012.headers import HEADER_KEY
 from coref_opt.corpus.conllu.brackets import DEFAULT_FIELDS, BracketReader
 from coref_opt.corpus.conllu.sentences import COLUMNS, ID, MISC, Row, read_tokens, split_on_blanks, without_placeholders
 from coref_opt.corpus.document import Document, Sentence, Source, Token
@@ -15,7 +16,6 @@ from coref_opt.errors import InputError, warn
 from coref_opt.textfile import AnyPath, read_lines
 
 FORMAT = "conllu"
-HEADER_KEY = "conll_header"
 
 _STANDARD_COLUMNS = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC"
 _MULTIWORD_ID = re.compile(r"[0-9]+-[0-9]+")

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
 
-from coref_opt.corpus.conll2012.headers import header_of, new_header
+from coref_opt.corpus.conll2012.headers import HEADER_KEY, header_of, new_header
 from coref_opt.corpus.conllu.brackets import COREFERENCE_ATTRIBUTES, DEFAULT_FIELDS, id_field
 from coref_opt.corpus.conllu.notation import coreference_attributes
-from coref_opt.corpus.conllu.reader import FORMAT, HEADER_KEY, split_comment
+from coref_opt.corpus.conllu.reader import FORMAT, split_comment
 from coref_opt.corpus.conllu.sentences import with_placeholders
 from coref_opt.corpus.document import NO_HEAD, Document, Sentence
 from coref_opt.corpus.losses import Losses

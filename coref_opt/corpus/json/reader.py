@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from coref_opt.corpus.conll2012.headers import HEADER_KEY
 from coref_opt.corpus.document import Document, Label, Source, Token
 from coref_opt.corpus.entities import Listed, gather_entities
 from coref_opt.corpus.json.layouts import (
@@ -75,6 +76,7 @@ class _Reader:
             gather_entities(mentions, tokens, document_id, self._path),
             _named_entities(fields, text) if layout is E2E else (),
             source=Source(str(self._path), line, FORMAT, (_as_text(fields),), is_named),
+            header=str(fields.get(HEADER_KEY, "")),
         )
 
     def _identify(self, fields: dict[str, Any]) -> tuple[str, bool]:

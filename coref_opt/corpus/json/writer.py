@@ -6,13 +6,14 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from coref_opt.corpus.conll2012.headers import HEADER_KEY, header_of, new_header
 from coref_opt.corpus.document import Document
 from coref_opt.corpus.json.layouts import E2E, NAME_FIELDS, find_layout
 from coref_opt.corpus.json.reader import FORMAT
 from coref_opt.corpus.json.subtokens import align
 from coref_opt.corpus.losses import Losses, flatten
 
-_FIELDS_READ = (*NAME_FIELDS, "part_id", "speakers", "speaker", "sent_id")
+_FIELDS_READ = (*NAME_FIELDS, "part_id", "speakers", "speaker", "sent_id", HEADER_KEY)
 
 
 def e2e_lines(documents: Iterable[Document], losses: Losses) -> Iterator[str]:
@@ -70,5 +71,7 @@ def _new_fields(document: Document, losses: Losses) -> dict[str, Any]:
         "sentences": [[token.form for token in document.tokens[s.start : s.stop]] for s in sentences],
         "speakers": [[s.speaker or "-"] * (s.stop - s.start) for s in sentences],
     }
+    if document.header and header_of(document) != new_header(document.id, FORMAT):
+        fields[HEADER_KEY] = header_of(document)
     names = [[name.first, name.last, name.name] for name in document.named_entities]
     return {**fields, "ner": names} if names else fields
