@@ -57,11 +57,14 @@ class Rows:
     ) -> list[str]:
         """Read a row with quotation marks. A cell may go on in later lines, but not in one that is a row itself."""
         taken, is_open = [text], False
+        plain = self._split(text)
+        # The end of a cell may look like a row. It is none if this line still lacks cells.
+        is_short = len(plain) <= max(self.layout.columns)
 
         def continued() -> Iterator[str]:
             nonlocal following, is_open
             yield text.strip(" ") + "\n"
-            while following[0] and not self._is_row(following[1]):
+            while following[0] and ((is_short and '"' in following[1]) or not self._is_row(following[1])):
                 (_, more), following = next(lines)
                 taken.append(more)
                 yield more + "\n"
@@ -69,7 +72,6 @@ class Rows:
 
         row = next(csv.reader(continued(), delimiter=self.layout.delimiter, skipinitialspace=True))
         # Tabs are often written with no quoting at all, and then a quotation mark is text.
-        plain = self._split(text)
         is_one_line = not "".join(taken[1:]).strip()
         if self.layout.delimiter == "\t" and is_one_line and (is_open or len(row) < self.layout.width <= len(plain)):
             return [cell[1:-1] if re.fullmatch('".+"', cell) else cell for cell in plain]

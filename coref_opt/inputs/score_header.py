@@ -57,8 +57,8 @@ _NAMINGS = (
 )
 _SIGN_OF_SCORES = re.compile(r"(?i)(?:\b|_)(?:scores?|probs?|proba|probability|logits?|weights?|confidence)(?:\b|_|\d)")
 _SCORE = r"[-+]?[0-9.,]+([eE][-+]?[0-9]+)?"
-_PLAIN_ROW = re.compile(rf"[^\n]+(\n[0-9]+(-[0-9]+)?){{2}}\n{_SCORE}")
-_EDGE_ROW = re.compile(rf"([^\s;,]+[\s;,]+){{2}}{_SCORE}")
+_PLAIN_ROW = re.compile(rf"[^\n]+(\n[0-9]+(-[0-9]+|[.,]0)?){{2}}\n{_SCORE}\n*")
+_EDGE_ROW = re.compile(rf"([^\s;,]+[\s;]+){{2}}{_SCORE}|([^,]+, *){{2}}(?!.*,){_SCORE}")
 _MULTICUT = "MULTICUT"
 _EXPECTED = "expected the columns document, mention1 and mention2, or id1 and id2, and probability, logit or weight"
 
@@ -183,7 +183,7 @@ def _find_start(path: AnyPath) -> tuple[int, str, list[str]] | None:
             ]
             if _is_header(cells, delimiter) or (is_first and delimiter != "|" and _is_plain_row(cells)):
                 return number, delimiter, cells
-        is_first = is_first and not line.strip(_DELIMITERS).strip()
+        is_first = is_first and line.strip(_DELIMITERS).strip() in ("", "sep=")
     return None
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from unicodedata import normalize
@@ -55,6 +55,7 @@ def read_tables(path: AnyPath) -> list[Table]:
     if not reader.tables:
         raise InputError("the table has a header but no rows", path)
     reader.scores.check(path)
+    _doubt_spellings(reader.tables.values(), path)
     _doubt_documents(reader.tables.values(), reader.layout)
     return list(reader.tables.values())
 
@@ -69,12 +70,24 @@ def has_spans(path: AnyPath) -> bool:
     return False
 
 
-def _doubt_documents(tables: Collection[Table], layout: Layout) -> None:
-    first_like: dict[str, str] = {}
+def _doubt_spellings(tables: Collection[Table], path: AnyPath) -> None:
+    _doubt_like("documents", ((table.id, table.line) for table in tables), path)
     for table in tables:
-        like = first_like.setdefault(normalize("NFKC", table.id).casefold().rstrip("."), table.id)
-        if like != table.id:
-            warn(f"{table.id!r} and {like!r} are read as two documents", table.path, table.line)
+        _doubt_like("sources", ((source, table.line_of[name]) for name, source in table.source_of.items()), path)
+        _doubt_like("records", ((name, line) for name, line in table.line_of.items() if isinstance(name, str)), path)
+
+
+def _doubt_like(things: str, names: Iterable[tuple[str, int]], path: AnyPath) -> None:
+    """Name the first two that differ only in case, in the coding of their letters, or as 7.0 does from 7."""
+    first_like: dict[str, str] = {}
+    for name, line in names:
+        like = first_like.setdefault(normalize("NFKC", name).casefold().removesuffix(".0").rstrip("."), name)
+        if like != name:
+            warn(f"{name!r} and {like!r} are read as two {things}", path, line)
+            return
+
+
+def _doubt_documents(tables: Collection[Table], layout: Layout) -> None:
     if layout.document is not None and len(tables) > 1 and all(len(table.scores) <= 1 for table in tables):
         column, first = layout.name_of(layout.document), next(iter(tables))
         if "doc" not in column.lower() or first.id.isdecimal():
