@@ -64,7 +64,7 @@ def compare(
     from coref_opt.inputs.sample import sample_folder
     from coref_opt.report.folder import write_report
     from coref_opt.report.terminal import summary_text
-    from coref_opt.storage.folder import is_result_file
+    from coref_opt.storage.folder import NAMED_CLUSTERS, is_result_file
     from coref_opt.storage.resuming import saved_run
     from coref_opt.workers.dask_cluster import cluster_workers
     from coref_opt.workers.dispatch import Workers
@@ -99,6 +99,8 @@ def compare(
         print(f"Stopped. Finished documents are saved, and {command} goes on from there.", file=sys.stderr)
         raise
     print(f"\nResults: {folder}\nReport:  {folder / 'report.html'}")
+    if (folder / NAMED_CLUSTERS).is_file():
+        print(f"Names:   {folder / NAMED_CLUSTERS}")
     if failures := sum(totals.statuses["error"] for totals in comparison.totals.values()):
         print(f"error: {failures} of {len(comparison)} rows are errors", file=sys.stderr)
         raise typer.Exit(1)
