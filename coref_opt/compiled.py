@@ -89,10 +89,14 @@ class _Restart(BaseException):
 _thread = _Thread()
 
 
+def is_switched_off() -> bool:
+    return _mode() == "never"
+
+
 @contextmanager
 def compiling(mode: str) -> Iterator[None]:
     """Override the switch in this thread. The further mode "stored" uses machine code only if it is on disk."""
-    before, _thread.mode = _thread.mode, "never" if _mode() == "never" else mode
+    before, _thread.mode = _thread.mode, "never" if is_switched_off() else mode
     try:
         yield
     finally:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 NOTHING = "–"
+UNCOMPILED = "Ran in part uncompiled, which is far slower."
 
 
 def counted(count: int, noun: str = "document") -> str:

@@ -98,7 +98,7 @@ def compare(
     - `singletons`: `"drop"` or `"keep"` entities of one mention when scoring, in key and response.
     - `answers`: by a name of your choice, an outside system's output to compare too: a file, a folder, documents
       or `{id: clusters}`.
-    - `jobs`: the number of worker processes. By default the work is done in this process.
+    - `jobs`: the number of worker processes, which also train a corpus's folds. By default all is done in this one.
     - `executor`: a `concurrent.futures.Executor` to work on instead, of whose workers `jobs` are kept busy.
     - `out`: a folder to which results are saved as they come. The same call goes on where it stopped.
     - `overwrite`: replace the earlier results in `out`. Without it, those of another run are refused.
@@ -117,8 +117,8 @@ def compare(
     if out is not None:
         with saved_run(plan, source, workers, Path(out), overwrite=overwrite, progress=progress) as saved:
             return Comparison(saved.settings, saved.documents, saved.problems)
-    run = Run(plan, source, Earlier(), progress)
-    for _ in run.solve(workers):
+    run = Run(plan, source, Earlier(), workers, progress)
+    for _ in run.solve():
         pass
     return Comparison(run.settings, run.documents(), run.problems)
 

@@ -45,8 +45,8 @@ class ComparisonData:
         """Each solver's figures over all documents.
 
         They are `documents`, `statuses` (a count of each), `at_optimum`, `proved`, `cost`, `gap`, `relative_gap`,
-        `gap_lower`, `gap_upper`, `seconds` and `scores`. `gap` covers `with_gap` documents, whose optima add up
-        to `optimum`.
+        `gap_lower`, `gap_upper`, `seconds`, `uncompiled` (a count of rows) and `scores`. `gap` covers `with_gap`
+        documents, whose optima add up to `optimum`.
         """
         totals = {solver: Totals() for solver in self.solvers}
         for row in self:

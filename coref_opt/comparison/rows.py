@@ -29,6 +29,7 @@ class Row(msgspec.Struct, frozen=True, kw_only=True):
     gap_upper: float | None = None
     relative_gap: float | None = None
     seconds: float = 0.0
+    uncompiled: bool = False
     scores: Scores | None = None
 
     @property
@@ -55,20 +56,22 @@ class Row(msgspec.Struct, frozen=True, kw_only=True):
         return f"<Row {self.id!r}, {self.solver}: {self.status}, cost {self.cost}, gap {self.gap}>"
 
 
-_PLAIN_FIELDS = tuple(name for name in Row.__struct_fields__ if name not in ("clusters", "scores"))
+_LAST_FIELDS = ("uncompiled",)  # so that no column has moved since the first release
+_PLAIN_FIELDS = tuple(name for name in Row.__struct_fields__ if name not in ("clusters", "scores", *_LAST_FIELDS))
 _MEASURES = ("recall", "precision", "f1")
+_SCORE_COLUMNS = ("conll", *(f"{name}_{measure}" for name in METRICS for measure in _MEASURES))
 
-COLUMNS = (*_PLAIN_FIELDS, "conll", *(f"{name}_{measure}" for name in METRICS for measure in _MEASURES))
+COLUMNS = (*_PLAIN_FIELDS, *_SCORE_COLUMNS, *_LAST_FIELDS)
 """A row laid flat for a table: no clusters, and a column for each score."""
 
 
 def cells(row: Row) -> list[Any]:
     """Return the row's values for `COLUMNS`."""
     fields = row.to_dict()
-    plain, scores = [fields[name] for name in _PLAIN_FIELDS], fields["scores"]
-    if scores is None:
-        return plain + [None] * (len(COLUMNS) - len(plain))
-    return [*plain, scores["conll"], *(scores[name][measure] for name in METRICS for measure in _MEASURES)]
+    if scores := fields["scores"]:
+        values = [scores["conll"], *(scores[name][measure] for name in METRICS for measure in _MEASURES)]
+        fields.update(zip(_SCORE_COLUMNS, values, strict=True))
+    return [fields.get(name) for name in COLUMNS]
 
 
 def optimum(rows: Iterable[Row]) -> float | None:

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from coref_opt.comparison.disk_mapping import DiskMapping
 from coref_opt.errors import InputError
 from coref_opt.problem.files import problem_line
 from coref_opt.problem.problem import Problem
+
+if TYPE_CHECKING:
+    from coref_opt.pipeline.building import Jobs
 
 
 class Source(Protocol):
@@ -23,7 +26,8 @@ class Source(Protocol):
     def check(self) -> None:
         """Raise `InputError` at a fault in the input, without the expense of making the problems."""
 
-    def __iter__(self) -> Iterator[Problem]: ...
+    def problems(self, jobs: Jobs) -> Iterator[Problem]:
+        """Yield the problems. The jobs help if a corpus has to be cross-validated."""
 
 
 class GivenProblems:
@@ -53,7 +57,7 @@ class GivenProblems:
     def check(self) -> None:
         """They were checked as they were taken."""
 
-    def __iter__(self) -> Iterator[Problem]:
+    def problems(self, jobs: Jobs) -> Iterator[Problem]:
         for problem in self._problems.values():
             yield problem.with_objective(self.objective, self.threshold) if problem.has_weights else problem
 

@@ -16,7 +16,7 @@ class Totals:
 
     `gap` and `optimum` are sums over the `with_gap` documents: those whose optimum is proved, and on which
     this solver's clustering is consistent. `gap_lower` and `gap_upper` are sums over all on which it is
-    consistent. `scores` come from summed counts.
+    consistent. `scores` come from summed counts. `uncompiled` counts the rows whose `seconds` are of plain Python.
     """
 
     documents: int = 0
@@ -29,6 +29,7 @@ class Totals:
     gap_lower: float | None = None
     gap_upper: float | None = None
     seconds: float = 0.0
+    uncompiled: int = 0
     scores: Scores | None = None
 
     @property
@@ -44,6 +45,7 @@ class Totals:
         self.documents += 1
         self.statuses[row.status] += 1
         self.seconds += row.seconds
+        self.uncompiled += row.uncompiled
         self.cost = _plus(self.cost, row.cost)
         if row.scores is not None:
             self.scores = row.scores if self.scores is None else self.scores + row.scores

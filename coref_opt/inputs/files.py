@@ -22,13 +22,14 @@ from coref_opt.scorers.registry import SCORERS
 from coref_opt.textfile import AnyPath
 
 if TYPE_CHECKING:
+    from coref_opt.pipeline.building import Jobs
     from coref_opt.pipeline.model import Model
 
 _DIGEST_SHOWN = 12
 
 
 class InputFiles:
-    """Iterate over it for the problems. `digests` and `setup` identify them without their being made."""
+    """`digests` and `setup` identify the problems without their being made."""
 
     def __init__(
         self,
@@ -65,12 +66,12 @@ class InputFiles:
             deque(read_corpus(*self._files[Kind.CORPUS]), maxlen=0)
             deque(self._read_problem_files({}), maxlen=0)
         else:
-            deque(self, maxlen=0)
+            deque(self.problems(), maxlen=0)
 
-    def __iter__(self) -> Iterator[Problem]:
+    def problems(self, jobs: Jobs | None = None) -> Iterator[Problem]:
         file_of: dict[str, Path] = {}
         yield from self._read_problem_files(file_of)
-        for problem in self._make_problems():
+        for problem in self._make_problems(jobs):
             if problem.id in file_of:
                 cause = f"duplicate id {problem.id!r}: a corpus or a table among the inputs has it too"
                 raise InputError(cause, file_of[problem.id])
@@ -111,7 +112,7 @@ class InputFiles:
                     raise InputError(cause, file, _line_of_problem(file, index))
                 yield self._priced(problem, file)
 
-    def _make_problems(self) -> Iterator[Problem]:
+    def _make_problems(self, jobs: Jobs | None) -> Iterator[Problem]:
         corpora, tables = self._files[Kind.CORPUS], self._files[Kind.SCORES]
         if tables:
             documents = read_corpus(*corpora) if corpora else None
@@ -119,9 +120,9 @@ class InputFiles:
                 tables, documents, self._setup, one_per_source=self._one_per_source, objective=self._named_objective
             )
         elif corpora:
-            from coref_opt.pipeline.building import build_problems
+            from coref_opt.pipeline.building import build_with
 
-            yield from build_problems(read_corpus(*corpora), self._setup, model=self._model)
+            yield from build_with(jobs, read_corpus(*corpora), self._setup, self._model)
 
 
 def _line_of_problem(file: Path, index: int) -> int | None:

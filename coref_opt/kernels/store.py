@@ -27,9 +27,9 @@ class MissingError(Exception):
 
 def folder_for(function: Callable[..., Any]) -> Path | None:
     """Name a kernel's folder after its source alone, so that installations can share it. It may not exist yet."""
-    root = _root()
+    place = root()
     digest = hashlib.sha256((fingerprint(function) + _compiler()).encode()).hexdigest()
-    return None if root is None else root / f"{function.__name__}-{digest[:16]}"
+    return None if place is None else place / f"{function.__name__}-{digest[:16]}"
 
 
 @cache
@@ -38,14 +38,14 @@ def _compiler() -> str:
 
 
 @cache
-def _root() -> Path | None:
+def root() -> Path | None:
     """Return the folder for all kernels, in the first place that can be written."""
     for place in _places():
-        root = place / "coref-opt-kernels"
+        folder = place / "coref-opt-kernels"
         with suppress(OSError):
-            root.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=root).close()
-            return root
+            folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+            return folder
     return None
 
 

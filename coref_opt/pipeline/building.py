@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple, Protocol
 
 from coref_opt.corpus.document import Document
 from coref_opt.errors import InputError, warn
@@ -17,6 +20,21 @@ from coref_opt.scorers.registry import SCORERS
 FOLDS = 5
 
 
+class Jobs(Protocol):
+    """Workers that can share out the training."""
+
+    @property
+    def are_local(self) -> bool: ...
+
+    def map(self, function: Callable[[Any], Any], arguments: Sequence[Any]) -> Iterable[Any]: ...
+
+
+class _Fold(NamedTuple):
+    training: list[Document]  # empty where their instances are enough, since documents are slow to send
+    instances: list[Any]
+    held_out: list[Document]
+
+
 def build_problems(
     documents: Iterable[Document], setup: Setup | None = None, *, model: Model | None = None
 ) -> Iterator[Problem]:
@@ -29,8 +47,15 @@ def build_problems(
         model: Scores the documents, which then stream through. Without one, each document is scored by a
             model trained on the other four of five folds.
     """
+    return build_with(None, documents, setup, model)
+
+
+def build_with(
+    jobs: Jobs | None, documents: Iterable[Document], setup: Setup | None, model: Model | None
+) -> Iterator[Problem]:
+    """Like `build_problems`, with the same problems, but the jobs share the work of a cross-validation."""
     if model is None:
-        return _cross_validate(documents, setup or Setup())
+        return _cross_validate(documents, setup or Setup(), jobs)
     return (model if setup is None else model.with_setup(setup)).problems(documents)
 
 
@@ -51,7 +76,7 @@ def assign_folds(documents: Sequence[Document]) -> dict[str, int]:
     return {name: fold_of[original] for name, original in original_of.items()}
 
 
-def _cross_validate(documents: Iterable[Document], setup: Setup) -> Iterator[Problem]:
+def _cross_validate(documents: Iterable[Document], setup: Setup, jobs: Jobs | None) -> Iterator[Problem]:
     corpus = list(checked(documents))
     require_coreference(corpus)
     if len(corpus) == 1:
@@ -60,23 +85,34 @@ def _cross_validate(documents: Iterable[Document], setup: Setup) -> Iterator[Pro
             "give --model, which `coref-opt train` writes"
         )
     fold_of = assign_folds(corpus)
-    streams = [
-        problems_of(model, prepare_each(model, [document for document in corpus if fold_of[document.id] == fold]))
-        for fold, model in enumerate(_fold_models(corpus, fold_of, setup))
-    ]
-    for document in corpus:
-        yield next(streams[fold_of[document.id]])
-
-
-def _fold_models(corpus: Sequence[Document], fold_of: dict[str, int], setup: Setup) -> list[Learners]:
+    # Another machine may lack the file or the program, or have another by its name.
+    needs_this_machine = bool(setup.gender_file) or setup.scorer == "timbl"
+    spread: Callable[..., Iterable[Any]] = jobs.map if jobs and (jobs.are_local or not needs_this_machine) else map
     by_id = sorted(corpus, key=lambda document: document.id)
-    training_sets = [[d for d in by_id if fold_of[d.id] != fold] for fold in sorted(set(fold_of.values()))]
-    if setup.mentions == "detected":
-        # Each fold's detector finds other mentions, so the folds can share nothing.
-        return [fit(training, setup) for training in training_sets]
-    scorer = SCORERS[setup.scorer].scorer_class()
-    instances = {d.id: scorer.instances(prepare(d, setup).example(), setup) for d in by_id}
-    return [
-        Learners(setup, scorer.fit([instances[d.id] for d in training], setup), classes=fit_classes(training, setup))
-        for training in training_sets
+    # Each fold's detector finds other mentions, so then the folds can share nothing.
+    is_detected = setup.mentions == "detected"
+    instances = [None] * len(by_id) if is_detected else list(spread(partial(_instances, setup), by_id))
+    folds = [
+        _Fold(
+            training=[d for d in by_id if fold_of[d.id] != number] if is_detected or setup.semantic else [],
+            instances=[own for own, d in zip(instances, by_id, strict=True) if fold_of[d.id] != number],
+            held_out=[document for document in corpus if fold_of[document.id] == number],
+        )
+        for number in sorted(set(fold_of.values()))
     ]
+    problems = [deque(of_fold) for of_fold in spread(partial(_problems_of_fold, setup), folds)]
+    for document in corpus:
+        yield problems[fold_of[document.id]].popleft()
+
+
+def _instances(setup: Setup, document: Document) -> Any:
+    return SCORERS[setup.scorer].scorer_class().instances(prepare(document, setup).example(), setup)
+
+
+def _problems_of_fold(setup: Setup, fold: _Fold) -> list[Problem]:
+    if setup.mentions == "detected":
+        learners = fit(fold.training, setup)
+    else:
+        scorer = SCORERS[setup.scorer].scorer_class().fit(fold.instances, setup)
+        learners = Learners(setup, scorer, classes=fit_classes(fold.training, setup))
+    return list(problems_of(learners, prepare_each(learners, fold.held_out)))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from coref_opt.analysis.profiles import Entry, Profile
 from coref_opt.analysis.summary import Analysis
 from coref_opt.analysis.sweep import SweepData
+from coref_opt.analysis.wording import UNCOMPILED
 from coref_opt.comparison.rows import relative
 from coref_opt.metrics.scores import LABELS
 from coref_opt.problem.result import Status
@@ -136,6 +137,8 @@ def _time(analysis: Analysis) -> Chart:
     x, y = log_axis([mark.x for mark in marks] or [1]), log_axis([mark.y for mark in marks] or [1])
     caption = "Each mark is a document; both scales are logarithmic."
     caption += " A cross failed or ran into the time limit." * any(mark.is_flagged for mark in marks)
+    if slowed := [name for name in runs if analysis.totals[name].uncompiled]:
+        caption += f" {UNCOMPILED.removesuffix('.')}: {', '.join(slowed)}."
     panels = [Panel(name, x, y, own) for name, own in runs.items()]
     return Chart(
         "time",

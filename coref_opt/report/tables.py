@@ -5,7 +5,7 @@ from __future__ import annotations
 from coref_opt.analysis.resampling import Estimate
 from coref_opt.analysis.summary import Analysis
 from coref_opt.analysis.sweep import SweepData
-from coref_opt.analysis.wording import NOTHING, amount, counted, signed
+from coref_opt.analysis.wording import NOTHING, UNCOMPILED, amount, counted, signed
 from coref_opt.comparison.totals import Totals
 from coref_opt.metrics.scores import LABELS
 from coref_opt.problem.result import Status
@@ -113,7 +113,9 @@ def _costs(analysis: Analysis) -> Table:
             estimate_cell(analysis.intervals[name].gap, amount),
             Cell(counted(totals.with_gap)),
             *([_bracket(totals)] if analysis.unproved else []),
-            Cell(NOTHING if name in analysis.settings.answers else f"{totals.seconds:,.3f}"),
+            Cell(NOTHING)
+            if name in analysis.settings.answers
+            else Cell(f"{totals.seconds:,.3f}", mark="~" * bool(totals.uncompiled)),
         ]
         for name, totals in analysis.totals.items()
     ]
@@ -123,6 +125,7 @@ def _costs(analysis: Analysis) -> Table:
         "Sums over documents. Proved counts the solver's own proofs. An inconsistent clustering has a cost, "
         f"which may lie below the optimum, but no gap. {INTERVALS}{_marks(analysis)}"
     )
+    caption += f" ~ {UNCOMPILED}" * any(totals.uncompiled for totals in analysis.totals.values())
     return Table("costs", "Costs", caption, header, rows)
 
 

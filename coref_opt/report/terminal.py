@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from coref_opt.analysis.sweep import SweepData
-from coref_opt.analysis.wording import NOTHING, amount, counted
+from coref_opt.analysis.wording import NOTHING, UNCOMPILED, amount, counted
 from coref_opt.comparison.results import ComparisonData
 from coref_opt.comparison.rows import Row
 from coref_opt.comparison.totals import Totals
@@ -73,7 +73,7 @@ def _cost_table(comparison: ComparisonData, *, has_unproved: bool) -> str:
                 amount(totals.cost),
                 amount(totals.gap),
                 amount(None if relative is None else 100 * relative),
-                NOTHING if name in settings.answers else f"{totals.seconds:,.3f}",
+                NOTHING if name in settings.answers else "~" * bool(totals.uncompiled) + f"{totals.seconds:,.3f}",
             ]
         )
     return _table(lines)
@@ -114,6 +114,8 @@ def _notes(comparison: ComparisonData, unproved: list[str], first_errors: dict[s
         if totals[name].gap_lower is not None:
             lower, upper = amount(totals[name].gap_lower), amount(totals[name].gap_upper)
             yield f"  {name}: with none left out, the gap lies between {lower} and {upper}."
+    if any(own.uncompiled for own in totals.values()):
+        yield f"~ {UNCOMPILED} To time solvers, run `coref-opt compile` first."
 
 
 def _faults(totals: Totals) -> str:

@@ -30,7 +30,7 @@ def saved_run(
     folder = ResultFolder(out)
     with folder.locked():
         earlier = Earlier() if overwrite else _find_earlier(folder, plan, source)
-        run = Run(plan, source, earlier, progress)
+        run = Run(plan, source, earlier, workers, progress)
         # In this order, settings never describe another run's rows or problems.
         folder.remove(DERIVED)
         if earlier.settings is None:
@@ -39,7 +39,7 @@ def saved_run(
         if earlier.problems is None:
             folder.write_problems(run.problems.values())
         folder.write_rows(run.all_rows())
-        with closing(run.solve(workers)) as finished:
+        with closing(run.solve()) as finished:
             for rows in finished:
                 folder.append_rows(rows)
         folder.write_rows(run.all_rows())

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
-from typing import TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
-from coref_opt.comparison.rows import Row
 from coref_opt.errors import InputError, warn
 from coref_opt.workers.pool import WorkerPool
-from coref_opt.workers.tasks import Task
+from coref_opt.workers.tasks import Call, Work
 
-_Submit: TypeAlias = Callable[[Task], Future[Row]]
+Value = TypeVar("Value")
+_Submit: TypeAlias = Callable[[Work[Value]], Future[Value]]
 
 ASSUMED_WORKERS = 32
 """An executor does not tell its size."""
@@ -35,17 +35,32 @@ class Workers:
         if self.jobs is not None and (type(self.jobs) is not int or self.jobs < 1):
             raise InputError(f"jobs must be a whole number from 1 upward, not {self.jobs!r}")
 
-    def run(self, tasks: Iterable[Task]) -> Generator[Row]:
-        """Yield the tasks' rows as they finish. Closing the generator stops the work."""
+    @property
+    def are_local(self) -> bool:
+        return self.executor is None
+
+    def map(self, function: Callable[[Any], Value], arguments: Sequence[Any]) -> list[Value]:
+        """Return the function's values in order. A single job is not worth sending the arguments to."""
+        workers = Workers() if self == Workers(jobs=1) else self
+        with closing(workers.run(Call(number, function, each) for number, each in enumerate(arguments))) as finished:
+            values = dict(finished)
+        return [values[number] for number in range(len(arguments))]
+
+    def run(self, tasks: Iterable[Work[Value]]) -> Generator[Value]:
+        """Yield the tasks' values as they finish. Closing the generator stops the work."""
         if self.executor is not None:
             submit = self.executor.submit
-            yield from _run_on(lambda task: submit(Task.run, task), tasks, self.jobs or ASSUMED_WORKERS)
+            yield from _run_on(lambda task: submit(_run, task), tasks, self.jobs or ASSUMED_WORKERS)
         elif self.jobs is not None:
             jobs = _within_cores(self.jobs)
             with closing(WorkerPool(jobs)) as pool:
                 yield from _run_on(pool.submit, tasks, jobs)
         else:
-            yield from map(Task.run, tasks)
+            yield from map(_run, tasks)
+
+
+def _run(task: Work[Value]) -> Value:
+    return task.run()
 
 
 def _within_cores(jobs: int) -> int:
@@ -55,7 +70,7 @@ def _within_cores(jobs: int) -> int:
     return min(jobs, cores)
 
 
-def _run_on(submit: _Submit, tasks: Iterable[Task], workers: int) -> Iterator[Row]:
+def _run_on(submit: _Submit[Value], tasks: Iterable[Work[Value]], workers: int) -> Iterator[Value]:
     suspects = []
     for task, future in _finished(submit, iter(tasks), 2 * workers):
         if _lost_its_workers(future):
@@ -70,14 +85,16 @@ def _run_on(submit: _Submit, tasks: Iterable[Task], workers: int) -> Iterator[Ro
             yield future.result()
 
 
-def _lost_its_workers(future: Future[Row]) -> bool:
+def _lost_its_workers(future: Future[Value]) -> bool:
     # By name, since Dask may not be installed.
     return type(future.exception()).__name__ == "KilledWorker"
 
 
-def _finished(submit: _Submit, tasks: Iterator[Task], window: int) -> Iterator[tuple[Task, Future[Row]]]:
+def _finished(
+    submit: _Submit[Value], tasks: Iterator[Work[Value]], window: int
+) -> Iterator[tuple[Work[Value], Future[Value]]]:
     """Yield tasks as they finish, with no more than `window` of them in memory."""
-    running: dict[Future[Row], Task] = {}
+    running: dict[Future[Value], Work[Value]] = {}
     try:
         while True:
             for task in islice(tasks, window - len(running)):

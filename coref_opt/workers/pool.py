@@ -17,16 +17,18 @@ import threading
 import time
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import suppress
+from typing import TypeVar
 
-from coref_opt.comparison.rows import Row
 from coref_opt.workers.process import kill_with_children, receive, send
-from coref_opt.workers.tasks import Task
+from coref_opt.workers.tasks import Work
+
+Value = TypeVar("Value")
 
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 
 
 class WorkerPool:
-    """Runs tasks in `jobs` processes of one thread each. A task that kills its process gets an error row."""
+    """Runs tasks in `jobs` processes of one thread each. A task that kills its process is told so."""
 
     def __init__(self, jobs: int) -> None:
         self._threads = ThreadPoolExecutor(jobs)
@@ -34,7 +36,7 @@ class WorkerPool:
         self._changing = threading.Lock()
         self._is_closed = False
 
-    def submit(self, task: Task) -> Future[Row]:
+    def submit(self, task: Work[Value]) -> Future[Value]:
         return self._threads.submit(lambda: self._own_worker().run(task))
 
     def close(self) -> None:
@@ -80,12 +82,13 @@ class _Worker:
         assert self._process.stdout is not None
         self._requests, self._replies = self._process.stdin, self._process.stdout
 
-    def run(self, task: Task) -> Row:
+    def run(self, task: Work[Value]) -> Value:
         request = pickle.dumps(task)
         start = time.perf_counter()
         try:
             send(self._requests, request)
-            reply: Row | Exception = pickle.loads(receive(self._replies))
+            del request  # A fold's is large.
+            reply: Value | Exception = pickle.loads(receive(self._replies))
         except (EOFError, OSError):
             self.kill()
             return task.failed(_cause_of_death(self._process.wait()), time.perf_counter() - start)
@@ -110,7 +113,7 @@ class _Worker:
 
 def _cause_of_death(status: int) -> str:
     if status >= 0:
-        return f"the solver's process ended with status {status}"
+        return f"the worker process ended with status {status}"
     if -status == signal.SIGKILL:
-        return "the solver's process was killed, most likely for lack of memory"
-    return f"the solver's process crashed: {signal.strsignal(-status)}"
+        return "the worker process was killed, most likely for lack of memory"
+    return f"the worker process crashed: {signal.strsignal(-status)}"

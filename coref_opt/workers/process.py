@@ -1,4 +1,4 @@
-"""The program that a worker process runs: pickled tasks in, pickled rows out."""
+"""The program that a worker process runs: pickled tasks in, pickled values out."""
 
 from __future__ import annotations
 

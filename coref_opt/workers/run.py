@@ -47,24 +47,24 @@ class Earlier:
 class Run:
     """Making one reads and checks all input; `solve` does the work. Neither writes a result."""
 
-    def __init__(self, plan: Plan, source: Source, earlier: Earlier, progress: bool) -> None:
-        self._plan, self._rows, self._shows_progress = plan, earlier.rows, progress
+    def __init__(self, plan: Plan, source: Source, earlier: Earlier, workers: Workers, progress: bool) -> None:
+        self._plan, self._rows, self._workers, self._shows_progress = plan, earlier.rows, workers, progress
         self.problems: DiskMapping[Problem] = DiskMapping()
         has_weights = set()
-        problems = source if earlier.problems is None else earlier.problems
+        problems = source.problems(workers) if earlier.problems is None else earlier.problems
         for problem in tracked(problems, "Preparing") if progress else problems:
             self.problems[problem.id] = problem
             has_weights.add(problem.has_weights)
         self._answers = self._match_answers()
         self.settings = _described(earlier.extended(plan, source), len(self.problems), has_weights)
 
-    def solve(self, workers: Workers) -> Generator[list[Row]]:
+    def solve(self) -> Generator[list[Row]]:
         """Yield the new rows of each document as its last solver finishes."""
         missing = {document: names for document in self.problems if (names := self._missing(document))}
         done = len(self.problems) - len(missing)
         if done and self._shows_progress:
             print(f"{done} of {len(self.problems)} documents were done by an earlier run", file=sys.stderr)
-        with closing(workers.run(self._tasks(missing))) as rows:
+        with closing(self._workers.run(self._tasks(missing))) as rows:
             finished = self._by_document(rows, missing)
             yield from (tracked(finished, "Solving", len(self.problems), done) if self._shows_progress else finished)
 

@@ -1,11 +1,11 @@
-"""The unit of work: one solver on one document. A task carries all that it needs, so it can run anywhere."""
+"""The units of work. Each carries all that it needs, so it can run anywhere."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn, Protocol, TypeVar
 
 from coref_opt.comparison.disk_mapping import unpack
 from coref_opt.comparison.rows import Row
@@ -17,9 +17,35 @@ from coref_opt.solvers.registry import Solver
 
 _MAX_MESSAGE = 1000
 
+Value_co = TypeVar("Value_co", covariant=True)
+
+
+class Work(Protocol[Value_co]):
+    def run(self) -> Value_co: ...
+
+    def failed(self, message: str, seconds: float) -> Value_co:
+        """Return what stands for the value if the work took its process down with it."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Call:
+    """A step of a cross-validation. Its value comes with its number, as steps may finish in any order."""
+
+    number: int
+    function: Callable[[Any], Any]
+    argument: Any
+
+    def run(self) -> tuple[int, Any]:
+        return self.number, self.function(self.argument)
+
+    def failed(self, message: str, seconds: float) -> NoReturn:
+        raise ChildProcessError(f"training failed: {message}; each job holds a fold in memory, so try fewer")
+
 
 @dataclass(frozen=True)
 class Task:
+    """One solver on one document."""
+
     name: str
     solver: Solver | Answer | None  # None where an outside system gave no answer
     packed_problem: bytes  # unpacked anew for each solver, so that none gains from what another cached
@@ -36,7 +62,6 @@ class Task:
         return self._row(problem, result, result.clusters or [])
 
     def failed(self, message: str, seconds: float) -> Row:
-        """Return the row of a task that took its process down with it."""
         result = Result(Status.ERROR, seconds=seconds, message=message)
         return self._row(unpack(self.packed_problem), result, [])
 
@@ -53,6 +78,7 @@ class Task:
             cost=result.cost,
             bound=result.bound,
             seconds=result.seconds,
+            uncompiled=result.uncompiled,
             scores=None if key is None else score_clusters(key, response, singletons=self.singletons),
         )
 

@@ -48,7 +48,7 @@ def hard_problem(mentions=60):
 
 
 def timeless(rows):
-    return [{**(row if isinstance(row, dict) else row.to_dict()), "seconds": None} for row in rows]
+    return [(row if isinstance(row, dict) else row.to_dict()) | {"seconds": None, "uncompiled": None} for row in rows]
 
 
 def stored_rows(folder):

@@ -12,7 +12,7 @@ PROBLEM = '{"id": "json", "sentences": [["a", "b"]], "mentions": 2, "pairs": [[0
 
 
 def read(*paths, objective="positive", **options):
-    return list(InputFiles(paths, objective, 0.5, is_no_input=lambda file: False, **options))
+    return list(InputFiles(paths, objective, 0.5, is_no_input=lambda file: False, **options).problems())
 
 
 def ids(*paths):
