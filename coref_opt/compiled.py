@@ -65,9 +65,10 @@ def in_python(function: Function) -> Function:
 class Timing:
     """The times of one attempt."""
 
+    may_repeat: bool
     seconds: float = 0.0
-    loading: float = 0.0
-    plain: float = 0.0
+    left_out: float = 0.0  # seconds of loading and compiling
+    plain: float = 0.0  # seconds in plain kernels
     uncompiled: bool = False
 
 
@@ -103,25 +104,28 @@ def compiling(mode: str) -> Iterator[None]:
         _thread.mode = before
 
 
-def timed(attempt: Callable[[float], Value], time_limit: float) -> tuple[Value, Timing]:
-    """Call `attempt` with a deadline, and again if it had to compile, or if plain kernels cost it its time."""
-    outer = _thread.timing
-    try:
-        while True:
-            timing = _thread.timing = Timing()
-            start = time.perf_counter()
-            try:
-                value = attempt(start + time_limit)
-            except _Restart:
-                continue
-            elapsed = time.perf_counter() - start
-            if elapsed >= time_limit and timing.plain > _TOLERATED_SHARE * time_limit > 0 and _mode() == "auto":
-                Kernel.patience = 0
-                continue
-            timing.seconds = max(elapsed - timing.loading, time_limit if elapsed >= time_limit else 0.0)
-            return value, timing
-    finally:
-        _thread.timing = outer
+def timed(attempt: Callable[[float], Value], time_limit: float, *, may_repeat: bool) -> tuple[Value, Timing]:
+    """Call `attempt` with a deadline. Repeat it if it had to compile, or if plain kernels made it miss the deadline."""
+    outer, first_start = _thread.timing, time.perf_counter()
+    while True:
+        timing = _thread.timing = Timing(may_repeat)
+        start = time.perf_counter()
+        try:
+            value = attempt(start + time_limit)
+        except _Restart:
+            continue
+        finally:
+            _thread.timing = outer
+        end = time.perf_counter()
+        is_late = may_repeat and end - start >= time_limit
+        if not (is_late and timing.plain > _TOLERATED_SHARE * time_limit > 0 and _mode() == "auto"):
+            break
+        Kernel.patience = 0
+    timing.seconds = max(end - start - timing.left_out, time_limit if is_late else 0.0)
+    if outer is not None:  # A user's solver has called one of ours.
+        outer.left_out += end - first_start - timing.seconds
+        outer.uncompiled |= timing.uncompiled
+    return value, timing
 
 
 class Kernel:
@@ -135,21 +139,17 @@ class Kernel:
         self.machine_code: MachineCode | None = None
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        mode, timing = _mode(), _thread.timing
-        if mode == "never":
-            return self._run_plain(arguments, keywords, np.inf)
-        start = time.perf_counter()
-        if self.machine_code is not None or self._is_stored():
+        mode, start = _mode(), time.perf_counter()
+        if mode != "never" and (self.machine_code is not None or self._is_stored()):
             machine_code = self._with_numba()
             try:
                 return machine_code.run(*arguments, **keywords)
             except MissingError as missing:
                 is_loaded = machine_code.load(missing.signature)
-            if timing is not None:
-                timing.loading += time.perf_counter() - start
+            _leave_out_since(start)
             if is_loaded:
                 return machine_code.run(*arguments, **keywords)
-        if mode == "stored":
+        if mode in ("never", "stored"):
             return self._run_plain(arguments, keywords, np.inf)
         arrays = list(_arrays_in((*arguments, *keywords.values())))
         if mode == "auto" and Kernel.patience > 0 and sum(array.size for array in arrays) <= _MOST_CELLS:
@@ -159,18 +159,19 @@ class Kernel:
             except _TooSlowError:
                 for array, original in originals:
                     array[...] = original
-        Kernel.patience = 0
+        Kernel.patience = 0  # From here on, times can be compared.
         return self._compile_and_run(arguments, keywords)
 
     def _compile_and_run(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-        machine_code = self._with_numba()
+        start, machine_code = time.perf_counter(), self._with_numba()
         try:
             return machine_code.run(*arguments, **keywords)
         except MissingError as missing:
             signature = missing.signature
         machine_code.build(signature)
-        if _thread.timing is not None:
+        if _thread.timing is not None and _thread.timing.may_repeat:
             raise _Restart
+        _leave_out_since(start)
         return machine_code.run(*arguments, **keywords)
 
     def _run_plain(self, arguments: tuple[Any, ...], keywords: dict[str, Any], patience: float) -> Any:
@@ -212,6 +213,11 @@ def _mode() -> str:
     mode = os.environ.get(SWITCH) or "auto"
     check_choice(f"value of {SWITCH}", mode, ("auto", "always", "never"))
     return "never" if _IS_JIT_DISABLED else mode
+
+
+def _leave_out_since(start: float) -> None:
+    if _thread.timing is not None:
+        _thread.timing.left_out += time.perf_counter() - start
 
 
 def _watched(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -2,13 +2,17 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import coref_opt
-from coref_opt.compiled import SWITCH
+from coref_opt.compiled import SWITCH, Kernel, in_place, kernel, timed
+from coref_opt.kernels.source import fingerprint
+from coref_opt.solvers.clock import is_past
 
 CALLER = """
 from callee import answer
@@ -53,7 +57,27 @@ def call(package, **variables):
 def test_compiles_once_and_again_when_a_callee_changes(package):
     assert [call(package), call(package)] == [("1", True), ("1", False)]
     (package / "callee.py").write_text(CALLEE.format(2))
+    assert call(package, **{SWITCH: "auto"}) == ("2", False)
     assert call(package) == ("2", True)
+
+
+def test_installations_share_the_folder_that_is_named(package, tmp_path):
+    other, shared = shutil.copytree(package, tmp_path / "second"), {"NUMBA_CACHE_DIR": str(tmp_path / "shared")}
+    assert [call(package, **shared), call(other, **shared)] == [("1", True), ("1", False)]
+
+
+def test_machine_code_is_not_reused_for_a_named_tuple_with_other_fields(package):
+    source = """
+from collections import namedtuple
+from coref_opt.compiled import kernel
+
+Pair = namedtuple("Pair", {!r})
+first = kernel(lambda pair: pair.a)
+call = lambda: first(Pair(a=1, b=2))
+"""
+    for fields in ("a b", "b a"):
+        (package / "caller.py").write_text(source.format(fields))
+        assert call(package) == ("1", True)
 
 
 def test_works_where_neither_package_nor_home_can_be_written(package, tmp_path):
@@ -68,3 +92,121 @@ def test_works_where_neither_package_nor_home_can_be_written(package, tmp_path):
 def test_of_processes_that_start_together_only_one_compiles(package):
     with ThreadPoolExecutor(3) as threads:
         assert sorted(threads.map(call, [package] * 3)) == [("1", False), ("1", False), ("1", True)]
+
+
+def test_a_small_problem_is_solved_without_numba(tmp_path):
+    script = """
+import sys, coref_opt as co
+comparison = co.compare([co.Problem(3, pairs=[(0, 1, 0.9), (1, 2, 0.8)], exclusive=[(0, 2)])])
+print(all(row.uncompiled for row in comparison), "~" in str(comparison), "numba" in sys.modules)"""
+    variables = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), SWITCH: "auto"}
+    done = subprocess.run([sys.executable, "-c", script], env=variables, capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("True True False\n", "")
+
+
+SOURCE = """
+from typing import NamedTuple
+from coref_opt.compiled import in_place, inner, kernel
+
+USED, UNUSED = 1, 2
+
+class Pair(NamedTuple):
+    a: int
+    b: int
+
+@inner
+def callee():
+    return [Pair(USED, 3) for _ in range(4)]
+
+@inner
+def neighbour():
+    return 5
+
+@kernel
+def call():
+    return callee()
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "matters"),
+    [
+        ("= 1,", "= 9,", True),
+        ("USED, 3", "USED, 9", True),
+        ("b: int", "c: int", True),
+        ("@inner\ndef callee", "@in_place\ndef callee", True),
+        ("1, 2", "1, 9", False),
+        ("return 5", "return 9", False),
+        ("@kernel", "# A comment.\n@kernel", False),
+    ],
+)
+def test_a_kernel_is_known_by_the_source_that_goes_into_it(old, new, matters):
+    def of(source):
+        exec(source, scope := {"__name__": "module"})
+        return fingerprint(scope["call"].__wrapped__)
+
+    assert old in SOURCE
+    assert (of(SOURCE) != of(SOURCE.replace(old, new))) == matters
+
+
+@in_place
+def _step(counts):
+    for place in range(len(counts)):
+        counts[place] += 1
+
+
+def _count(counts, rounds, deadline):
+    for _ in range(rounds):
+        if is_past(deadline):
+            break
+        _step(counts)
+    return counts[0]
+
+
+@pytest.fixture
+def count(monkeypatch):
+    """A kernel that has no machine code, in a process with a tenth of a second of patience."""
+    if os.environ.get("NUMBA_DISABLE_JIT", "0") != "0":
+        pytest.skip("needs compiling, which NUMBA_DISABLE_JIT forbids")
+    monkeypatch.setenv(SWITCH, "auto")
+    monkeypatch.setattr(Kernel, "patience", 0.1)
+    monkeypatch.setattr(Kernel, "_folder", None)
+    return kernel(_count)
+
+
+def test_a_call_that_outlasts_the_patience_is_undone_and_done_compiled(count):
+    few, many = np.zeros(3, np.int64), np.zeros(3, np.int64)
+    assert (type(count(few, 5, np.inf)), few.tolist(), count.machine_code) == (int, [5] * 3, None)
+    assert (count(many, 10**6, np.inf), many.tolist()) == (10**6, [10**6] * 3)
+    assert count.machine_code is not None
+
+
+@pytest.mark.parametrize(("rounds", "limit", "patience"), [(10**6, 600, 0.1), (10**15, 0.01, 600)])
+def test_only_a_compiled_attempt_is_timed_once_plain_python_is_too_slow(count, rounds, limit, patience):
+    Kernel.patience, starts = patience, []
+
+    def attempt(deadline):
+        starts.append(time.perf_counter())
+        return count(np.zeros(3, np.int64), rounds, deadline)
+
+    _, timing = timed(attempt, limit, may_repeat=True)
+    assert len(starts) > 1
+    assert not timing.uncompiled
+    assert timing.seconds < time.perf_counter() - starts[-1] + 0.001
+
+
+def test_a_function_of_the_user_is_called_once_and_marked(count):
+    calls = []
+
+    def decoder(problem):
+        calls.append(count(np.zeros(3, np.int64), 10**6, np.inf))
+        return []
+
+    assert coref_opt.solve(coref_opt.Problem(1, pairs=[]), decoder).uncompiled
+    assert calls == [10**6]
+
+
+def test_an_unknown_value_of_the_switch_is_refused(monkeypatch):
+    monkeypatch.setenv(SWITCH, "yes")
+    with pytest.raises(coref_opt.InputError, match="COREF_OPT_COMPILE 'yes'"):
+        coref_opt.solve(coref_opt.Problem(1, pairs=[]))

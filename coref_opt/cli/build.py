@@ -18,6 +18,7 @@ def build(
     out: Annotated[Path, typer.Option(metavar="PROBLEMS", help="The file to write; gzipped if named .gz.")],
     model: ModelOption = None,
     one_per_source: OnePerSourceOption = False,
+    jobs: Annotated[int, typer.Option(metavar="N", min=1, help="Worker processes that train the folds.")] = 1,
     *,
     flags: SetupFlags,
 ) -> None:
@@ -29,6 +30,7 @@ def build(
     from coref_opt.inputs.kinds import Kind, kind_of_found
     from coref_opt.problem.files import write_problems
     from coref_opt.storage.folder import is_result_file
+    from coref_opt.workers.dispatch import Workers
     from coref_opt.workers.progress import tracked
 
     protect_inputs(out, model, *filter(Path.is_file, corpus))
@@ -39,7 +41,7 @@ def build(
         if kind_of_found(path) is Kind.PROBLEMS:
             raise InputError("expected a corpus or a table of scores, but this holds problems already", path)
     trained = load_model(model)
-    problems = InputFiles(
+    inputs = InputFiles(
         corpus,
         None,
         0.5,
@@ -48,4 +50,4 @@ def build(
         model=(trained, model) if trained and model else None,
         one_per_source=one_per_source,
     )
-    write_problems(tracked(problems, "Building"), out)
+    write_problems(tracked(inputs.problems(Workers(jobs)), "Building"), out)

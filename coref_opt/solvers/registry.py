@@ -89,7 +89,7 @@ class Solver:
                 function = _ready(self.method, tuple(self.options.items()))
             else:
                 function = partial(_decode, self.method)
-            outcome, timing = timed(partial(function, problem), time_limit)
+            outcome, timing = timed(partial(function, problem), time_limit, may_repeat=isinstance(self.method, str))
             return replace(_judge(problem, outcome, timing.seconds), uncompiled=timing.uncompiled)
         except SystemError as error:
             # This is how numba reports a Ctrl-C that comes while a kernel returns.
@@ -181,12 +181,22 @@ def _ready(kind: str, options: tuple[tuple[str, int | str], ...]) -> Callable[[P
     if fallback := _KINDS[kind].falls_back_on:
         _ready(fallback, ())
     function = partial(_KINDS[kind].function, **dict(options))
+    with compiling("stored"):
+        _warm_up(function)
+    return function
+
+
+def warm_up_all() -> None:
+    """Reach every kernel of every solver."""
+    for kind in _KINDS.values():
+        _warm_up(kind.function)
+
+
+def _warm_up(function: Callable[..., Outcome]) -> None:
     # An odd wheel, which only the last kind of cutting plane settles.
     ring = [(i, (i + 1) % 5) for i in range(5)]
     wheel = Problem(6, pairs=[(i, 5, 0.9 + i / 997) for i in range(5)], exclusive=ring)
-    with compiling("stored"):
-        function(wheel, time.perf_counter() + _WARM_UP_SECONDS)
-    return function
+    function(wheel, time.perf_counter() + _WARM_UP_SECONDS)
 
 
 def _decode(decoder: Decoder, problem: Problem, deadline: float) -> Outcome:

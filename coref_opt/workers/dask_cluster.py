@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import warnings
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
@@ -25,6 +26,8 @@ def cluster_workers(address: str) -> Iterator[Workers]:
         elif max(threads.values()) > 1:
             warn("threads of one worker slow each other down: start workers with --nthreads 1", address)
         _check_releases(client)
+        # A fold's instances are large, and no worker could read them from a file instead.
+        warnings.filterwarnings("ignore", "Sending large graph")
         try:
             # More may join later, as the jobs of a batch system start.
             yield Workers(sum(threads.values()) + ASSUMED_WORKERS, client.get_executor(pure=False))

@@ -9,6 +9,7 @@ from contextlib import ExitStack, suppress
 import pytest
 
 import coref_opt as co
+from coref_opt.problem.files import problem_line
 from coref_opt.workers import dask_cluster
 from tests.comparison.support import (
     COMMAND,
@@ -73,6 +74,16 @@ def test_a_cluster_that_loses_a_worker_gives_the_rows_of_a_serial_run(start_clus
         assert run.wait(240) == 0
     assert len(client.nthreads()) == 1
     assert timeless(stored_rows(out)) == timeless(co.compare(tmp_path / "problems.jsonl", solvers))
+
+
+def test_a_cluster_trains_the_folds_of_a_serial_run(start_cluster, tmp_path, cli):
+    address, client, _ = start_cluster(2, allowed_failures=3)
+    with distributed.get_task_stream(client) as stream:
+        assert cli("compare", "--solvers", "balas", "--scheduler", address, "--out", tmp_path / "spread").status == 0
+    assert cli("compare", "--solvers", "balas", "--out", tmp_path / "serial").status == 0
+    spread, serial = (co.read_results(tmp_path / name).problems.values() for name in ("spread", "serial"))
+    assert list(map(problem_line, spread)) == list(map(problem_line, serial))
+    assert len(stream.data) > 2 * len(serial)
 
 
 def test_only_the_task_that_kills_its_workers_gives_an_error_row(start_cluster):
