@@ -78,9 +78,10 @@ def test_a_cluster_that_loses_a_worker_gives_the_rows_of_a_serial_run(start_clus
 
 def test_a_cluster_trains_the_folds_of_a_serial_run(start_cluster, tmp_path, cli):
     address, client, _ = start_cluster(2, allowed_failures=3)
+    command = ["compare", "--scorer", "ib1", "--solvers", "balas"]
     with distributed.get_task_stream(client) as stream:
-        assert cli("compare", "--solvers", "balas", "--scheduler", address, "--out", tmp_path / "spread").status == 0
-    assert cli("compare", "--solvers", "balas", "--out", tmp_path / "serial").status == 0
+        assert cli(*command, "--scheduler", address, "--out", tmp_path / "spread").status == 0
+    assert cli(*command, "--out", tmp_path / "serial").status == 0
     spread, serial = (co.read_results(tmp_path / name).problems.values() for name in ("spread", "serial"))
     assert list(map(problem_line, spread)) == list(map(problem_line, serial))
     assert len(stream.data) > 2 * len(serial)

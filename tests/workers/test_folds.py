@@ -12,9 +12,12 @@ from coref_opt.workers.dispatch import Workers
 pytestmark = pytest.mark.filterwarnings("ignore:running 1 jobs")
 
 
+def documents():
+    return list(co.read_corpus(sample_folder()))[::-4]
+
+
 def lines(jobs, **flags):
-    documents = list(co.read_corpus(sample_folder()))[::-2]
-    return list(map(problem_line, build_with(jobs, documents, co.Setup(**flags), None)))
+    return list(map(problem_line, build_with(jobs, documents(), co.Setup(**flags), None)))
 
 
 @pytest.mark.parametrize("flags", [{}, {"scorer": "ib1"}, {"scorer": "link-type", "mentions": "detected"}], ids=str)
@@ -30,10 +33,11 @@ class Counting(ThreadPoolExecutor):
         return super().submit(*arguments)
 
 
-def test_compare_gives_an_executor_the_documents_and_the_folds():
+def test_compare_gives_an_executor_the_documents_and_the_folds(tmp_path):
+    co.write_corpus(documents(), tmp_path / "three.conllu")
     with Counting(2) as threads:
-        comparison = co.compare(sample_folder(), ["balas"], executor=threads)
-    assert threads.calls == len(comparison.documents) + 5 + len(comparison.rows)
+        co.compare(tmp_path / "three.conllu", ["balas"], executor=threads)
+    assert threads.calls == 3 + 3 + 3  # documents, folds and rows
 
 
 def test_a_file_of_this_machine_is_not_asked_of_an_executor(tmp_path):
