@@ -20,7 +20,9 @@ def lines(jobs, **flags):
     return list(map(problem_line, build_with(jobs, documents(), co.Setup(**flags), None)))
 
 
-@pytest.mark.parametrize("flags", [{}, {"scorer": "ib1", "semantic": True}, {"scorer": "link-type", "mentions": "detected"}], ids=str)
+@pytest.mark.parametrize(
+    "flags", [{}, {"scorer": "ib1", "semantic": True}, {"scorer": "link-type", "mentions": "detected"}], ids=str
+)
 def test_worker_processes_build_the_same_problems(flags):
     assert lines(Workers(2), **flags) == lines(None, **flags)
 
