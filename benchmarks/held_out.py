@@ -57,10 +57,21 @@ class Decoded:
     def total(self, counts):
         return self.documents[0].from_counts(counts)
 
+    def interval(self, metric="conll"):
+        """Return F with the 95% interval of a bootstrap over documents."""
+        return _estimate(self.scores.f1(metric), self._resampled(metric))
+
     def gain_over(self, other, metric="conll"):
         """Return the difference in F, with the 95% interval of a paired bootstrap over documents."""
+        gain = self.scores.f1(metric) - other.scores.f1(metric)
+        return _estimate(gain, self._resampled(metric) - other._resampled(metric))
+
+    def _resampled(self, metric):
         size = len(self.counts)
         weights = np.random.default_rng(0).multinomial(size, [1 / size] * size, RESAMPLES)
-        ours, theirs = (self.total((weights @ run.counts).T).f1(metric) for run in (self, other))
-        low, high = np.percentile(100 * (ours - theirs), [2.5, 97.5])
-        return {"value": 100 * (self.scores.f1(metric) - other.scores.f1(metric)), "low": low, "high": high}
+        return self.total((weights @ self.counts).T).f1(metric)
+
+
+def _estimate(value, resampled):
+    low, high = np.percentile(100 * resampled, [2.5, 97.5])
+    return {"value": 100 * value, "low": low, "high": high}
