@@ -12,6 +12,7 @@ import typer
 
 import coref_opt
 from coref_opt.cli.build import build
+from coref_opt.cli.combine import combine
 from coref_opt.cli.compare import compare
 from coref_opt.cli.compile import compile
 from coref_opt.cli.convert import convert
@@ -24,7 +25,7 @@ from coref_opt.cli.train import train
 from coref_opt.errors import InputError, InputWarning, UnwritableError
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for _command in (compare, build, score, convert, train, resolve, explain, report, fetch, compile):
+for _command in (compare, build, combine, score, convert, train, resolve, explain, report, fetch, compile):
     app.command()(_command)
 
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from coref_opt.cli.number_lists import numbers_of
 from coref_opt.errors import InputError
 
 _SWEEP = "First solve again at other thresholds and objectives, and cross-validate each solver's best."
@@ -38,7 +39,7 @@ def report(
     from coref_opt.storage.folder import PAPER, REPORT, ResultFolder
 
     options = {
-        "thresholds": _numbers(thresholds),
+        "thresholds": numbers_of("--thresholds", thresholds),
         "objectives": objectives,
         "solvers": solvers,
         "metric": metric,
@@ -53,10 +54,3 @@ def report(
     with ResultFolder(folder).locked():
         write_report(comparison, folder, for_papers=True)
     print(f"Report:             {folder / REPORT}\nTables and figures: {folder / PAPER}")
-
-
-def _numbers(text: str | None) -> list[float] | None:
-    try:
-        return None if text is None else [float(number) for number in text.split(",")]
-    except ValueError:
-        raise InputError(f"--thresholds takes numbers between commas, not {text!r}") from None

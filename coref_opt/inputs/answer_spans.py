@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import accumulate, chain
 from typing import NamedTuple, TypeAlias
@@ -24,6 +25,7 @@ class Match(NamedTuple):
     clusters: Numbered
     difference: str | None  # the first word that is spelled otherwise
     lacks_tokens: bool
+    unmatched: list[Spans]  # the mentions that are None, in the problem's tokens
 
 
 def match_listing(listing: Listing, problem: Problem) -> Numbered:
@@ -41,7 +43,9 @@ def match_document(document: Document, problem: Problem, aligner: Aligner) -> Ma
     """Number the mentions of a document that has the problem's text, though perhaps other empty nodes."""
     if problem.sentences is None:
         spans = [[mention.spans for mention in entity.mentions] for entity in document.entities]
-        return Match(_match_spans(spans, problem), None, False)
+        numbered = _match_spans(spans, problem)
+        unmatched = [own for own, number in zip(chain(*spans), chain(*numbered), strict=True) if number is None]
+        return Match(numbered, None, False, unmatched)
     known_spans = _known_spans(problem)
     forms, answer = list(chain.from_iterable(problem.sentences)), Annotation.of(document)
     remaining = iter(forms)
@@ -60,7 +64,18 @@ def match_document(document: Document, problem: Problem, aligner: Aligner) -> Ma
         [[number_of.get(nodes) for nodes in entity] for entity in answered],
         first_difference(problem_words, answer.words, "problem"),
         any(is_empty) and is_empty != [token.is_empty for token in document.tokens],
+        [own for nodes in chain(*answered) if nodes not in number_of and (own := _spans_at(nodes, places, is_empty))],
     )
+
+
+def _spans_at(nodes: Sequence[Place], places: Sequence[Place], is_empty: Sequence[bool]) -> Spans:
+    """Undo `span_places`, for the nodes that the problem has. Empty nodes do not part a span."""
+    spans: list[tuple[int, int]] = []
+    for node in nodes:
+        if (token := bisect_left(places, node)) < len(places) and places[token] == node:
+            is_adjacent = spans and all(is_empty[spans[-1][1] + 1 : token])
+            spans.append((spans.pop()[0] if is_adjacent else token, token))
+    return tuple(spans)
 
 
 def _match_spans(clusters: list[list[Spans]], problem: Problem) -> Numbered:

@@ -31,7 +31,7 @@ class Answers:
     """What one system made of each document."""
 
     def __init__(self, path: AnyPath | None, documents: Iterable[Document | Listing]) -> None:
-        self._path = path
+        self.path = path
         self._documents: ById[Document | Listing] = ById()
         for document in documents:
             if self._documents.setdefault(document.id, document) is not document:
@@ -49,18 +49,27 @@ class Answers:
 
     def digest(self) -> str:
         """Return what tells these answers from others."""
-        if self._path is not None:
-            return digest(self._path)
+        if self.path is not None:
+            return digest(self.path)
         content = [d if isinstance(d, Listing) else (d.id, d.tokens, d.entities) for d in self._documents.values()]
         return hashlib.sha256(repr(content).encode()).hexdigest()
 
+    def document_for(self, problem: Problem) -> Document | Listing | None:
+        name = self._name_for[problem.id] = self._name_for.get(problem.id) or self._find(problem)
+        return None if name is None else self._documents[name]
+
+    def unused(self, problem_ids: Iterable[str] = ()) -> list[str]:
+        """Return the ids of the documents that belong to no problem so far, nor to one of these."""
+        used = {*self._name_for.values(), *map(self._named.resolve, problem_ids)}
+        return [name for name in self._documents if name not in used]
+
     def for_problem(self, problem: Problem) -> Answer | None:
         """Return the answer to `problem` or, with a warning, None."""
-        name = self._name_for[problem.id] = self._name_for.get(problem.id) or self._find(problem)
-        if name is None:
-            warn(f"no answer for document {problem.id}, which counts against recall", self._path)
+        document = self.document_for(problem)
+        if document is None:
+            warn(f"no answer for document {problem.id}, which counts against recall", self.path)
             return None
-        document = self._documents[name]
+        name = document.id
         location = (Annotation.of(document) if isinstance(document, Document) else document).location
         with naming_document(name, *location):
             numbered, doubts = self._numbered(document, problem)
@@ -70,12 +79,11 @@ class Answers:
 
     def warn_of_unused(self, problem_ids: Iterable[str]) -> None:
         """Once all problems are answered, warn of documents that were not used, or had other tokens."""
-        used = {*self._name_for.values(), *map(self._named.resolve, problem_ids)}
-        if unused := [name for name in self._documents if name not in used]:
-            warn(f"not scored, as no problem has the id: {name_documents(unused)}", self._path)
+        if unused := self.unused(problem_ids):
+            warn(f"not scored, as no problem has the id: {name_documents(unused)}", self.path)
         if self._lacking_tokens:
             documents = name_documents(self._lacking_tokens)
-            warn(f"tokens that the answer lacks were taken for empty nodes in {documents}", self._path)
+            warn(f"tokens that the answer lacks were taken for empty nodes in {documents}", self.path)
         self._aligner.warn()
 
     def _find(self, problem: Problem) -> str | None:
@@ -92,7 +100,7 @@ class Answers:
         """Return the clusters in mention numbers, and what is doubtful about them."""
         doubts = []
         if isinstance(document, Document):
-            numbered, difference, lacks_tokens = match_document(document, problem, self._aligner)
+            numbered, difference, lacks_tokens, _ = match_document(document, problem, self._aligner)
             doubts += [f"{difference}; spans are compared by position"] if difference else []
             self._lacking_tokens += [document.id] if lacks_tokens else []
         else:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from coref_opt.corpus.files import corpus_format
 from coref_opt.corpus.folders import files_below, is_named_like_a_corpus, warn_of_passed_over
+from coref_opt.corpus.json.layouts import USUAL
 from coref_opt.errors import InputError, warn
 from coref_opt.inputs.score_header import is_bare_edge_list, is_score_table, names_mentions
 from coref_opt.jsonlines import has_near_start, read_objects, starts_json
@@ -35,6 +36,28 @@ def find_inputs(paths: Iterable[AnyPath], is_no_input: Callable[[Path], bool]) -
                 warn("is given twice, and read once", file)
             found.setdefault(file.resolve(), (file, kind))
     return dict(found.values())
+
+
+def scored_files(path: Path) -> dict[Path, Kind]:
+    """Return the problem files and tables of one system, or nothing if `path` is its output."""
+    files = [file for file in (files_below(path) if path.is_dir() else [path]) if file.is_file()]
+    kinds = {file: kind for file in files if (kind := _kind_in_system(file, is_named=file == path))}
+    if Kind.CORPUS not in kinds.values():
+        return kinds
+    if set(kinds.values()) != {Kind.CORPUS}:
+        raise InputError("this folder holds both scores and a corpus, but each input is one system", path)
+    return {}
+
+
+def _kind_in_system(file: Path, is_named: bool) -> Kind | None:
+    """Clusters without their text count as a corpus here, also where they stand in a problem that is given back."""
+    if not is_named and not kind_of_found(file):
+        return None
+    kind = _evident_kind(file)
+    if not starts_json(first_line(file)[1]):
+        return kind or (Kind.SCORES if is_score_table(file) else Kind.CORPUS)
+    is_problem = kind is Kind.PROBLEMS and not set(USUAL) & next(read_objects(file))[1].keys()
+    return kind if is_problem else Kind.CORPUS
 
 
 def _search(folder: Path, is_no_input: Callable[[Path], bool]) -> list[tuple[Path, Kind]]:

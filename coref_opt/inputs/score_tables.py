@@ -27,7 +27,7 @@ def table_problems(
     Over a corpus, mention numbers are those that `setup` gives, while spans bring their own mentions.
     A table sets no objective, so if the caller has named none, scores that call for one get a warning.
     """
-    tables = _read_all(paths)
+    tables = read_all(paths)
     if objective is None and (ranked := next(filter(is_ranked, tables.values()), None)):
         warn("these look like a ranking model's scores: compare them with --objective ranking", ranked.path)
     if documents is None:
@@ -37,7 +37,7 @@ def table_problems(
     return over_corpus(tables, documents, setup or Setup(), one_per_source)
 
 
-def _read_all(paths: Sequence[AnyPath]) -> ById[Table]:
+def read_all(paths: Sequence[AnyPath]) -> ById[Table]:
     tables: ById[Table] = ById()
     for path in paths:
         for table in read_tables(path):

@@ -15,13 +15,17 @@ _LEAST_LISTED = 0.001
 _LEAST_CONNECTING = 0.1
 
 
-def no_chances(mentions: int) -> Floats:
-    """Return a matrix of zeros for all pairs, unless the document is too long for one."""
+def check_size(mentions: int) -> None:
     if mentions > MAX_MENTIONS:
         raise InputError(
             f"consensus and combine take documents of up to {MAX_MENTIONS:,} mentions, not {mentions:,}: "
             "split the document, or use the objective ranking"
         )
+
+
+def no_chances(mentions: int) -> Floats:
+    """Return a matrix of zeros for all pairs, unless the document is too long for one."""
+    check_size(mentions)
     return np.zeros((mentions, mentions))
 
 

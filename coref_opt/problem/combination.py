@@ -13,7 +13,7 @@ import numpy as np
 from coref_opt.errors import InputError, warn
 from coref_opt.problem import validation
 from coref_opt.problem.arrays import Floats
-from coref_opt.problem.chances import listed, no_chances, ranked_chances
+from coref_opt.problem.chances import check_size, listed, no_chances, ranked_chances
 from coref_opt.problem.problem import Problem
 
 
@@ -41,6 +41,7 @@ def combine(problems: Iterable[Problem], *, weights: Iterable[float] | None = No
     """
     given = _checked(problems)
     shares = shares_of(weights, len(given))
+    check_size(max(problem.mentions for problem in given))
     field = next((f for f in ("spans", "names") if all(getattr(p, f) or not p.mentions for p in given)), None)
     identities = [list(_identities(problem, field).values())[: problem.mentions] for problem in given]
     union = list(dict.fromkeys(chain.from_iterable(identities)))

@@ -1,0 +1,89 @@
+import json
+from pathlib import Path
+
+import pytest
+
+import coref_opt as co
+
+WORDS = [["Ann", "met", "Bo", "Lee", "and", "she", "thanked", "him"]]
+SCORED = co.Problem(2, pairs=[(0, 1, 0.8)], spans=[[0, 0], [5, 5]], sentences=WORDS, gold=[[0, 1]], id="doc")
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    co.write_problems([SCORED], "scored.jsonl")
+
+
+def output(name, **fields):
+    Path(name).write_text(json.dumps(fields) + "\n")
+    return name
+
+
+def combined(cli, *arguments):
+    status, _, err = cli("combine", *arguments, "--out", "out.jsonl")
+    assert (status, "warning" in err) == (0, False), err
+    [problem] = co.read_problems("out.jsonl")
+    labels = problem.texts or problem.names or problem.spans or range(problem.mentions)
+    return {(labels[i], labels[j]): round(p, 6) for i, j, p in problem.pairs if p}
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"id": "doc", "clusters": [[[0, 0], [5, 5]], [[2, 3], [7, 7]]]},
+        {"doc_key": "doc", "sentences": WORDS, "clusters": [[[0, 0], [5, 5]], [[2, 3], [7, 7]]]},
+        {
+            "doc_key": "doc",
+            "sentences": [["Ann", "met", "Bo", "Lee", "and", "she", "thank", "ed", "him"]],
+            "clusters": [[[0, 0], [5, 5]], [[2, 3], [8, 8]]],
+        },
+    ],
+)
+def test_an_output_counts_as_0_or_1_and_brings_its_own_mentions(cli, fields):
+    pairs = combined(cli, output("system.jsonlines", **fields), "scored.jsonl", "--weights", "1,3")
+    assert pairs == {("Ann", "she"): 0.85, ("Bo Lee", "him"): 0.25}
+    assert next(co.read_problems("out.jsonl")).gold == ((0, 2),)
+
+
+def test_numbers_in_an_output_are_those_of_the_scores(cli):
+    given_back = output("back.jsonl", **SCORED.fields(), clusters=[[0, 1]])
+    assert combined(cli, "scored.jsonl", given_back) == {("Ann", "she"): 0.9}
+
+
+@pytest.mark.parametrize("mentions", [(0, 1, 2), ("a", "b", "c")])
+def test_outputs_alone_are_a_vote(cli, mentions):
+    a, b, c = mentions
+    votes = output("one.jsonl", id="doc", clusters=[[a, b]]), output("two.jsonl", id="doc", clusters=[[a, b, c]])
+    assert combined(cli, *votes) == {(a, b): 1, (a, c): 0.5, (b, c): 0.5}
+
+
+def test_a_table_with_dummy_rows_is_a_ranking_model(cli):
+    rows = ["document,antecedent,mention,logit", "doc,0-0,5-5,1", "doc,2-3,5-5,1", "doc,5-5,5-5,1"]
+    Path("table.csv").write_text("\n".join(rows))
+    assert combined(cli, "table.csv", "scored.jsonl") == {("Ann", "she"): 0.566667, ("Bo Lee", "she"): 0.166667}
+
+
+def test_a_document_that_a_system_lacks_comes_from_the_others(cli):
+    other = output("other.jsonl", id="new", clusters=[[0, 1]])
+    status, _, err = cli("combine", "scored.jsonl", other, "--out", "out.jsonl")
+    assert (status, "other.jsonl: lacks document doc" in err, "scored.jsonl: lacks document new" in err) == (0, 1, 1)
+    assert [problem.pairs for problem in co.read_problems("out.jsonl")] == [((0, 1, 0.8),), ((0, 1, 1),)]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["long.jsonl", "--out", "out.jsonl"], "document doc: consensus and combine take documents of up to 5,000"),
+        (["spans.jsonl", "numbers.jsonl", "--out", "out.jsonl"], "the outputs mix spans, names or numbers"),
+        (["scored.jsonl", "--out", "scored.jsonl"], "part of the input"),
+        (["scored.jsonl", "--weights", "1,2", "--out", "out.jsonl"], "expected 1 numbers"),
+        (["scored.jsonl", "absent.jsonl", "--out", "out.jsonl"], "absent.jsonl"),
+    ],
+)
+def test_a_fault_is_named_and_nothing_is_written(cli, arguments, cause):
+    output("spans.jsonl", id="doc", clusters=[[[0, 0], [5, 5]]])
+    output("numbers.jsonl", id="doc", clusters=[[0, 1]])
+    output("long.jsonl", id="doc", clusters=[list(range(5001))])
+    status, _, err = cli("combine", *arguments)
+    assert (status, cause in err, Path("out.jsonl").exists()) == (2, True, False), err
