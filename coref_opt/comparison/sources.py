@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Protocol
 
 from coref_opt.comparison.disk_mapping import DiskMapping
+from coref_opt.comparison.settings import Settings
 from coref_opt.errors import InputError
 from coref_opt.problem.files import problem_line
 from coref_opt.problem.problem import Problem
@@ -53,6 +54,16 @@ class GivenProblems:
         self.objective, self.threshold = pricing_of.get(False) or pricing_of[True]
         self.digests = {"the problems": content.hexdigest()}
         self.setup: dict[str, Any] = {}
+
+    def were_squashed_in(self, earlier: Settings) -> bool:
+        """Tell whether a run had these problems as the first release made them, with probabilities for logits."""
+        if earlier.inputs == self.digests or earlier.objective not in ("positive", "all", "log-odds"):
+            return False
+        content = hashlib.sha256()
+        for problem in self._problems.values():
+            then = problem if problem.logits is None else problem.replace(pairs=problem.pairs, default_objective=None)
+            content.update(problem_line(then).encode())
+        return earlier.inputs == dict.fromkeys(self.digests, content.hexdigest())
 
     def check(self) -> None:
         """They were checked as they were taken."""

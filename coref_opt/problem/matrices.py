@@ -63,7 +63,8 @@ def from_matrix(matrix: Any, *, logits: bool = False, triangle: str | None = Non
     chosen = _filled(lower, upper) if triangle is None else {"lower": lower, "upper": upper}[triangle]
     if not logits and ((chosen.scores < 0) | (chosen.scores > 1)).any():
         raise InputError("matrix: some scores are not probabilities from 0 to 1; for logits pass logits=True")
-    return Problem(mentions, **{"logits" if logits else "pairs": np.column_stack(chosen)}, **fields)
+    scored = np.column_stack(chosen)
+    return Problem(mentions, logits=scored, **fields) if logits else Problem(mentions, pairs=scored, **fields)
 
 
 def from_antecedents(scores: Any, antecedents: Any = None, *, dummy: str | None, **fields: Any) -> Problem:
@@ -168,7 +169,7 @@ def _rows(name: str, values: Any, blank: float) -> _Rows:
             raise InputError(f"{name}: expected a list of numbers as row {number}, found shape {row.shape}")
     lengths = np.array([len(row) for row in rows])
     cells = np.full((len(rows), lengths.max()), blank, np.float64)
-    cells[np.arange(lengths.max()) < lengths[:, np.newaxis]] = np.ma.concatenate(rows).filled(blank)
+    cells[np.arange(lengths.max()) < lengths[:, np.newaxis]] = np.concatenate([row.filled(blank) for row in rows])
     return _Rows(cells, lengths)
 
 

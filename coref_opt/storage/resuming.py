@@ -14,7 +14,7 @@ from coref_opt.comparison.plan import Plan
 from coref_opt.comparison.results import ComparisonData
 from coref_opt.comparison.rows import Row
 from coref_opt.comparison.settings import Settings
-from coref_opt.comparison.sources import Source
+from coref_opt.comparison.sources import GivenProblems, Source
 from coref_opt.errors import InputError, warn
 from coref_opt.problem.result import Status
 from coref_opt.storage.folder import DERIVED, PROBLEMS, ROWS, SWEEP, ResultFolder
@@ -55,6 +55,8 @@ def _find_earlier(folder: ResultFolder, plan: Plan, source: Source) -> Earlier:
     settings = folder.read_settings()
     if settings is None:
         return Earlier()
+    if isinstance(source, GivenProblems) and source.were_squashed_in(settings):
+        settings = replace(settings, inputs=source.digests)
     rows = folder.read_rows()
     plan.count_on(name for name in _finished(_documents_done(rows), settings) if settings.is_built_in(name))
     rows = DiskMapping((document, _not_to_retry(by_solver, plan)) for document, by_solver in rows.items())

@@ -154,3 +154,11 @@ def test_a_function_is_known_by_its_code_and_arguments_not_by_its_place(tmp_path
     assert len(co.compare([TRAP], ["beam", partial(join, first=1), lambda problem: []], out=tmp_path)) == 4
     with pytest.raises(co.InputError, match="'partial' has changed"):
         co.compare([TRAP], [partial(join, first=2)], out=tmp_path)
+
+
+def test_a_run_of_the_first_release_on_a_models_logits_goes_on(tmp_path):
+    ranked = co.from_antecedents([[], [2], [-1, 3]], dummy="none", id="doc")
+    co.compare([co.Problem(3, pairs=ranked.pairs, id="doc")], ["best-first"], out=tmp_path)
+    with pytest.raises(co.InputError, match=r"\(objective was positive, is now ranking\)"):
+        co.compare([ranked], [], out=tmp_path)
+    assert "best-first" in co.compare([ranked], [], objective="positive", out=tmp_path).solvers
