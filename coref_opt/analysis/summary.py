@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 
 from coref_opt.analysis.error_attribution import Causes, causes_of, key_verdict
 from coref_opt.analysis.estimates import Difference, Intervals, estimate
+from coref_opt.analysis.optima import Spread, spread_of
 from coref_opt.analysis.profiles import Profile, profiles_of
 from coref_opt.analysis.resampling import CONFIDENCE, RESAMPLES, SEED
 from coref_opt.analysis.ties import Ties, ties_of
 from coref_opt.comparison.results import ComparisonData
 from coref_opt.comparison.settings import Settings
 from coref_opt.comparison.totals import Totals
+from coref_opt.workers.dispatch import Workers
 
 
 class Analysis(NamedTuple):
@@ -22,6 +24,7 @@ class Analysis(NamedTuple):
     differences: list[Difference]
     causes: Causes | None
     ties: list[Ties]
+    spread: Spread | None  # on request
 
     @property
     def proved(self) -> int:
@@ -35,19 +38,28 @@ class Analysis(NamedTuple):
     def unproved(self) -> int:
         return len(self.profiles) - self.proved - self.infeasible
 
+    def is_within_ties(self, solver: str) -> bool:
+        """Whether the choice among optima alone could give the solver's CoNLL F, so that no gain can be claimed."""
+        return self.spread is not None and self.spread.covers(solver)
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "resampling": {"resamples": RESAMPLES, "seed": SEED, "confidence": CONFIDENCE},
             **{name: plain(getattr(self, name)) for name in ("intervals", "differences", "causes", "ties")},
+            **({"spread": plain(self.spread)} if self.spread else {}),
             "by_document": {profile.id: _costs(profile) for profile in self.profiles},
         }
 
 
-def analyse(comparison: ComparisonData) -> Analysis:
+def analyse(
+    comparison: ComparisonData, optima: int | None = None, *, jobs: int | None = None, progress: bool = False
+) -> Analysis:
+    """With `optima`, draw that many of each document too."""
     profiles, solvers = profiles_of(comparison), comparison.solvers
     intervals, differences = estimate(profiles, solvers)
     causes, ties = causes_of(profiles, solvers), ties_of(profiles, solvers)
-    return Analysis(comparison.settings, comparison.totals, profiles, intervals, differences, causes, ties)
+    spread = None if optima is None else spread_of(comparison, profiles, optima, Workers(jobs), progress)
+    return Analysis(comparison.settings, comparison.totals, profiles, intervals, differences, causes, ties, spread)
 
 
 def plain(value: Any) -> Any:

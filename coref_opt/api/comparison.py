@@ -46,12 +46,13 @@ class Comparison(ComparisonData):
         """All rows at once, by document and then by solver."""
         return list(self)
 
-    def statistics(self) -> dict[str, Any]:
+    def statistics(self, *, optima: int | None = None) -> dict[str, Any]:
         """Return the rest of `summary.json`: its intervals, tests and analyses.
 
-        The keys are `resampling`, `intervals`, `differences`, `causes`, `ties` and `by_document`.
+        The keys are `resampling`, `intervals`, `differences`, `causes`, `ties` and `by_document`. With `optima`,
+        that many are drawn at random for each document, and `spread` tells how far F varies over them.
         """
-        return analyse(self).to_dict()
+        return analyse(self, optima).to_dict()
 
     def to_pandas(self) -> pandas.DataFrame:
         """Return the rows as a frame, with the columns of `results.csv` and the clusters."""

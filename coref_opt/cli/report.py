@@ -11,6 +11,7 @@ from coref_opt.cli.number_lists import numbers_of
 from coref_opt.errors import InputError
 
 _SWEEP = "First solve again at other thresholds and objectives, and cross-validate each solver's best."
+_OPTIMA = "Draw this many optima of each document at random, such as 20, and give the spread of F over them."
 
 
 def report(
@@ -28,8 +29,9 @@ def report(
     metric: Annotated[
         str | None, typer.Option(metavar="NAME", help="The F that the sweep maximises. [default: conll]")
     ] = None,
+    optima: Annotated[int | None, typer.Option(metavar="N", help=_OPTIMA)] = None,
     jobs: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="Worker processes for the sweep. [default: 1]")
+        int | None, typer.Option(metavar="N", min=1, help="Worker processes for the sweep and the draws. [default: 1]")
     ] = None,
 ) -> None:
     """Write the report again from saved results, with tables and figures for a paper."""
@@ -43,14 +45,15 @@ def report(
         "objectives": objectives,
         "solvers": solvers,
         "metric": metric,
-        "jobs": jobs,
     }
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     if given and not sweep:
         raise InputError(f"--{next(iter(given))} belongs to --sweep")
+    if jobs is not None and not sweep and optima is None:
+        raise InputError("--jobs belongs to --sweep or --optima")
     if sweep:
-        print(sweep_thresholds(folder, **{"jobs": 1, **given}, progress=True), end="\n\n")
+        print(sweep_thresholds(folder, **given, jobs=jobs or 1, progress=True), end="\n\n")
     comparison = read_results(folder)
     with ResultFolder(folder).locked():
-        write_report(comparison, folder, for_papers=True)
+        write_report(comparison, folder, for_papers=True, optima=optima, jobs=jobs or 1)
     print(f"Report:             {folder / REPORT}\nTables and figures: {folder / PAPER}")

@@ -13,6 +13,7 @@ from matplotlib.axis import Axis as DrawnAxis
 from matplotlib.figure import Figure
 
 from coref_opt.analysis.error_attribution import Causes
+from coref_opt.analysis.optima import Spread
 from coref_opt.errors import printable
 from coref_opt.metrics.scores import LABELS
 from coref_opt.report.axes import Axis
@@ -20,7 +21,7 @@ from coref_opt.report.charts import Chart, Mark, Panel
 
 GAINS_CAPTION = (
     "The change in F if the optimum replaced every miss, with the 95% interval of a paired bootstrap over "
-    "documents. A filled mark is significant."
+    "documents. A filled mark is significant and, if optima were drawn, outside their spread."
 )
 
 _INCHES_WIDE = 6.3
@@ -64,16 +65,17 @@ def small_multiples(chart: Chart) -> Figure:
 
 
 @rc_context(_STYLE)
-def gains(causes: Causes) -> Figure:
+def gains(causes: Causes, spread: Spread | None) -> Figure:
     missing = {name: losses.gain for name, losses in causes.solvers.items() if losses.misses}
     metrics = ("muc", "bcub", "ceafe", "conll")
     figure = Figure((_INCHES_WIDE, 0.9 + 0.24 * len(missing)), layout="constrained")
     for axes, metric in zip(figure.subplots(1, len(metrics), sharey=True), metrics, strict=True):
         axes.axvline(0, color=_GREY, linewidth=0.8)
-        for place, gain in enumerate(own[metric].times(100) for own in missing.values()):
+        for place, (name, own) in enumerate(missing.items()):
+            gain = own[metric].times(100)
             if gain.low is not None:
                 axes.plot([gain.low, gain.high], [place, place], color=_BLUE, linewidth=1.2)
-            face = _BLUE if gain.is_significant else "white"
+            face = _BLUE if gain.is_significant and not (spread and spread.covers(name, metric)) else "white"
             axes.plot(gain.value, place, "o", color=_BLUE, markerfacecolor=face, markersize=4)
         axes.locator_params("x", nbins=4)
         axes.set_yticks(range(len(missing)), map(printable, missing))

@@ -51,6 +51,8 @@ def _headline(analysis: Analysis) -> str:
     gain = analysis.causes.solvers[name].gain["conll"]
     if gain.low is None:
         return distance
+    if analysis.is_within_ties(name):
+        return f"{distance}, but its CoNLL F lies within the spread over optima"
     if not gain.is_significant:
         return f"{distance}, with no clear effect on CoNLL F"
     verb = "raises" if gain.value > 0 else "lowers"
@@ -101,6 +103,9 @@ def _effect(analysis: Analysis) -> Iterator[str]:
         return
     losses = analysis.causes.solvers
     gains = {name: losses[name].gain["conll"] for name in _missing(analysis) if losses[name].misses}
+    if level := [name for name in gains if analysis.is_within_ties(name)]:
+        yield f"The CoNLL F of {_names(level)} lies within the spread over optima, so no gain is claimed."
+        gains = {name: gain for name, gain in gains.items() if name not in level}
     if any(gain.low is None for gain in gains.values()):
         changes = listed([_with_change(name, gain) for name, gain in gains.items()])
         yield f"Reaching the optimum changes CoNLL F for {changes}. One document allows no test."
@@ -130,16 +135,18 @@ def _ranking(analysis: Analysis, *, is_tuned: bool) -> Iterator[str]:
     level = [name for name in f1 if f1[name].value == f1[best].value]
     have = "share" if len(level) > 1 else "has"
     yield f"{_names(level)} {have} the highest CoNLL F, {amount(100 * f1[best].value)}."
+    if tied := [name for name in f1 if name not in level and all(map(analysis.is_within_ties, (best, name)))]:
+        yield f"The lead over {_names(tied)} lies within the spread over optima."
     leads = {
         first if second == best else second: lead["conll"]
         for first, second, _, lead in analysis.differences
-        if lead and best in (first, second) and not {first, second} <= set(level)
+        if lead and best in (first, second) and not {first, second} <= {*level, *tied}
     }
     if close := [name for name, lead in leads.items() if not lead.is_significant]:
         rest = ", unlike that over the rest" * (len(close) < len(leads))
         yield f"The lead over {_names(close)} is not significant{rest}."
     elif leads:
-        yield "The lead over each other solver is significant."
+        yield f"The lead over {'the rest' if tied else 'each other solver'} is significant."
     if len(close) < len(leads) and not is_tuned and not analysis.settings.has_only_weights:
         yield "A sweep of thresholds may change that."
 
@@ -164,6 +171,11 @@ def _blame(analysis: Analysis) -> Iterator[str]:
 
 
 def _ties(analysis: Analysis) -> Iterator[str]:
+    if spread := analysis.spread:
+        _, low, high, _ = spread.f1["conll"].times(100)
+        scope = _share(spread.tied, spread.documents)
+        yield f"Random draws found more than one optimum on {scope}."
+        yield f"The choice among optima alone puts CoNLL F between {amount(low)} and {amount(high)}."
     if not analysis.ties:
         return
     tied = {document for ties in analysis.ties for document in ties.documents}

@@ -12,9 +12,16 @@ from coref_opt.storage.sweep_file import read_sweep
 from coref_opt.textfile import write_whole
 
 
-def write_report(comparison: ComparisonData, folder: Path, *, for_papers: bool = False) -> None:
+def write_report(
+    comparison: ComparisonData,
+    folder: Path,
+    *,
+    for_papers: bool = False,
+    optima: int | None = None,
+    jobs: int | None = None,
+) -> None:
     """Write `summary.json`, `report.html` and, if asked, the tables and figures, which take seconds more."""
-    analysis, sweep = analyse(comparison), read_sweep(folder)
+    analysis, sweep = analyse(comparison, optima, jobs=jobs, progress=True), read_sweep(folder)
     ResultFolder(folder).write_summary(comparison.to_dict() | analysis.to_dict())
     with write_whole(folder / REPORT) as file:
         file.writelines(page_html(comparison, analysis, sweep))

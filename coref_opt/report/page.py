@@ -71,7 +71,7 @@ def _unnamed(sentence: str) -> str:
 
 def _glued(caption: str) -> str:
     """Keep each footnote's mark on one line with its first word."""
-    return re.sub(r"(?<= [*†‡!?]) ", "\N{NO-BREAK SPACE}", caption)
+    return re.sub(r"(?<= [*†‡§!?]) ", "\N{NO-BREAK SPACE}", caption)
 
 
 def _asset(name: str) -> Markup:

@@ -21,7 +21,7 @@ def write_for_papers(analysis: Analysis, sweep: SweepData | None, folder: Path) 
     captions = {name: chart.caption for name, chart in charts.items()}
     drawn = {name: figures.small_multiples(chart) for name, chart in charts.items()}
     if analysis.causes and any(losses.misses for losses in analysis.causes.solvers.values()):
-        drawn["gains"], captions["gains"] = figures.gains(analysis.causes), figures.GAINS_CAPTION
+        drawn["gains"], captions["gains"] = figures.gains(analysis.causes, analysis.spread), figures.GAINS_CAPTION
 
     comment = "\n".join(f"% {line}" for line in [r"Needs \usepackage{booktabs}.", *facts])
     notes = {"Figures": [f"{name}: {caption}" for name, caption in captions.items()], "Settings": facts}

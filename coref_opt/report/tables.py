@@ -16,7 +16,7 @@ SHOWN_METRICS = ("muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "conll")
 
 def tables_of(analysis: Analysis, sweep: SweepData | None) -> dict[str, Table]:
     """Return the tables that this run has something to put in."""
-    makers = (_overview, _costs, _scores, _differences, _causes, _ties)
+    makers = (_overview, _costs, _scores, _differences, _causes, _ties, _optima)
     tables = [*(make(analysis) for make in makers), *(sweep_tables(sweep) if sweep else ())]
     return {table.name: table for table in tables if table.rows}
 
@@ -93,7 +93,10 @@ def _overview(analysis: Analysis) -> Table:
         row.append(gap._replace(mark="‡" * (name in partial)))
         if analysis.causes and own.f1:
             losses = analysis.causes.solvers[name]
-            row += [points(own.f1["conll"]), *tested(losses.gain["conll"] if losses.misses else None)]
+            change, p = tested(losses.gain["conll"] if losses.misses else None)
+            if losses.misses and analysis.is_within_ties(name):
+                change = Cell(change.text, change.interval, "§")  # and is not drawn
+            row += [points(own.f1["conll"]), change, p]
         rows.append(row)
     header = ["Solver", "At optimum", "Inconsistent", "Gap %" if analysis.proved else "Gap"]
     caption = "The gap is the cost above the optimum."
@@ -101,6 +104,8 @@ def _overview(analysis: Analysis) -> Table:
         header += ["CoNLL F", "Change at optimum", "p"]
         caption += " The change is that in CoNLL F if the optimum replaced every miss."
     caption += f" {INTERVALS}{_marks(analysis)}" + " ‡ Only where it keeps the constraints." * bool(partial)
+    if any(cell.mark == "§" for row in rows for cell in row):
+        caption += " § No gain is claimed: its F lies within the spread over optima."
     return Table("overview", "Overview", caption, header, rows, plotted=5 if analysis.causes else 3)
 
 
@@ -194,6 +199,29 @@ def _ties(analysis: Analysis) -> Table:
     caption = "Consistent clusterings that differ at the same cost."
     caption += " F is the first solver's less the second's, from these alone." * bool(analysis.causes)
     return Table("ties", "Ties", caption, header, rows, labels=2)
+
+
+def _optima(analysis: Analysis) -> Table:
+    spread, caption = analysis.spread, ""
+    rows = []
+    if spread:
+        rows = [[Cell("random optima"), points(spread.f1["conll"]), Cell(NOTHING), Cell(NOTHING)]] + [
+            [
+                Cell(name),
+                points(Estimate(f1["conll"])),
+                points(spread.gain(name), signed),
+                Cell("yes" if spread.covers(name) else "no"),
+            ]
+            for name, f1 in spread.solvers.items()
+        ]
+        caption = (
+            f"On the {counted(spread.documents)} with a key and a proved optimum, {spread.draws:,} optima each were "
+            "drawn by noise on the scores, which is not uniform over optima. Brackets hold the middle 95% of their "
+            "random combinations; they are not intervals over documents. Within them, no gain is claimed."
+        )
+        caption += f" Draws are missing for {counted(len(spread.unfinished))}." * bool(spread.unfinished)
+    header = ["Solver", "CoNLL F", "Gain of the optima", "Within the spread"]
+    return Table("optima", "The spread over optima", caption, header, rows)
 
 
 def _solver(analysis: Analysis, name: str) -> Cell:

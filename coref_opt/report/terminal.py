@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import textwrap
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 from coref_opt.analysis.sweep import SweepData
 from coref_opt.analysis.wording import NOTHING, UNCOMPILED, amount, counted
@@ -108,6 +110,7 @@ def _notes(comparison: ComparisonData, unproved: list[str], first_errors: dict[s
         error = first_errors.get(name)
         covered = f"; its gap covers only {totals[name].with_gap:,}" if totals[name].with_gap else ""
         yield f"  {name}: {faults}{covered}." + (f" On {error.id}: {error.message}" if error else "")
+    yield from _differing_provers(comparison)
     if unproved:
         yield f"? Leaves out {_listed(unproved)}, whose optimum is not proved."
     for name in totals if unproved else ():
@@ -116,6 +119,19 @@ def _notes(comparison: ComparisonData, unproved: list[str], first_errors: dict[s
             yield f"  {name}: with none left out, the gap lies between {lower} and {upper}."
     if any(own.uncompiled for own in totals.values()):
         yield f"~ {UNCOMPILED} To time solvers, run `coref-opt compile` first."
+
+
+def _differing_provers(comparison: ComparisonData) -> Iterator[str]:
+    """Say why two solvers that prove optima have different F, for the first two that do."""
+    provers = [name for name, totals in comparison.totals.items() if totals.proved]
+    for first, second in combinations(provers, 2):
+        if comparison.totals[first].scores != comparison.totals[second].scores:
+            pairs = ((rows[first], rows[second]) for rows in comparison.documents.values())
+            are_tied = Counter(one.gap == other.gap == 0 for one, other in pairs if one.scores != other.scores)
+            causes = {"optima tie on": are_tied[True], "one has no optimum on": are_tied[False]}
+            if why := ", and ".join(f"{words} {counted(count)}" for words, count in causes.items() if count):
+                yield f"{first} and {second} differ in F: {why}{' (report --optima)' * bool(are_tied[True])}."
+                return
 
 
 def _faults(totals: Totals) -> str:
