@@ -21,6 +21,7 @@ _LATEX = str.maketrans(
         "³": r"\textsuperscript{3}",
         "†": r"\dag{}",
         "‡": r"\ddag{}",
+        "§": r"\S{}",
         "−": "$-$",
         "–": "--",
     }
