@@ -26,7 +26,7 @@ from coref_opt.textfile import stem
 if TYPE_CHECKING:
     from coref_opt.comparison.settings import Settings
 
-_INPUTS = "Problem or CP-Lib files, corpora, tables of scores, or folders. [default: the bundled sample]"
+_INPUTS = "Problem, CP-Lib or PACE files, corpora, tables of scores, or folders. [default: the bundled sample]"
 _SOLVERS = "Options follow colons, as in beam:width=4. If none can prove an optimum, exact is added."
 _OBJECTIVE = f"{OBJECTIVE_HELP} [default: the problems' own, or else positive]"
 _OUT = "The folder for the results. [default: one under results/, named after the inputs and options]"

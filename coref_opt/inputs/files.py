@@ -128,6 +128,6 @@ class InputFiles:
 def _line_of_problem(file: Path, index: int) -> int | None:
     try:
         line, _ = next(islice(read_objects(file), index, None))
-    except InputError:  # a CP-Lib instance, whose id is the name of its file
+    except InputError:  # a CP-Lib instance or a PACE graph, whose id is the name of its file
         return None
     return line

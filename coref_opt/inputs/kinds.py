@@ -15,9 +15,10 @@ from coref_opt.errors import InputError, warn
 from coref_opt.inputs.score_header import is_bare_edge_list, is_score_table, names_mentions
 from coref_opt.jsonlines import has_near_start, read_objects, starts_json
 from coref_opt.problem.cplib import has_weights, is_cplib
+from coref_opt.problem.pace import is_pace
 from coref_opt.textfile import AnyPath, first_line
 
-_EXPECTED = "a problem file, a CP-Lib file, a corpus or a table of scores"
+_EXPECTED = "a problem file, a CP-Lib file, a PACE graph, a corpus or a table of scores"
 _PROBLEM_FIELD = r'"(pairs|weights)"\s*:|"mentions"\s*:\s*\d'
 
 
@@ -99,7 +100,8 @@ def _kind_of_named(file: Path) -> Kind:
 
 def _evident_kind(file: Path) -> Kind | None:
     """Return None for what only looks a little like an input, as a file of statistics or of metadata does."""
-    if _starts_with_problem(file) or (is_cplib(file) and has_weights(file) and not is_bare_edge_list(file)):
+    is_instance = is_pace(file) or (is_cplib(file) and has_weights(file) and not is_bare_edge_list(file))
+    if is_instance or _starts_with_problem(file):
         return Kind.PROBLEMS
     if corpus_format(file):
         return Kind.CORPUS

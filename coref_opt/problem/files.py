@@ -1,4 +1,4 @@
-"""Problem files: JSON Lines of our own, and CP-Lib instances."""
+"""Problem files: JSON Lines of our own, CP-Lib instances and PACE graphs."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import Any
 from coref_opt.errors import InputError
 from coref_opt.jsonlines import read_objects
 from coref_opt.problem.cplib import is_cplib, read_cplib
+from coref_opt.problem.pace import is_pace, read_pace
 from coref_opt.problem.problem import KEYWORDS, VERSIONS, Problem, check_pricing
 from coref_opt.textfile import AnyPath, stem, write_whole
 
@@ -16,7 +17,7 @@ FIELDS = tuple(name for name in KEYWORDS if name not in ("objective", "threshold
 
 
 def read_problems(path: AnyPath, *, objective: str | None = None, threshold: float = 0.5) -> Iterator[Problem]:
-    """Yield the problems of a problem file or a CP-Lib file, one in memory at a time.
+    """Yield the problems of a problem file, a CP-Lib file or a PACE graph, one in memory at a time.
 
     `path` may be gzipped. Each problem is priced by `objective` and `threshold`, as in `Problem`; without an
     objective, by its own default. A bad line raises `InputError` when it is reached.
@@ -24,6 +25,8 @@ def read_problems(path: AnyPath, *, objective: str | None = None, threshold: flo
     check_pricing(objective, threshold)
     if is_cplib(path):
         return iter([read_cplib(path).with_objective(objective, threshold)])
+    if is_pace(path):
+        return iter([read_pace(path).with_objective(objective, threshold)])
     return _read_json_problems(path, objective, threshold)
 
 
@@ -45,7 +48,7 @@ def problem_line(problem: Problem) -> str:
 
 def first_default_objective(path: AnyPath) -> str | None:
     """Return the objective that suits the file's first problem, passing over weights, without making the problem."""
-    objects = () if is_cplib(path) else read_objects(path)
+    objects = () if is_cplib(path) or is_pace(path) else read_objects(path)
     priced = (fields for _, fields in objects if fields.get("weights") is None)
     return next((str(fields.get("default_objective") or "positive") for fields in priced), None)
 

@@ -91,6 +91,33 @@ def test_a_broken_cp_lib_file(tmp_path, text, cause):
         read(tmp_path, text)
 
 
+@pytest.mark.parametrize("text", ["p cep 3 2\n1 2\n3 2\n", "c a path\r\np cep 3 2\r\n\r\n2\t1 \r\nc 1 3\r\n2 3"])
+def test_pace(tmp_path, text):
+    [problem] = read(tmp_path, text, "path.gr")
+    assert (problem.id, problem.weights) == ("path", ((0, 1, 1), (0, 2, -1), (1, 2, 1)))
+    [row] = co.compare(tmp_path, solvers=["exact"]).rows
+    assert (row.id, row.cost) == ("path", 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("p cep 3\n", "line 1: expected 'p cep NODES EDGES'"),
+        ("p cep 3001 0\n", "line 1: .* 3,000 nodes"),
+        ("p cep 3 2\n1 2\n", "line 2: .* 2 edges, but 1 follow"),
+        ("p cep 3 1\n1 2\n2 3\n", "line 3: .* 1 edges, but 2 follow"),
+        ("p cep 3 1\n0 2\n", "line 2: .* from 1 to 3"),
+        ("p cep 3 1\n2 4\n", "line 2: .* from 1 to 3"),
+        ("p cep 3 1\n2 2\n", "line 2: .* different nodes"),
+        ("p cep 3 2\n1 2\n2 1\n", "line 3: .* given on line 2"),
+        ("p cep 3 1\n1 2 5\n", "line 2: expected the two nodes"),
+    ],
+)
+def test_a_broken_pace_graph(tmp_path, text, cause):
+    with pytest.raises(co.InputError, match=cause):
+        read(tmp_path, text)
+
+
 def test_networkx_round_trip():
     for problem in [*co.read_problems(STORED), *map(random_problem, range(60))]:
         if problem.pairs is not None or problem.weights:
