@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     from coref_opt.problem.matrices import from_matrix as from_matrix
     from coref_opt.problem.problem import Problem as Problem
     from coref_opt.problem.result import Result as Result
+    from coref_opt.solvers.alternatives.k_best import k_best as k_best
+    from coref_opt.solvers.alternatives.margins import margins as margins
     from coref_opt.solvers.registry import final_beam as final_beam
     from coref_opt.solvers.registry import solve as solve
     from coref_opt.solvers.textbook.cbc import write_ilp as write_ilp
@@ -51,6 +53,8 @@ _HOME_OF = {
     "from_networkx": "problem.graphs",
     "to_networkx": "problem.graphs",
     "solve": "solvers.registry",
+    "k_best": "solvers.alternatives.k_best",
+    "margins": "solvers.alternatives.margins",
     "final_beam": "solvers.registry",
     "write_ilp": "solvers.textbook.cbc",
     "Document": "corpus.document",

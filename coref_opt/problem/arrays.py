@@ -45,6 +45,10 @@ class Needs(NamedTuple):
         """Return the need of each entry of `edges`."""
         return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
 
+    def candidates(self, edges: Edges) -> Ints:
+        """Return the mention that would meet the need, for each entry of `edges`."""
+        return edges.left[self.edges] + edges.right[self.edges] - self.mentions[self.owners()]
+
     def met_by(self, is_chosen: Flags) -> Flags:
         """Tell for each need whether one of its pairs is chosen."""
         return np.bincount(self.owners()[is_chosen[self.edges]], minlength=len(self.starts) - 1) > 0

@@ -169,6 +169,8 @@ class NeedAnchor(ConstraintKind):
     def __init__(self, stated: Any, mentions: int, ties: Callable[[], Ints]) -> None:
         listed = {validation.index(self.field, mention, mentions) for mention in validation.items(self.field, stated)}
         self.stated: tuple[int, ...] = tuple(sorted(listed))
+        self.is_listed = np.zeros(mentions, np.bool_)
+        self.is_listed[list(listed)] = True
         self.ties = ties() if listed else np.empty((0, 2), np.int64)
 
     def groups(self, labels: Ints) -> Ints:

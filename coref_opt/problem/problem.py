@@ -12,7 +12,7 @@ import numpy as np
 
 from coref_opt.errors import InputError, check_choice
 from coref_opt.problem import objectives, validation
-from coref_opt.problem.arrays import Constraints, Ints
+from coref_opt.problem.arrays import Constraints, Flags, Ints
 from coref_opt.problem.constraints import Agree, Column, Distinct, Exclusive, MustLink, Need, NeedAnchor, Value
 from coref_opt.problem.judge import Judge, Price, labels_of
 
@@ -174,6 +174,12 @@ class Problem:
         """The threshold of the decoders that read the problem's own scores."""
         return self.threshold if self.judge.objective.shifts_own_scores else 0.5
 
+    @property
+    def is_tie(self) -> Flags:
+        """Mark the edges by which, with must-links and needs, a solver's clusters hang together."""
+        takes_weak_pairs = self.need_anchor or not isinstance(self.judge.objective, objectives.PairObjective)
+        return self.edges.counts if takes_weak_pairs else self.edges.is_link
+
     def ties(self) -> Ints:
         """Return the pairs that can hold a cluster together: those that count, must-links and those of needs."""
         counted = np.column_stack([self.edges.left, self.edges.right])[self.edges.counts]
@@ -265,7 +271,7 @@ class Problem:
         )
         needs = self._need.arrays(self.edges.left, self.edges.right)
         self.constraints = Constraints(self._exclusive.pairs, self._must_link.pairs, agreement, needs)
-        anchors = NeedAnchor(self.need_anchor, self.mentions, self.ties)
+        self.anchors = anchors = NeedAnchor(self.need_anchor, self.mentions, self.ties)
         self.need_anchor = anchors.stated
         kinds = self._exclusive, self._agree, self._distinct, self._must_link, self._need, anchors
         self.judge = Judge(pricing, self.edges, {kind.field: kind for kind in kinds})

@@ -45,6 +45,12 @@ class Scores(NamedTuple):
     def clipped(self, threshold: float) -> Floats:
         return self.probabilities(threshold).clip(_CLIP, 1 - _CLIP)
 
+    def best_of_each(self, merit: Floats | Ints, is_offered: Flags | None = None) -> Ints:
+        """Return, of each later mention's offered pairs, the one with the most merit, and of equals the closest."""
+        pairs = np.arange(len(merit)) if is_offered is None else np.flatnonzero(is_offered)
+        ranked = pairs[np.lexsort((merit[pairs], self.right[pairs]))]
+        return np.asarray(ranked[np.diff(self.right[ranked], append=-1) != 0])
+
     def rows(self, values: Floats | None = None) -> tuple[tuple[int, int, float], ...]:
         listed = (self.values if values is None else values).tolist()
         return tuple(zip(self.left.tolist(), self.right.tolist(), listed, strict=True))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from coref_opt.errors import InputError
-from coref_opt.problem.constraints import Agree, ConstraintKind, Distinct, Exclusive, MustLink, Need
+from coref_opt.problem.constraints import Agree, ConstraintKind, Distinct, Exclusive, MustLink, Need, NeedAnchor
 from coref_opt.problem.objectives import Objective, PairObjective, Positive, Ranking
 from coref_opt.problem.problem import Problem
 
@@ -24,9 +24,10 @@ class Capabilities(NamedTuple):
                 raise InputError(f"{name} does not handle the constraint {field}")
 
 
-_KEPT = (Exclusive, Agree, Distinct, MustLink, Need)
+_KEPT = (Exclusive, Agree, Distinct, MustLink, Need, NeedAnchor)
 
-EXACT = Capabilities((PairObjective,), _KEPT, proves=True)
-HEURISTIC = Capabilities((PairObjective,), _KEPT)
+EXACT = Capabilities((PairObjective, Ranking), _KEPT, proves=True)
+HEURISTIC = Capabilities((PairObjective, Ranking), _KEPT)
 ON_LINKS = Capabilities((Positive,), _KEPT)
+ON_ANTECEDENTS = Capabilities((Positive, Ranking), _KEPT)
 CLASSIC = Capabilities((Positive, Ranking), (ConstraintKind,))  # They ignore all constraints, and are judged by them.

@@ -26,12 +26,8 @@ def closest_first(problem: Problem, deadline: float) -> Outcome:
 
 
 def _one_antecedent(problem: Problem, merit: Floats | Ints) -> Flags:
-    scores = problem.scores
-    links = np.flatnonzero(scores.is_link(problem.decoding_threshold))
-    ranked = links[np.lexsort((scores.left[links], merit[links], scores.right[links]))]
-    is_last_of_anaphor = np.diff(scores.right[ranked], append=-1) != 0
     is_taken = np.zeros(len(merit), np.bool_)
-    is_taken[ranked[is_last_of_anaphor]] = True
+    is_taken[problem.scores.best_of_each(merit, problem.scores.is_link(problem.decoding_threshold))] = True
     return is_taken
 
 

@@ -7,9 +7,11 @@ import time
 from coref_opt.problem.arrays import Ints
 from coref_opt.problem.problem import Problem
 from coref_opt.solvers.graphs.branch_and_bound import EVERYTHING, Ingredients, Part, search
+from coref_opt.solvers.graphs.from_problem import connected_within, graph_of
 from coref_opt.solvers.graphs.graph import FORBIDDEN
 from coref_opt.solvers.graphs.solve import solve_on_graph
-from coref_opt.solvers.outcome import Outcome
+from coref_opt.solvers.outcome import INFEASIBLE, Outcome
+from coref_opt.solvers.pieces import Piece
 
 # Turns are measured in work, not in seconds, so that the same input gives the same clusters.
 _UNLIMITED = 2**62
@@ -31,6 +33,20 @@ def ilp(problem: Problem, deadline: float) -> Outcome:
 def exact(problem: Problem, deadline: float) -> Outcome:
     """Branch and bound first, which settles nearly every component at once. On the rest, both take turns."""
     return solve_on_graph(problem, deadline, EVERYTHING, _FIRST_TURN, _take_turns)
+
+
+def at_once(piece: Piece, deadline: float) -> Outcome | None:
+    """Return what the first turn of `exact` proves, without its other set-up; None if that is not everything."""
+    edges, constraints = piece.edges, piece.constraints
+    graph, merged_into, cost, is_complete = graph_of(piece.mentions, edges, constraints, constraints.exclusive)
+    gain, parts = (
+        (FORBIDDEN, []) if cost == FORBIDDEN else search(graph, merged_into, EVERYTHING, _FIRST_TURN, deadline)
+    )
+    if gain == FORBIDDEN:
+        return INFEASIBLE
+    return (
+        Outcome(connected_within(merged_into, edges, constraints), cost - gain) if is_complete and not parts else None
+    )
 
 
 def _cut(part: Part, merged_into: Ints, deadline: float) -> Part:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from coref_opt.problem.arrays import Ints
 
 OUT_OF_TIME = "the time limit was reached"
+OTHER_LIMIT = "the proof needs more memory, or more precision, than this solver has"
+UNMET_NEED = "the links taken leave a need that cannot be met"
 
 
 class Outcome(NamedTuple):

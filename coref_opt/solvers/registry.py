@@ -13,14 +13,16 @@ from typing import Any, NamedTuple, TypeAlias
 from coref_opt.compiled import compiling, timed
 from coref_opt.errors import InputError, check_choice
 from coref_opt.problem.judge import clusters_of, labels_of
-from coref_opt.problem.objectives import OBJECTIVES, UNITS
+from coref_opt.problem.objectives import OBJECTIVES, UNITS, Ranking
 from coref_opt.problem.problem import Clusters, Problem
 from coref_opt.problem.result import Result, Status, judge
-from coref_opt.solvers import classic, exact
-from coref_opt.solvers.capabilities import CLASSIC, EXACT, HEURISTIC, ON_LINKS, Capabilities
+from coref_opt.solvers import anchors, classic, exact
+from coref_opt.solvers.capabilities import CLASSIC, EXACT, HEURISTIC, ON_ANTECEDENTS, ON_LINKS, Capabilities
 from coref_opt.solvers.graphs.solve import local_search
 from coref_opt.solvers.incremental import greedy
 from coref_opt.solvers.outcome import Outcome
+from coref_opt.solvers.pieces import whole
+from coref_opt.solvers.ranking import solve as ranking
 from coref_opt.solvers.textbook.solver import ilp_full
 
 Decoder: TypeAlias = Callable[[Problem], Clusters]
@@ -35,6 +37,18 @@ class _Kind(NamedTuple):
     handles: Capabilities
     options: Mapping[str, range | tuple[str, ...]] = {}
     falls_back_on: str = ""  # a solver whose kernels it may need, though its own warm-up does not
+    under_ranking: Callable[..., Outcome] | None = None  # takes the place of `function`, with a piece for the problem
+    with_anchors: Callable[..., Outcome] | None = None  # how to keep them, given the solver that does not
+
+    def solve(self, problem: Problem, deadline: float, **options: int | str) -> Outcome:
+        if self.with_anchors and problem.need_anchor:
+            return self.with_anchors(partial(self.without_anchors, **options), problem, deadline)
+        return self.without_anchors(problem, deadline, **options)
+
+    def without_anchors(self, problem: Problem, deadline: float, **options: int | str) -> Outcome:
+        if self.under_ranking and isinstance(problem.judge.objective, Ranking):
+            return self.under_ranking(whole(problem), deadline, **options)
+        return self.function(problem, deadline, **options)
 
 
 def _beam(problem: Problem, deadline: float, **options: Any) -> Outcome:
@@ -48,15 +62,23 @@ _BEAM_OPTIONS: Mapping[str, range | tuple[str, ...]] = {
     "order": ("balas", "reversed", "text"),
 }
 
+_exact = partial(_Kind, handles=EXACT, with_anchors=anchors.by_cuts)
+_heuristic = partial(_Kind, with_anchors=anchors.by_mending)
+
+EXACT_KIND = _exact(exact.exact, falls_back_on="ilp", under_ranking=ranking.branch_and_bound)
+
 _KINDS = {
-    "beam": _Kind(_beam, ON_LINKS, _BEAM_OPTIONS),
-    "beam-strict": _Kind(partial(_beam, is_strict=True), HEURISTIC, _BEAM_OPTIONS),
-    "balas": _Kind(exact.balas, EXACT, falls_back_on="balas-first"),
-    "balas-first": _Kind(greedy.balas_first, ON_LINKS),
-    "ilp": _Kind(exact.ilp, EXACT, falls_back_on="balas-first"),
+    "beam": _heuristic(_beam, ON_LINKS, _BEAM_OPTIONS),
+    "beam-strict": _heuristic(partial(_beam, is_strict=True), HEURISTIC, _BEAM_OPTIONS, under_ranking=ranking.beam),
+    "balas": _exact(exact.balas, falls_back_on="balas-first", under_ranking=ranking.branch_and_bound),
+    "balas-first": _heuristic(greedy.balas_first, ON_LINKS),
+    "ilp": _exact(exact.ilp, falls_back_on="balas-first", under_ranking=ranking.branch_and_cut),
     "ilp-full": _Kind(ilp_full, EXACT, {"backend": ("cbc", "cp-sat")}),
-    "exact": _Kind(exact.exact, EXACT, falls_back_on="ilp"),
-    "local-search": _Kind(local_search, HEURISTIC, falls_back_on="balas-first"),
+    "exact": EXACT_KIND,
+    "local-search": _heuristic(
+        local_search, HEURISTIC, falls_back_on="balas-first", under_ranking=ranking.local_search
+    ),
+    "left-to-right": _heuristic(greedy.left_to_right, ON_ANTECEDENTS),
     "aggressive-merge": _Kind(classic.aggressive_merge, CLASSIC),
     "best-first": _Kind(classic.best_first, CLASSIC),
     "closest-first": _Kind(classic.closest_first, CLASSIC),
@@ -86,11 +108,12 @@ class Solver:
         try:
             if isinstance(self.method, str):
                 _KINDS[self.method].handles.check(self.name, problem)
-                function = _ready(self.method, tuple(self.options.items()))
+                is_ranking = isinstance(problem.judge.objective, Ranking)
+                function = _ready(self.method, tuple(self.options.items()), is_ranking)
             else:
                 function = partial(_decode, self.method)
             outcome, timing = timed(partial(function, problem), time_limit, may_repeat=isinstance(self.method, str))
-            return replace(_judge(problem, outcome, timing.seconds), uncompiled=timing.uncompiled)
+            return replace(judged(problem, outcome, timing.seconds), uncompiled=timing.uncompiled)
         except SystemError as error:
             # This is how numba reports a Ctrl-C that comes while a kernel returns.
             if _was_interrupted(error):
@@ -110,8 +133,8 @@ def solve(
     Args:
         problem: It is solved under its own objective and threshold.
         solver: One that proves an optimum: "exact", "balas", "ilp", "ilp-full". A heuristic: "local-search", "beam",
-            "beam-strict", "balas-first". A classic decoder, which ignores constraints: "aggressive-merge",
-            "best-first", "closest-first". Or a function from a problem to clusters.
+            "beam-strict", "balas-first", "left-to-right". A classic decoder, which ignores constraints:
+            "aggressive-merge", "best-first", "closest-first". Or a function from a problem to clusters.
         time_limit: In seconds. When they are up, the best clustering so far is returned.
         options: The beams take `width` (16) and `order` ("balas", "reversed" or "text"); "ilp-full" takes `backend`
             ("cbc" or "cp-sat").
@@ -121,8 +144,7 @@ def solve(
     >>> best.status, best.cost, best.clusters
     ('optimal', 0.9, [[0, 1], [2]])
     """
-    if not isinstance(problem, Problem):
-        raise TypeError(f"solve takes a Problem, not {type(problem).__name__}")
+    check_problem("solve", problem)
     return parse_solver(solver, options).run(problem, time_limit)
 
 
@@ -135,7 +157,10 @@ def final_beam(problem: Problem, *, width: int = 16, order: str = "balas") -> li
 
     parse_solver("beam", {"width": width, "order": order})
     ON_LINKS.check("beam", problem)
-    states = final_states(problem, math.inf, int(width), order, is_strict=False)
+    plain = problem.replace(need_anchor=()) if problem.need_anchor else problem
+    states = final_states(plain, math.inf, int(width), order, is_strict=False)
+    if problem.need_anchor:
+        states = (anchors.mended(problem, state.labels) for state in states if state.labels is not None)
     return [judge(problem, clusters_of(state.labels)) for state in states if state.labels is not None]
 
 
@@ -153,6 +178,11 @@ def parse_solver(spec: str | Decoder, options: Options | None = None) -> Solver:
             raise InputError(f"the option {name} of {kind} is given twice")
         checked[name] = _check_option(kind, name, str(value))
     return Solver(spec.strip(), kind, checked)
+
+
+def check_problem(function: str, problem: object) -> None:
+    if not isinstance(problem, Problem):
+        raise TypeError(f"{function} takes a Problem, not {type(problem).__name__}")
 
 
 def check_time_limit(seconds: float) -> None:
@@ -176,26 +206,30 @@ def _check_option(kind: str, name: str, value: str) -> int | str:
 
 
 @cache
-def _ready(kind: str, options: tuple[tuple[str, int | str], ...]) -> Callable[[Problem, float], Outcome]:
+def _ready(kind: str, options: tuple[tuple[str, int | str], ...], is_ranking: bool) -> anchors.Solve:
     """Load a solver and run it once, so that neither imports nor the loading of machine code are timed."""
-    if fallback := _KINDS[kind].falls_back_on:
-        _ready(fallback, ())
-    function = partial(_KINDS[kind].function, **dict(options))
+    if (fallback := _KINDS[kind].falls_back_on) and not is_ranking:
+        _ready(fallback, (), is_ranking)
+    function = partial(_KINDS[kind].solve, **dict(options))
     with compiling("stored"):
-        _warm_up(function)
+        _warm_up(function, is_ranking)
     return function
 
 
 def warm_up_all() -> None:
     """Reach every kernel of every solver."""
     for kind in _KINDS.values():
-        _warm_up(kind.function)
+        _warm_up(kind.solve, is_ranking=False)
+        _warm_up(kind.solve, is_ranking=True)
 
 
-def _warm_up(function: Callable[..., Outcome]) -> None:
+def _warm_up(function: anchors.Solve, is_ranking: bool) -> None:
     # An odd wheel, which only the last kind of cutting plane settles.
     ring = [(i, (i + 1) % 5) for i in range(5)]
     wheel = Problem(6, pairs=[(i, 5, 0.9 + i / 997) for i in range(5)], exclusive=ring)
+    if is_ranking:  # With the hub first, so that the rim chooses it.
+        spokes = [(0, i + 1, 1 + i / 997) for i in range(5)]
+        wheel = Problem(6, logits=spokes, exclusive=[(i + 1, j + 1) for i, j in ring], objective="ranking")
     function(wheel, time.perf_counter() + _WARM_UP_SECONDS)
 
 
@@ -203,7 +237,7 @@ def _decode(decoder: Decoder, problem: Problem, deadline: float) -> Outcome:
     return Outcome(labels_of(decoder(problem), problem.mentions))
 
 
-def _judge(problem: Problem, outcome: Outcome, seconds: float) -> Result:
+def judged(problem: Problem, outcome: Outcome, seconds: float) -> Result:
     if outcome.labels is not None:
         clusters = clusters_of(outcome.labels)
         return judge(problem, clusters, bound_units=outcome.bound, seconds=seconds, message=outcome.message)

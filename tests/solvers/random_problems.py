@@ -39,6 +39,25 @@ def random_problem(seed, most=8, fewest=0):
     return Problem(size, **pricing, **fields)
 
 
+def ranked_problem(seed, most=8, fewest=0):
+    """The constraints of a random problem, on logits under `ranking`."""
+    problem, draw = random_problem(seed, most, fewest), random.Random(-seed)
+    lean, grain = draw.choice([-1, 0, 1, 2]), draw.choice([1, 1, 1000])
+    logits = [(i, j, round(draw.gauss(lean, 2) * grain) / grain) for i, j, _ in problem.scores.rows()]
+    scores = {"pairs": problem.pairs} if problem.pairs and draw.random() < 0.15 else {"logits": logits}
+    return problem.replace(**scores, objective="ranking")
+
+
+def anchored_problem(seed, most=7):
+    problem, draw = (ranked_problem if seed % 3 == 0 else random_problem)(seed, most), random.Random(seed + 1)
+    share = draw.choice([0.5, 0.8])
+    return problem.replace(need_anchor=[mention for mention in range(problem.mentions) if draw.random() < share])
+
+
+def any_problem(seed, most=6):
+    return (random_problem, ranked_problem, random_problem, anchored_problem)[seed % 4](seed, most)
+
+
 def _need(draw, scored):
     mention = draw.choice(draw.choice(scored))
     candidates = [i + j - mention for i, j in scored if mention in (i, j)]
@@ -69,6 +88,12 @@ def all_partitions(size):
 
 def optimum(problem):
     """The least cost of all consistent partitions, or None."""
+    costs = consistent_partitions(problem)[1]
+    return int(costs.min()) / 1e6 if len(costs) else None
+
+
+def consistent_partitions(problem):
+    """Their labels, and their costs in millionths."""
     labels = all_partitions(problem.mentions)
     is_valid = np.ones(len(labels), bool)
     for i, j in combinations(range(problem.mentions), 2):
@@ -78,16 +103,44 @@ def optimum(problem):
         is_valid &= labels[:, i] == labels[:, j]
     for j, candidates in problem.needs:
         is_valid &= (labels[:, list(candidates)] == labels[:, [j]]).any(axis=1)
-    edges = problem.edges
-    costs = np.where(labels[:, edges.left] == labels[:, edges.right], edges.together, edges.apart).sum(axis=1)
-    return int(costs[is_valid].min()) / 1e6 if is_valid.any() else None
+    if problem.need_anchor:
+        groups = tied_groups(problem, labels)
+        anchors = [mention for mention in range(problem.mentions) if mention not in problem.need_anchor]
+        for mention in problem.need_anchor:
+            with_it = groups == groups[:, [mention]]
+            is_valid &= (with_it.sum(axis=1) == 1) | with_it[:, anchors].any(axis=1)
+    labels, edges = labels[is_valid], problem.edges
+    if problem.objective != "ranking" or problem.weights is not None:
+        return labels, np.where(labels[:, edges.left] == labels[:, edges.right], edges.together, edges.apart).sum(
+            axis=1
+        )
+    costs = np.zeros(len(labels), int)
+    for j in range(problem.mentions):
+        earlier, scores = edges.left[edges.right == j], (edges.apart - edges.together)[edges.right == j]
+        least = scores.min(initial=0)
+        given = np.where(labels[:, earlier] == labels[:, [j]], scores, least).max(axis=1, initial=least)
+        costs += scores.max(initial=0) - np.where((labels[:, :j] == labels[:, [j]]).any(axis=1), given, 0)
+    return labels, costs
+
+
+def ties_of(problem, is_tie):
+    ties = [*zip(problem.edges.left[is_tie], problem.edges.right[is_tie], strict=True), *problem.must_link]
+    return ties + [(i, j) for j, candidates in problem.needs for i in candidates]
+
+
+def tied_groups(problem, labels):
+    """For each row of labels, label the groups that pairs that count, must-links and needs make within clusters."""
+    groups = np.tile(np.arange(problem.mentions), (len(labels), 1))
+    for i, j in ties_of(problem, problem.edges.counts):
+        is_merged = (groups == groups[:, [j]]) & (labels[:, [i]] == labels[:, [j]])
+        groups = np.where(is_merged, groups[:, [i]], groups)
+    return groups
 
 
 def is_held_together(problem, clusters):
-    """Whether links, must-links and needs connect each cluster."""
-    edges = problem.edges
-    ties = [*zip(edges.left[edges.is_link], edges.right[edges.is_link], strict=True), *problem.must_link]
-    ties += [(i, j) for j, candidates in problem.needs for i in candidates]
+    """Whether links, must-links and needs connect each cluster. Under `ranking` or anchors, all that count do."""
+    takes_weak_pairs = problem.objective == "ranking" or problem.need_anchor
+    ties = ties_of(problem, problem.edges.counts if takes_weak_pairs else problem.edges.is_link)
     for cluster in map(set, clusters):
         reached = {min(cluster)}
         for _ in cluster:

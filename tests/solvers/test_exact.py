@@ -9,16 +9,24 @@ from coref_opt.solvers import exact
 from coref_opt.solvers.cutting.branch_and_cut import BranchAndCut
 from coref_opt.solvers.graphs import from_problem
 from coref_opt.solvers.graphs.branch_and_bound import EVERYTHING, Ingredients, search
-from tests.solvers.random_problems import frustrated_problem, is_held_together, optimum, random_problem
+from tests.solvers.random_problems import (
+    anchored_problem,
+    frustrated_problem,
+    is_held_together,
+    optimum,
+    random_problem,
+    ranked_problem,
+)
 
 EXACT = ["balas", "ilp", "exact", "ilp-full", "ilp-full:backend=cp-sat"]
 
 
 @pytest.mark.parametrize("solver", EXACT)
-def test_equals_brute_force(solver):
+@pytest.mark.parametrize(("draw", "count"), [(random_problem, 1500), (ranked_problem, 800), (anchored_problem, 400)])
+def test_equals_brute_force(solver, draw, count):
     statuses = set()
-    for seed in range(150 if "full" in solver else 1500):
-        problem = random_problem(seed)
+    for seed in range(count // 10 if "full" in solver else count):
+        problem = draw(seed)
         best, result = optimum(problem), co.solve(problem, solver)
         statuses.add(result.status)
         assert (result.status, result.cost, result.bound) == (

@@ -4,17 +4,18 @@ import pytest
 import coref_opt as co
 from coref_opt.problem.judge import clusters_of
 from coref_opt.solvers.incremental.greedy import repaired
-from tests.solvers.random_problems import is_held_together, optimum, random_problem
+from tests.solvers.random_problems import anchored_problem, is_held_together, optimum, random_problem, ranked_problem
 
 
-@pytest.mark.parametrize("solver", ["local-search", "balas-first", "beam", "beam-strict"])
-def test_a_heuristic_is_consistent_and_claims_nothing_false(solver):
-    for seed in range(600):
-        problem = random_problem(seed)
+@pytest.mark.parametrize("solver", ["local-search", "balas-first", "beam", "beam-strict", "left-to-right"])
+@pytest.mark.parametrize(("draw", "count"), [(random_problem, 600), (ranked_problem, 200), (anchored_problem, 150)])
+def test_a_heuristic_is_consistent_and_claims_nothing_false(solver, draw, count):
+    for seed in range(count):
+        problem = draw(seed)
         best, result = optimum(problem), co.solve(problem, solver)
         if best is None:
             assert result.status in ("infeasible", "unknown"), seed
-        elif result.status != "unknown" or not problem.needs:
+        elif result.status != "unknown" or not (problem.needs or (problem.need_anchor and problem.must_link)):
             assert (result.status, result.bound) == ("feasible", None), seed
             assert result.cost >= best
             assert is_held_together(problem, result.clusters), seed

@@ -14,9 +14,7 @@ from coref_opt.solvers.graphs.branch_and_bound import Ingredients, Part, search
 from coref_opt.solvers.graphs.from_problem import connected_within, graph_of
 from coref_opt.solvers.graphs.graph import FORBIDDEN
 from coref_opt.solvers.incremental.greedy import repaired
-from coref_opt.solvers.outcome import INFEASIBLE, OUT_OF_TIME, Outcome
-
-_OTHER_LIMIT = "the proof needs more memory, or more precision, than this solver has"
+from coref_opt.solvers.outcome import INFEASIBLE, OTHER_LIMIT, OUT_OF_TIME, Outcome
 
 Finish: TypeAlias = Callable[[Part, Ints, float], Part]
 """Goes on with a part, given `merged_into` and the deadline."""
@@ -61,4 +59,4 @@ def solve_on_graph(
     found = Outcome(labels) if is_consistent else repaired(problem, labels)
     if not proves or found.is_infeasible:
         return found
-    return Outcome(found.labels, bound, OUT_OF_TIME if time.perf_counter() >= deadline else _OTHER_LIMIT)
+    return Outcome(found.labels, bound, OUT_OF_TIME if time.perf_counter() >= deadline else OTHER_LIMIT)

@@ -13,7 +13,6 @@ from typing import NamedTuple
 import numpy as np
 
 from coref_opt.compiled import in_place, inner, kernel
-from coref_opt.errors import InputError
 from coref_opt.problem.arrays import Constraints, Edges, Ints, Needs
 from coref_opt.problem.objectives import to_units
 from coref_opt.problem.problem import Problem
@@ -23,6 +22,7 @@ from coref_opt.solvers.incremental.partition import (
     Incidence,
     Partitions,
     Rules,
+    check_width,
     incidence,
     is_met,
     labels_in,
@@ -38,7 +38,6 @@ from coref_opt.solvers.incremental.partition import (
 from coref_opt.solvers.outcome import INFEASIBLE, OUT_OF_TIME, Outcome
 from coref_opt.solvers.primitives import NONE, copied, filled, group_by, identity
 
-MAX_CELLS = 50_000_000  # width × mentions; a cell takes 48 bytes
 _BARRED = 2**62  # the price of a child that does not exist
 _DOOMED = 2**60  # the score of a strict state that has passed over the last pair of an unmet need
 _STATES_BETWEEN_CLOCK_READS = 512
@@ -71,8 +70,7 @@ def beam(problem: Problem, deadline: float, width: int = 16, order: str = "balas
 
 def final_states(problem: Problem, deadline: float, width: int, order: str, is_strict: bool) -> Iterator[Outcome]:
     """Yield the consistent states that the search ends with, by rising score."""
-    if width * problem.mentions > MAX_CELLS:
-        raise InputError(f"a beam of width {width} over {problem.mentions} mentions is too large; narrow it")
+    check_width(width, problem.mentions)
     edges, constraints = problem.edges, problem.constraints
     partitions, states = singletons(width, problem.mentions), Beam(np.arange(width), np.zeros(width, np.int64))
     count, is_cut_short = _search(partitions, states, edges, constraints, _queue(problem, order, is_strict), deadline)

@@ -1,4 +1,4 @@
-"""Greedy merging within the constraints: `balas-first`, and the repair of a clustering that breaks some."""
+"""Greedy merging within the constraints: `balas-first`, `left-to-right`, and the repair of a clustering."""
 
 from __future__ import annotations
 
@@ -11,29 +11,40 @@ from coref_opt.solvers.incremental.ordering import ordered
 from coref_opt.solvers.incremental.partition import (
     Partitions,
     is_met,
+    join,
     labels_in,
-    may_merge,
-    merge,
     merge_must_links,
-    roots_by_size,
     rules_of,
     singletons,
 )
-from coref_opt.solvers.outcome import INFEASIBLE, Outcome
-from coref_opt.solvers.primitives import NONE
+from coref_opt.solvers.outcome import INFEASIBLE, UNMET_NEED, Outcome
+from coref_opt.solvers.pieces import Piece
+from coref_opt.solvers.primitives import NONE, filled
+
+_ANTECEDENT = -2  # In place of a step's need: it is taken unless its later mention has taken such a step.
 
 
 def balas_first(problem: Problem, deadline: float) -> Outcome:
     """Take each link that breaks no constraint, then the strongest such pair of each unmet need."""
     is_link = problem.edges.is_link
-    return _follow(problem, _link_steps(problem, is_link), _need_steps(problem, np.zeros_like(is_link)))
+    return _follow(problem, _link_steps(problem, is_link), need_steps(problem, np.zeros_like(is_link)))
+
+
+def left_to_right(problem: Problem, deadline: float) -> Outcome:
+    """Let each mention in turn take its best link that breaks no constraint. Then meet the needs, or else before."""
+    if not problem.judge.objective.shifts_own_scores:
+        problem = problem.with_objective("ranking", problem.decoding_threshold)
+    links = antecedent_steps(problem.edges, np.arange(problem.mentions))
+    needs = need_steps(problem, np.zeros_like(problem.edges.is_link))
+    found = _follow(problem, links, needs)
+    return _follow(problem, needs, links) if found.labels is None else found
 
 
 def repaired(problem: Problem, labels: Ints) -> Outcome:
     """Keep as much of an inconsistent clustering as greed allows. Try the needs last, and first."""
     edges = problem.edges
     is_together = labels[edges.left] == labels[edges.right]
-    links, needs = _link_steps(problem, edges.is_link & is_together), _need_steps(problem, is_together)
+    links, needs = _link_steps(problem, edges.is_link & is_together), need_steps(problem, is_together)
     tries = [_follow(problem, links, needs), _follow(problem, needs, links), balas_first(problem, 0)]
     return min(tries, key=lambda found: np.inf if found.labels is None else problem.judge.cost(found.labels))
 
@@ -44,7 +55,15 @@ def _link_steps(problem: Problem, is_offered: Flags) -> Ints:
     return np.array([pairs, np.full_like(pairs, NONE)])
 
 
-def _need_steps(problem: Problem, is_preferred: Flags) -> Ints:
+def antecedent_steps(edges: Edges, turn_of: Ints) -> Ints:
+    """Order the links by the turn of their later mention, then best first, and of equals the closest."""
+    pairs = np.flatnonzero(edges.is_link)
+    keys = -edges.left, -edges.strength, edges.together - edges.apart, turn_of[edges.right]
+    pairs = pairs[np.lexsort([key[pairs] for key in keys])]
+    return np.array([pairs, np.full_like(pairs, _ANTECEDENT)])
+
+
+def need_steps(problem: Problem | Piece, is_preferred: Flags) -> Ints:
     """The needs without a preferred pair are the hard ones, so they choose first."""
     needs = problem.constraints.needs
     pairs, owners = needs.edges, needs.owners()
@@ -52,14 +71,18 @@ def _need_steps(problem: Problem, is_preferred: Flags) -> Ints:
     return np.array([pairs[order], owners[order]])
 
 
-def _follow(problem: Problem, *steps: Ints) -> Outcome:
+def follow(problem: Problem | Piece, *steps: Ints) -> Ints | None:
+    """Return the labels that the steps lead to, which may leave needs unmet. None if the must-links are not valid."""
     partitions = singletons(1, problem.mentions)
-    if not _take(partitions, problem.edges, problem.constraints, *np.hstack(steps)):
+    is_valid = _take(partitions, problem.edges, problem.constraints, *np.hstack(steps))
+    return labels_in(partitions, 0) if is_valid else None
+
+
+def _follow(problem: Problem, *steps: Ints) -> Outcome:
+    labels = follow(problem, *steps)
+    if labels is None:
         return INFEASIBLE
-    labels = labels_in(partitions, 0)
-    if problem.needs and not problem.judge.accepts(labels):
-        return Outcome(message="the links taken leave a need that cannot be met")
-    return Outcome(labels)
+    return Outcome(message=UNMET_NEED) if problem.needs and not problem.judge.accepts(labels) else Outcome(labels)
 
 
 @kernel
@@ -68,9 +91,12 @@ def _take(partitions: Partitions, edges: Edges, constraints: Constraints, pairs:
     rules = rules_of(partitions.parent.shape[1], constraints)
     if not merge_must_links(partitions, rules, constraints.must_link):
         return False
+    has_antecedent = filled(partitions.parent.shape[1], 0)
     for step in range(len(pairs)):
-        if need_of[step] == NONE or not is_met(partitions.parent, 0, edges, constraints.needs, need_of[step]):
-            small, large = roots_by_size(partitions, 0, edges.left[pairs[step]], edges.right[pairs[step]])
-            if small != large and may_merge(partitions, rules, 0, small, large):
-                merge(partitions, rules.agreement.value_set, 0, small, large, step)
+        need, earlier, later = need_of[step], edges.left[pairs[step]], edges.right[pairs[step]]
+        if need == _ANTECEDENT and has_antecedent[later]:
+            continue
+        if need < 0 or not is_met(partitions.parent, 0, edges, constraints.needs, need):
+            is_joined = join(partitions, rules, 0, earlier, later, step)
+            has_antecedent[later] |= is_joined and need == _ANTECEDENT
     return True

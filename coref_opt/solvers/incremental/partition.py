@@ -7,8 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from coref_opt.compiled import in_place, inner
+from coref_opt.errors import InputError
 from coref_opt.problem.arrays import Agreement, Constraints, Edges, Ints, Needs
 from coref_opt.solvers.primitives import disagree, filled, group_by
+
+MAX_CELLS = 50_000_000  # slots × mentions; a cell takes 48 bytes
 
 
 class Incidence(NamedTuple):
@@ -54,6 +57,11 @@ def incidence(mentions: int, left: Ints, right: Ints) -> Incidence:
 def rules_of(mentions: int, constraints: Constraints) -> Rules:
     exclusive = constraints.exclusive
     return Rules(incidence(mentions, exclusive[:, 0], exclusive[:, 1]), constraints.agreement)
+
+
+def check_width(width: int, mentions: int, slots_per_state: int = 1) -> None:
+    if slots_per_state * width * mentions > MAX_CELLS:
+        raise InputError(f"a beam of width {width} over {mentions} mentions is too large; narrow it")
 
 
 def singletons(slots: int, mentions: int) -> Partitions:
@@ -106,6 +114,17 @@ def merge(partitions: Partitions, value_set: Ints, slot: int, small: int, large:
 
 
 @in_place
+def join(partitions: Partitions, rules: Rules, slot: int, first: int, second: int, serial: int) -> bool:
+    """Put two mentions into one cluster, unless that breaks a rule."""
+    small, large = roots_by_size(partitions, slot, first, second)
+    if small != large:
+        if not may_merge(partitions, rules, slot, small, large):
+            return False
+        merge(partitions, rules.agreement.value_set, slot, small, large, serial)
+    return True
+
+
+@in_place
 def make_equal(partitions: Partitions, slot: int, source: int) -> None:
     """Give `slot` the partition of `source`, in time linear in the steps since their trails parted."""
     steps, stamp, absorbed = partitions.steps, partitions.stamp, partitions.absorbed
@@ -126,13 +145,9 @@ def make_equal(partitions: Partitions, slot: int, source: int) -> None:
 @in_place
 def merge_must_links(partitions: Partitions, rules: Rules, must_link: Ints) -> bool:
     """Merge the must-links in slot 0, with serials below 0. False if they break a constraint."""
-    slot = 0
     for pair in range(len(must_link)):
-        small, large = roots_by_size(partitions, slot, must_link[pair, 0], must_link[pair, 1])
-        if small != large:
-            if not may_merge(partitions, rules, slot, small, large):
-                return False
-            merge(partitions, rules.agreement.value_set, slot, small, large, -1 - pair)
+        if not join(partitions, rules, 0, must_link[pair, 0], must_link[pair, 1], -1 - pair):
+            return False
     return True
 
 

@@ -16,15 +16,21 @@ from coref_opt.errors import InputError
 from coref_opt.problem.objectives import UNITS
 from coref_opt.problem.problem import Problem
 from coref_opt.solvers.capabilities import EXACT
-from coref_opt.solvers.textbook.model import NOT_WRITTEN_OUT, Answer, Model, Pair, TooLargeError, textbook_model
+from coref_opt.solvers.textbook.model import (
+    NOT_WRITTEN_OUT,
+    Answer,
+    Model,
+    TooLargeError,
+    Variable,
+    name_of,
+    textbook_model,
+)
 from coref_opt.textfile import AnyPath, write_whole
 
 _BUILDING_SHARE = 0.3  # of the time limit. Saving the model takes longer than building it, and cannot be stopped.
 _GRACE_SECONDS = 0.3
-_BOUND_IN_LOG = {
-    "Optimal": re.compile(r"^(?:Objective value:|Optimal - objective value)\s+(\S+)", re.MULTILINE),
-    "Stopped": re.compile(r"^Lower bound:\s+(\S+)", re.MULTILINE),
-}
+_BOUND_IN_LOG = re.compile(r"^Lower bound:\s+(\S+)", re.MULTILINE)
+_LOG_PRECISION = 1e-6  # The log rounds to about eight digits.
 
 
 def solve(model: Model, deadline: float) -> Answer:
@@ -44,10 +50,11 @@ def solve(model: Model, deadline: float) -> Answer:
         # CBC says the same when its preprocessing is cut short.
         return Answer(is_infeasible=time.perf_counter() < deadline - _GRACE_SECONDS)
     values = {name: float(value) for *_, name, value, _ in map(str.split, lines)}
-    joined = [pair for pair, variable in variables.items() if values.get(variable.name, 0) > 0.5]
-    pattern = _BOUND_IN_LOG.get(verdict.split()[0])
-    bounds = pattern.findall(log) if pattern else []
-    return Answer(joined, math.ceil(float(bounds[-1]) - 0.01) * step if bounds else None)
+    ones = [key for key, variable in variables.items() if values.get(variable.name, 0) > 0.5]
+    if verdict.startswith("Optimal"):
+        return Answer(ones, sum(model.costs[key] for key in ones))
+    bounds = [float(bound) for bound in _BOUND_IN_LOG.findall(log)]
+    return Answer(ones, math.ceil(bounds[-1] - _LOG_PRECISION * abs(bounds[-1]) - 0.01) * step if bounds else None)
 
 
 def write_ilp(problem: Problem, path: AnyPath) -> None:
@@ -75,9 +82,9 @@ def write_ilp(problem: Problem, path: AnyPath) -> None:
             file.write(written.read_text())
 
 
-def _program(model: Model, unit: int, deadline: float) -> tuple[Any, dict[Pair, Any]] | None:
+def _program(model: Model, unit: int, deadline: float) -> tuple[Any, dict[Variable, Any]] | None:
     program = pulp.LpProblem("coreference", pulp.LpMinimize)
-    variables = {(i, j): program.add_variable(f"x_{i}_{j}", cat=pulp.LpBinary) for i, j in model.costs}
+    variables = {key: program.add_variable(name_of(key), cat=pulp.LpBinary) for key in model.costs}
     program.setObjective(pulp.LpAffineExpression((variables[pair], cost / unit) for pair, cost in model.costs.items()))
     for added, subtracted, limit in model.rows():
         if time.perf_counter() > deadline:

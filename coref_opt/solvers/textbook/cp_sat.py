@@ -9,7 +9,7 @@ from typing import Any
 
 from ortools.sat.python import cp_model
 
-from coref_opt.solvers.textbook.model import NOT_WRITTEN_OUT, Answer, Model
+from coref_opt.solvers.textbook.model import NOT_WRITTEN_OUT, Answer, Model, name_of
 
 _BUILDING_SHARE = 0.5  # of the time limit. CP-SAT cannot be stopped while it loads the model.
 
@@ -17,7 +17,7 @@ _BUILDING_SHARE = 0.5  # of the time limit. CP-SAT cannot be stopped while it lo
 def solve(model: Model, deadline: float) -> Answer:
     step, start = math.gcd(*model.costs.values()) or 1, time.perf_counter()
     program = cp_model.CpModel()
-    variables = {(i, j): program.new_bool_var(f"x_{i}_{j}") for i, j in model.costs}
+    variables = {variable: program.new_bool_var(name_of(variable)) for variable in model.costs}
     program.minimize(
         cp_model.LinearExpr.weighted_sum(list(variables.values()), [c // step for c in model.costs.values()])
     )
@@ -37,8 +37,8 @@ def solve(model: Model, deadline: float) -> Answer:
         raise RuntimeError(f"CP-SAT refused the model: {program.validate()}")
     if status not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
         return Answer(is_infeasible=status == cp_model.INFEASIBLE)
-    joined = [pair for pair, variable in variables.items() if solver.boolean_value(variable)]
-    return Answer(joined, round(solver.best_objective_bound) * step)
+    ones = [key for key, variable in variables.items() if solver.boolean_value(variable)]
+    return Answer(ones, solver.response_proto.inner_objective_lower_bound * step)
 
 
 def _solve_interruptibly(solver: Any, program: Any) -> Any:

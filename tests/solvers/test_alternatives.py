@@ -1,0 +1,93 @@
+import math
+import pickle
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+import coref_opt as co
+from coref_opt.problem.judge import clusters_of
+from tests.solvers.random_problems import any_problem, consistent_partitions, frustrated_problem, tied_groups
+
+EXAMPLE = co.Problem(4, pairs=[(0, 1, 1.0), (1, 2, 0.9), (1, 3, 0.9), (2, 3, 0.8)], exclusive=[(0, 2), (0, 3)])
+
+
+def test_k_best_equals_brute_force():
+    exhausted = 0
+    for seed in range(240):
+        problem, k = any_problem(seed), (3, 12, 40)[seed % 3]
+        labels, costs = consistent_partitions(problem)
+        cost_of = {
+            str(clusters_of(own)): cost / 1e6
+            for own, groups, cost in zip(labels, tied_groups(problem, labels), costs.tolist(), strict=True)
+            if clusters_of(own) == clusters_of(groups)
+        }
+        results, cheapest = co.k_best(problem, k), sorted(cost_of.values())[:k]
+        assert [(result.cost, result.bound) for result in results] == [(cost, cost) for cost in cheapest], seed
+        assert [cost_of.pop(str(result.clusters)) for result in results] == cheapest, seed
+        assert [result.status for result in results] == ["feasible" if c > cheapest[0] else "optimal" for c in cheapest]
+        exhausted += 1 < len(results) < k
+    assert exhausted > 20
+
+
+def test_margins_equal_brute_force():
+    seen = set()
+    for seed in range(200):
+        problem = any_problem(seed)
+        (labels, costs), pairs = consistent_partitions(problem), list(combinations(range(problem.mentions), 2))
+        if not len(costs):
+            with pytest.raises(co.InputError, match="no optimum"):
+                co.margins(problem, pairs)
+            continue
+        found = co.margins(problem, pairs)
+        for i, j in pairs:
+            is_together = labels[:, i] == labels[:, j]
+            others = costs[is_together != is_together[costs.argmin()]]
+            assert found[i, j] == ((others.min() - costs.min()) / 1e6 if len(others) else math.inf), (seed, i, j)
+        assert not found.unproved
+        seen.update(found.values())
+    assert {0, math.inf} < seen
+
+
+def test_by_default_each_mention_is_paired_with_its_best_scored_earlier_one():
+    # The optimum, {1, 2, 3}, costs 1.4. Joining 0 and 1 leaves {2, 3}, for 2.0, and that also parts 1 from both.
+    found = co.margins(EXAMPLE)
+    assert found == {(0, 1): 0.6, (1, 2): 0.6, (1, 3): 0.6}
+    assert pickle.loads(pickle.dumps(found)).unproved == set()
+
+
+def test_a_hard_component_does_not_spoil_the_margins_of_others():
+    hard = frustrated_problem(0, 80)
+    problem = hard.replace(mentions=82, weights=[*hard.weights, (80, 81, 2.5)])
+    found = co.margins(problem, [(1, 0), (80, 81)], time_limit=0.5)
+    assert (found, found.unproved) == ({(0, 1): 0, (80, 81): 2.5}, {(0, 1)})
+    assert repr(found) == "{(0, 1): at least 0.0, (80, 81): 2.5}"
+
+
+def test_out_of_time_k_best_marks_where_it_stopped():
+    [unproved] = co.k_best(frustrated_problem(0, 80), 3, time_limit=0.1)
+    assert unproved.status == "feasible"
+    assert unproved.bound < unproved.cost
+    results = co.k_best(frustrated_problem(0, 14), 1_000_000, time_limit=0.3)
+    assert "time limit" in results[-1].message
+    assert all(result.bound == result.cost for result in results)
+
+
+def test_k_best_of_many_components_lists_the_cheapest_departures():
+    weights = [(2 * pair, 2 * pair + 1, 1 + pair) for pair in range(300)]
+    results = co.k_best(co.Problem(600, weights=weights), 7)
+    assert [result.cost for result in results] == [0, 1, 2, 3, 3, 4, 4]
+
+
+@pytest.mark.parametrize("k", [0, -1, 1.5, "3", True, 10**7])
+def test_a_bad_k_is_refused(k):
+    with pytest.raises(co.InputError, match="k must be a whole number from 1"):
+        co.k_best(EXAMPLE, k)
+
+
+@pytest.mark.parametrize(
+    ("pair", "cause"), [((0, 4), "out of range"), ((1, 1), "itself"), ((1,), r"expected \[i, j\]")]
+)
+def test_a_bad_pair_is_refused(pair, cause):
+    with pytest.raises(co.InputError, match=cause):
+        co.margins(EXAMPLE, np.array([pair]))
