@@ -25,7 +25,7 @@ def within_limit(name: str, problem: Problem, time_limit: float, work: Callable[
     check_problem(name, problem)
     check_time_limit(time_limit)
     EXACT.check(name, problem)
-    return timed(work, time_limit)[0]
+    return timed(work, time_limit, may_repeat=True)[0]
 
 
 def solve_piece(
