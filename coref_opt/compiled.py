@@ -9,14 +9,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, update_wrapper
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 
 from coref_opt.errors import check_choice
 from coref_opt.kernels.source import Role, mark, rebuilt
-from coref_opt.kernels.store import MissingError, folder_for
+from coref_opt.kernels.store import MissingError, Store
 
 if TYPE_CHECKING:
     from coref_opt.kernels.machine_code import MachineCode
@@ -44,8 +43,8 @@ def inner(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """Like `inner`, for a function with one caller, into which it is copied."""
-    return mark(function, Role.INLINED)
+    """The same as `inner`."""
+    return inner(function)
 
 
 def in_place(function: Function) -> Function:
@@ -140,7 +139,7 @@ class Kernel:
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         mode, start = _mode(), time.perf_counter()
-        if mode != "never" and (self.machine_code is not None or self._is_stored()):
+        if mode != "never" and (self.machine_code is not None or self._store.exists()):
             machine_code = self._with_numba()
             try:
                 return machine_code.run(*arguments, **keywords)
@@ -193,17 +192,14 @@ class Kernel:
         return _watched(self._function)
 
     @cached_property
-    def _folder(self) -> Path | None:
-        return folder_for(self._function)
-
-    def _is_stored(self) -> bool:
-        return self._folder is not None and self._folder.exists()
+    def _store(self) -> Store:
+        return Store(self._function)
 
     def _with_numba(self) -> MachineCode:
         if self.machine_code is None:
             from coref_opt.kernels.machine_code import MachineCode
 
-            self.machine_code = MachineCode(self._function, self._folder)
+            self.machine_code = MachineCode(self._function, self._store)
         return self.machine_code
 
 

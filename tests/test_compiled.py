@@ -164,13 +164,13 @@ def _count(counts, rounds, deadline):
 
 
 @pytest.fixture
-def count(monkeypatch):
+def count(monkeypatch, tmp_path):
     """A kernel that has no machine code, in a process with a tenth of a second of patience."""
     if os.environ.get("NUMBA_DISABLE_JIT", "0") != "0":
         pytest.skip("needs compiling, which NUMBA_DISABLE_JIT forbids")
     monkeypatch.setenv(SWITCH, "auto")
     monkeypatch.setattr(Kernel, "patience", 0.1)
-    monkeypatch.setattr(Kernel, "_folder", None)
+    monkeypatch.setattr("coref_opt.kernels.store.roots", lambda: ([], tmp_path))
     return kernel(_count)
 
 
@@ -193,6 +193,14 @@ def test_only_a_compiled_attempt_is_timed_once_plain_python_is_too_slow(count, r
     assert len(starts) > 1
     assert not timing.uncompiled
     assert timing.seconds < time.perf_counter() - starts[-1] + 0.001
+
+
+def test_machine_code_is_read_from_a_folder_that_cannot_be_written(count, monkeypatch, tmp_path):
+    count(np.zeros(3, np.int64), 10**6, np.inf)
+    monkeypatch.setattr("coref_opt.kernels.store.roots", lambda: ([tmp_path], None))
+    Kernel.patience, fresh = 600, kernel(_count)
+    _, timing = timed(lambda deadline: fresh(np.zeros(3, np.int64), 5, deadline), 600, may_repeat=True)
+    assert not timing.uncompiled
 
 
 def test_a_function_of_the_user_is_called_once_and_marked(count):

@@ -8,7 +8,7 @@ import numpy as np
 
 from coref_opt.compiled import SWITCH, compiling, is_switched_off
 from coref_opt.errors import InputError
-from coref_opt.kernels.store import root
+from coref_opt.kernels.store import roots
 from coref_opt.scorers.memory_based.ib1 import Classifier, memorise
 from coref_opt.solvers.registry import warm_up_all
 
@@ -17,7 +17,8 @@ def compile_ahead() -> Path:
     """Reach each kernel with a tiny input, since only a call tells its types. Return the machine code's folder."""
     if is_switched_off():
         raise InputError(f"compiling is switched off, by {SWITCH} or NUMBA_DISABLE_JIT")
-    if (folder := root()) is None:
+    _, folder = roots()
+    if folder is None:
         raise InputError("no folder for the machine code can be written: name one in NUMBA_CACHE_DIR")
     with compiling("always"):
         warm_up_all()

@@ -5,59 +5,60 @@ numba's own cache will not do: it misses a change to a callee in another file, a
 
 from __future__ import annotations
 
+import gc
 import hashlib
 import pickle
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
-from pathlib import Path
 from typing import Any, NoReturn
 
 import numba
 from numba.core import cgutils, serialize, types
-from numba.core.compiler import CompileResult
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler, CompileResult
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import CPUDispatcher
 
 from coref_opt.kernels.source import ROLES, Role, rebuilt
-from coref_opt.kernels.store import MissingError
+from coref_opt.kernels.store import MissingError, Store
 
 
 class MachineCode:
     """`run` raises `MissingError` until `load` or `build` has been given the signature that the error holds."""
 
-    def __init__(self, function: Callable[..., Any], folder: Path | None) -> None:
-        self._folder = folder
+    def __init__(self, function: Callable[..., Any], store: Store) -> None:
+        self._store = store
         self.run = numba.njit(no_cfunc_wrapper=True)(rebuilt(function, _callee))
-        self._compile, self.run.compile = self.run.compile, _report_missing
+        self._numba_compile, self.run.compile = self.run.compile, _report_missing
 
     def load(self, signature: Any) -> bool:
         """Tell whether the code was on disk."""
-        if self._folder is None or not (file := self._folder / self._name(signature)).exists():
+        if (stored := self._store.read(self._name(signature))) is None:
             return False
         with global_compiler_lock:
             if signature not in self.run.overloads:
                 self.run.targetctx.refresh()
-                self.run.add_overload(CompileResult._rebuild(self.run.targetctx, *pickle.loads(file.read_bytes())))
+                self.run.add_overload(CompileResult._rebuild(self.run.targetctx, *pickle.loads(stored)))
         return True
 
     def build(self, signature: Any) -> None:
         """Of processes that need the same code together, one compiles and the others wait."""
-        if self._folder is None:
-            _give_notice()
-            self._compile(signature)
-            return
-        from filelock import FileLock
-
-        with FileLock(self._folder.with_suffix(".lock")):
+        with self._store.locked():
             if not self.load(signature):
-                _give_notice()
                 self._compile(signature)
-                with suppress(OSError):  # A full disk only costs the next process its time.
-                    self._folder.mkdir(exist_ok=True)
-                    unfinished = self._folder / "unfinished"
-                    unfinished.write_bytes(serialize.dumps(self.run.overloads[signature]._reduce()))
-                    unfinished.replace(self._folder / self._name(signature))
+                self._store.write(self._name(signature), serialize.dumps(self.run.overloads[signature]._reduce()))
+
+    def _compile(self, signature: Any) -> None:
+        _give_notice()
+        # The collector would take a tenth of the time, to free little.
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            self._numba_compile(signature)
+        finally:
+            if was_collecting:
+                gc.enable()
 
     def _name(self, signature: Any) -> str:
         processor = self.run.targetctx.codegen().magic_tuple()
@@ -86,10 +87,38 @@ def _callee(function: Callable[..., Any]) -> Any:
     role = ROLES[function]
     if role is Role.IN_PYTHON:
         return _callback(function)
-    copy = rebuilt(function, _callee)
-    if role is Role.INLINED:
-        return numba.njit(inline="always")(copy)
-    return numba.extending.register_jitable(no_cfunc_wrapper=True, _nrt=role is Role.INNER)(copy)
+    options = {"nopython": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": role is Role.INNER}
+    return _Callee(rebuilt(function, _callee), targetoptions=options, pipeline_class=_CalleeCompiler)
+
+
+class _Callee(CPUDispatcher):  # type: ignore[misc]
+    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        """Compile once for `int`, not once more for each constant that is passed."""
+        general = {name: types.unliteral(of) for name, of in keywords.items()}
+        return super().get_call_template(tuple(map(types.unliteral, arguments)), general)
+
+    def add_overload(self, result: Any) -> None:
+        self.overloads[result.signature.args] = result
+
+
+class _CalleeCompiler(Compiler):  # type: ignore[misc]
+    """Stops at LLVM's code. numba would optimise and assemble a callee, and again in each caller up to the kernel."""
+
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        context = self.state.targetctx
+        self.state.flags.no_compile = True
+        self.state.library = _CalleeLibrary(context.codegen(), function.__name__)
+        result = super().compile_extra(function)._replace(entry_point=object())
+        context.insert_user_function(result.entry_point, result.fndesc, [result.library])
+        return result
+
+
+class _CalleeLibrary(JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_final_module(self) -> None:
+        """The kernel's library does."""
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
 
 
 def _callback(function: Callable[[], float]) -> Any:

@@ -19,7 +19,6 @@ class Role(Enum):
     """See the decorators of the same names."""
 
     INNER = auto()
-    INLINED = auto()
     IN_PLACE = auto()
     IN_PYTHON = auto()
 

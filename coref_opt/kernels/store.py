@@ -8,7 +8,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -25,28 +25,54 @@ class MissingError(Exception):
         self.signature = signature
 
 
-def folder_for(function: Callable[..., Any]) -> Path | None:
-    """Name a kernel's folder after its source alone, so that installations can share it. It may not exist yet."""
-    place = root()
-    digest = hashlib.sha256((fingerprint(function) + _compiler()).encode()).hexdigest()
-    return None if place is None else place / f"{function.__name__}-{digest[:16]}"
+class Store:
+    """A kernel's files, in a folder that is named after its source alone, so that installations can share it."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        digest = hashlib.sha256((fingerprint(function) + _compiler()).encode()).hexdigest()
+        name, (read_only, writable) = f"{function.__name__}-{digest[:16]}", roots()
+        self._own = None if writable is None else writable / name
+        self._folders = [root / name for root in (*read_only, writable) if root is not None]
+
+    def exists(self) -> bool:
+        return any(map(os.path.isdir, self._folders))
+
+    def read(self, name: str) -> bytes | None:
+        for folder in self._folders:
+            with suppress(OSError):
+                return (folder / name).read_bytes()
+        return None
+
+    def locked(self) -> AbstractContextManager[Any]:
+        from filelock import FileLock
+
+        return nullcontext() if self._own is None else FileLock(self._own.with_suffix(".lock"))
+
+    def write(self, name: str, content: bytes) -> None:
+        """Call this under the lock."""
+        if self._own is not None:
+            with suppress(OSError):  # A full disk only costs the next process its time.
+                self._own.mkdir(exist_ok=True)
+                (self._own / "unfinished").write_bytes(content)
+                (self._own / "unfinished").replace(self._own / name)
+
+
+@cache
+def roots() -> tuple[list[Path], Path | None]:
+    """Return the folders that an image may have filled but that cannot be written, and the first one that can."""
+    read_only: list[Path] = []
+    for root in (place / "coref-opt-kernels" for place in _places()):
+        with suppress(OSError):
+            root.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=root).close()
+            return read_only, root
+        read_only.append(root)
+    return read_only, None
 
 
 @cache
 def _compiler() -> str:
     return sys.implementation.cache_tag + Path(__file__).with_name("machine_code.py").read_text(encoding="utf-8")
-
-
-@cache
-def root() -> Path | None:
-    """Return the folder for all kernels, in the first place that can be written."""
-    for place in _places():
-        folder = place / "coref-opt-kernels"
-        with suppress(OSError):
-            folder.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=folder).close()
-            return folder
-    return None
 
 
 def _places() -> Iterator[Path]:
