@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 
 import coref_opt as co
+from coref_opt.api.compiling import compile_ahead
 from coref_opt.pipeline.assembly import prepare
 from coref_opt.scorers.memory_based.ib1 import Classifier, distinct_rows
 from coref_opt.scorers.memory_based.scorer import Ib1
@@ -56,6 +57,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=Path)
     documents = list(co.read_corpus(parser.parse_args().corpus))
+    compile_ahead()
     print("| mentions | k | instances | queries | ties | counts differ | TiMBL s | ours s | ratio |")
     print("| --- " * 9 + "|")
     for mentions in ("true", "all"):

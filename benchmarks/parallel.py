@@ -1,6 +1,7 @@
 """What a second job buys, and how peak memory grows with ten times the documents.
 
 usage: python benchmarks/parallel.py PROBLEMS
+       python benchmarks/parallel.py CORPUS --only folds
 
 Every figure is of the whole command, from its start to the written report.
 """
@@ -21,6 +22,8 @@ from typing import NamedTuple
 import psutil
 
 import coref_opt as co
+from coref_opt.api.compiling import compile_ahead
+from coref_opt.problem.files import problem_line
 
 COMMAND = [sys.executable, "-c", "from coref_opt.cli.app import main; main()", "compare"]
 # A wide beam does the same large amount of work on every copy of a document.
@@ -36,20 +39,34 @@ class Measured(NamedTuple):
 
 
 def measure(problems: Sequence[co.Problem], copies: int, *options: str) -> Measured:
-    """Run `compare` on copies of the problems, and sample the resident memory of its processes."""
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "problems.jsonl")
         co.write_problems((p.replace(id=f"{p.id}-{copy}") for copy in range(copies) for p in problems), file)
-        start, main, total = time.perf_counter(), 0, 0
-        process = psutil.Popen([*COMMAND, file, "--out", Path(folder, "out"), *options], stdout=subprocess.DEVNULL)
-        while process.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                sizes = [member.memory_info().rss for member in (process, *process.children())]
-                main, total = max(main, sizes[0]), max(total, sum(sizes))
-            time.sleep(SAMPLING_SECONDS)
-        if process.returncode:
-            sys.exit("compare failed")
-        return Measured(time.perf_counter() - start, main / 1e6, total / 1e6)
+        return watch(file, Path(folder, "out"), *options)
+
+
+def watch(source: Path, out: Path, *options: str) -> Measured:
+    """Run `compare`, and sample the resident memory of its processes."""
+    start, main, total = time.perf_counter(), 0, 0
+    process = psutil.Popen([*COMMAND, source, "--out", out, *options], stdout=subprocess.DEVNULL)
+    while process.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            sizes = [member.memory_info().rss for member in (process, *process.children())]
+            main, total = max(main, sizes[0]), max(total, sum(sizes))
+        time.sleep(SAMPLING_SECONDS)
+    if process.returncode:
+        sys.exit("compare failed")
+    return Measured(time.perf_counter() - start, main / 1e6, total / 1e6)
+
+
+def time_folds(corpus: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        one, two = (watch(corpus, Path(folder, jobs), "--jobs", jobs) for jobs in "12")
+        first, second = (co.read_results(Path(folder, jobs)).problems.values() for jobs in "12")
+        are_same = list(map(problem_line, first)) == list(map(problem_line, second))
+    print(f"One job {one.seconds:.1f} s, two jobs {two.seconds:.1f} s, ratio {two.seconds / one.seconds:.2f}")
+    print(f"Peak memory of all processes {one.all_megabytes:.0f} MB and {two.all_megabytes:.0f} MB")
+    print(f"The problems {'are the same' if are_same else 'DIFFER'}")
 
 
 def time_jobs(problems: Sequence[co.Problem], rounds: int) -> None:
@@ -66,7 +83,6 @@ def time_jobs(problems: Sequence[co.Problem], rounds: int) -> None:
 
 
 def weigh_documents(problems: Sequence[co.Problem]) -> None:
-    co.compare(problems[:1])  # Compiling would swell the first peak.
     few, many = measure(problems, 1), measure(problems, 10)
     print(f"Peak memory for {len(problems)} and {10 * len(problems)} documents, default solvers")
     for label, field in (("main process", "main_megabytes"), ("with its worker", "all_megabytes")):
@@ -76,11 +92,17 @@ def weigh_documents(problems: Sequence[co.Problem]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("problems", type=Path, help="a problem file, as `coref-opt build` writes")
-    parser.add_argument("--only", choices=["jobs", "memory"])
+    parser.add_argument(
+        "source", type=Path, help="a problem file, as `coref-opt build` writes; for the folds, a corpus"
+    )
+    parser.add_argument("--only", choices=["jobs", "memory", "folds"])
     parser.add_argument("--rounds", type=int, default=3, help="how often to time the jobs")
     arguments = parser.parse_args()
-    problems = list(co.read_problems(arguments.problems))
+    compile_ahead()
+    if arguments.only == "folds":
+        time_folds(arguments.source)
+        return
+    problems = list(co.read_problems(arguments.source))
     if arguments.only != "memory":
         time_jobs(problems, arguments.rounds)
     if arguments.only != "jobs":

@@ -12,6 +12,7 @@ import resource
 from concurrent.futures import ProcessPoolExecutor
 
 import coref_opt as co
+from coref_opt.api.compiling import compile_ahead
 
 WINDOW = 12  # mentions; about three sentences
 REPEATS = 3
@@ -53,9 +54,9 @@ def main() -> None:
     parser.add_argument("--solvers", nargs="+", default=["exact", "beam"])
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
+    compile_ahead()
     print("| solver | objective | mentions | status | seconds | growth | peak MB | growth |\n" + "| --- " * 8 + "|")
     for solver in arguments.solvers:
-        co.solve(co.Problem(0, pairs=[]), solver)  # Compile here, not in a process that is measured.
         for objective in ("positive", "all"):
             first = None
             for size in arguments.sizes:

@@ -20,6 +20,7 @@ from pathlib import Path
 import numpy as np
 
 import coref_opt as co
+from coref_opt.api.compiling import compile_ahead
 from coref_opt.problem.judge import clusters_of
 from coref_opt.problem.result import judge
 from coref_opt.solvers.exact import balas
@@ -117,6 +118,7 @@ def main() -> None:
     parser.add_argument("--ingredients", type=float, nargs="?", const=1.0, metavar="SECONDS", help="limit for each")
     parser.add_argument("--out", type=Path, help="a folder for the rows")
     arguments = parser.parse_args()
+    compile_ahead()
     for source in arguments.sources:
         for objective in arguments.objectives:
             files = sorted(source.glob("*.txt")) if source.is_dir() else [source]

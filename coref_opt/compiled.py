@@ -174,17 +174,16 @@ class Kernel:
         return machine_code.run(*arguments, **keywords)
 
     def _run_plain(self, arguments: tuple[Any, ...], keywords: dict[str, Any], patience: float) -> Any:
-        function, start = self._plain, time.thread_time()
-        _thread.give_up_at = start + patience
+        start, cpu_start = time.perf_counter(), time.thread_time()
+        _thread.give_up_at = cpu_start + patience
         try:
             with np.errstate(over="ignore"):  # Machine code wraps around in silence, too.
-                return _unboxed(function(*arguments, **keywords))
+                return _unboxed(self._plain(*arguments, **keywords))
         finally:
-            spent = time.thread_time() - start
             if patience < np.inf:
-                Kernel.patience -= spent
+                Kernel.patience -= time.thread_time() - cpu_start
             if _thread.timing is not None:
-                _thread.timing.plain += spent
+                _thread.timing.plain += time.perf_counter() - start
                 _thread.timing.uncompiled = True
 
     @cached_property

@@ -181,9 +181,10 @@ def test_a_call_that_outlasts_the_patience_is_undone_and_done_compiled(count):
     assert count.machine_code is not None
 
 
-@pytest.mark.parametrize(("rounds", "limit", "patience"), [(10**6, 600, 0.1), (10**15, 0.01, 600)])
+@pytest.mark.parametrize(("rounds", "limit", "patience"), [(10**6, 600, 0.1), (10**15, 0.2, 600)])
 def test_only_a_compiled_attempt_is_timed_once_plain_python_is_too_slow(count, rounds, limit, patience):
     Kernel.patience, starts = patience, []
+    count(np.zeros(3, np.int64), 0, np.inf)  # As a solver is warmed up.
 
     def attempt(deadline):
         starts.append(time.perf_counter())
