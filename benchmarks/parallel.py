@@ -92,9 +92,7 @@ def weigh_documents(problems: Sequence[co.Problem]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument(
-        "source", type=Path, help="a problem file; for the folds, a corpus"
-    )
+    parser.add_argument("source", type=Path, help="a problem file; for the folds, a corpus")
     parser.add_argument("--only", choices=["jobs", "memory", "folds"])
     parser.add_argument("--rounds", type=int, default=3, help="how often to time the jobs")
     arguments = parser.parse_args()
