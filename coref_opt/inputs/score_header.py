@@ -58,7 +58,7 @@ _NAMINGS = (
 _SIGN_OF_SCORES = re.compile(r"(?i)(?:\b|_)(?:scores?|probs?|proba|probability|logits?|weights?|confidence)(?:\b|_|\d)")
 _SCORE = r"[-+]?[0-9.,]+([eE][-+]?[0-9]+)?"
 _PLAIN_ROW = re.compile(rf"[^\n]+(\n[0-9]+(-[0-9]+|[.,]0)?){{2}}\n{_SCORE}\n*")
-_EDGE_ROW = re.compile(rf"([^\s;,]+[\s;]+){{2}}{_SCORE}|([^,]+, *){{2}}(?!.*,){_SCORE}")
+_EDGE_ROW = re.compile(rf"([^\s;,]+[\s;]+){{2}}{_SCORE}|([^,]+, *+){{2}}(?!.*,){_SCORE}")
 _MULTICUT = "MULTICUT"
 _EXPECTED = "expected the columns document, mention1 and mention2, or id1 and id2, and probability, logit or weight"
 
