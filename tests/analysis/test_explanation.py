@@ -21,7 +21,7 @@ def listed_costs(text):
     return [Decimal(cost) for cost in re.findall(r"^ +([+-][\d.]+|0)  ", text, re.MULTILINE)]
 
 
-@pytest.mark.parametrize("objective", ["positive", "all", "log-odds", "consensus"])
+@pytest.mark.parametrize("objective", ["positive", "all", "log-odds", "ranking", "consensus"])
 def test_the_listed_differences_add_up_to_the_difference_in_cost(objective):
     comparison = co.compare(
         random_problems(6, mentions=12), ["balas-first", "best-first"], objective=objective, threshold=0.4
@@ -208,3 +208,10 @@ def test_a_missing_anchor_is_named_where_it_cuts_joins_and_breaks():
     words = "#1 and #2 cannot make an entity without being tied to an anchor"
     for side, line in (("apart", "apart cuts it"), ("all", "all has to"), ("all", "it breaks")):
         assert f"{line}: {words}" in str(co.explain(comparison, "doc", side, "best-first"))
+
+
+@pytest.mark.parametrize(("pairs", "parting"), [([(3, 4, 0.9)], []), ([(0, 1, 0.9)], [("exclusive", (0, 2), None)])])
+def test_a_conflict_may_lie_in_an_anchor_that_is_out_of_reach(pairs, parting):
+    problem = co.Problem(5, pairs=pairs, must_link=[(1, 2)], need_anchor=[1, 2, 3], exclusive=[(0, 2), (0, 4)], id="d")
+    anchorless = [("need_anchor", (1,), None), ("need_anchor", (2,), None)]
+    assert explained(problem).conflict == [("must_link", (1, 2), None), *anchorless, *parting]

@@ -85,3 +85,15 @@ def test_different_ids_are_warned_of():
 def test_what_cannot_be_combined_is_refused(problems, weights, cause):
     with pytest.raises(co.InputError, match=cause):
         co.combine(problems, weights=weights)
+
+
+def test_on_real_scores_the_combination_beats_either_systems_argmax(test_data):
+    neural, trees = (list(co.read_problems(test_data / f"ranked/{name}.jsonl.gz")) for name in ("neural", "trees"))
+
+    def conll(problems, solver):
+        scores = sum(co.score(p.gold, co.solve(p, solver).clusters, singletons="drop") for p in problems)
+        return round(100 * scores.conll, 2)
+
+    assert (conll(neural, "best-first"), conll(trees, "best-first")) == (80.44, 80.01)
+    combined = [co.combine(systems).with_objective("all", 0.4) for systems in zip(neural, trees, strict=True)]
+    assert conll(combined, "exact") == pytest.approx(82.49, abs=0.1)

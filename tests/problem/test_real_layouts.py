@@ -69,5 +69,4 @@ def test_without_options_a_system_gets_the_clusters_of_its_own_decoder(system, s
     graph = nx.empty_graph(size)
     graph.add_edges_from(links)
     own = sorted(map(sorted, nx.connected_components(graph)))
-    assert problem.cost(own) == 0
-    assert co.solve(problem, "best-first").clusters == own
+    assert co.solve(problem).clusters == co.solve(problem, "best-first").clusters == own
