@@ -23,9 +23,15 @@ def convert(
         bool,
         typer.Option("--predicted", help="From jsonlines, take predicted_clusters in place of clusters."),
     ] = False,
+    name_heads: Annotated[
+        bool,
+        typer.Option("--name-heads", help="In CoNLL-U, write each mention's head, even if INPUT names none."),
+    ] = False,
 ) -> None:
     """Convert a corpus between CoNLL-U, CoNLL-2012 and jsonlines."""
+    from coref_opt.corpus.conllu.writer import with_named_heads
     from coref_opt.corpus.files import read_corpus, write_corpus
 
     protect_inputs(target, source)
-    write_corpus(read_corpus(source, predicted=predicted), target, format=format)
+    documents = read_corpus(source, predicted=predicted)
+    write_corpus(map(with_named_heads, documents) if name_heads else documents, target, format=format)

@@ -214,6 +214,12 @@ def test_udapi_gives_a_response_the_heads_that_it_gives_the_key(tmp_path, fields
         assert next(read_corpus(tmp_path / name)).entities[0].mentions == (Mention(((1, 2),), 2),)
 
 
+def test_convert_names_the_heads_if_asked(cli, tmp_path):
+    source = save(tmp_path, conllu("Entity=(1-new", "Entity=1)", fields="GRP-infstat"))
+    assert cli("convert", source, tmp_path / "out.conllu", "--name-heads") == (0, "", "")
+    assert "Entity=(e1--1-infstat:new\n" in (tmp_path / "out.conllu").read_text()
+
+
 def test_a_head_that_the_tree_does_not_give_is_always_written(tmp_path):
     mention = Mention(((0, 1),), 1)
     write_corpus([read_one(tmp_path, conllu("_", "_", fields="GRP")).with_entities([[mention]])], tmp_path / "out")

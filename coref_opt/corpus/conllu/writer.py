@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
 
+from msgspec.structs import replace
+
 from coref_opt.corpus.conll2012.headers import HEADER_KEY, header_of, new_header
 from coref_opt.corpus.conllu.brackets import COREFERENCE_ATTRIBUTES, DEFAULT_FIELDS, id_field
 from coref_opt.corpus.conllu.notation import coreference_attributes
@@ -33,6 +35,13 @@ def conllu_lines(documents: Iterable[Document], losses: Losses) -> Iterator[str]
         losses.change("tabs and line breaks in ids; they become blanks", _CONTROL.search(document.id) is not None)
         header = [f"# newdoc id = {_one_line(document.id)}", f"# global.Entity = {'-'.join(fields)}"]
         yield from _with_coreference(lines, header, coreference_attributes(document, fields, ids, losses))
+
+
+def with_named_heads(document: Document) -> Document:
+    """Return the document so that it is written with every mention's head."""
+    fields = document.entity_fields if "head" in document.entity_fields else ()
+    source = document.source and replace(document.source, withholds_heads=False)
+    return replace(document, entity_fields=fields, source=source)
 
 
 def _entity_ids(document: Document, prefix: str, taken: set[str], numbers: Iterator[int]) -> dict[str, str]:
