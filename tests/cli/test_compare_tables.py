@@ -6,6 +6,7 @@ import pytest
 
 import coref_opt as co
 from coref_opt.inputs.sample import sample_folder
+from coref_opt.pipeline.setup import recorded
 
 RECORDS = "id1,id2,source1,source2,p\n1,1,crm,web,0.9\n1,2,crm,web,0.8\n"
 CORPUS = sample_folder() / "ferry-interview.conllu"
@@ -65,7 +66,7 @@ def test_a_folder_that_credits_a_scorer_still_resumes(compare, tmp_path):
     table = "doc,i,j,p\nferry-interview,0-1,12-12,0.9\n"
     compare(table, CORPUS)
     file = tmp_path / "out/settings.json"
-    file.write_text(json.dumps(json.loads(file.read_text()) | {"setup": vars(co.Setup())}))
+    file.write_text(json.dumps(json.loads(file.read_text()) | {"setup": recorded(co.Setup())}))
     assert "constraints was I, is now II" in compare(table, CORPUS, "--constraints", "II").err
     assert "1 of 1 documents were done" in compare(table, CORPUS).err
     assert co.read_results("out").settings.setup["scorer"] == "table"
