@@ -17,7 +17,9 @@ from coref_opt.solvers.pieces import Piece
 _UNLIMITED = 2**62
 _FIRST_TURN = 2_000_000  # arcs that the branch and bound may see: about a twentieth of a second
 _SIMPLEX_WORK_PER_ARC = 4
+_ARCS_PER_STAR_WORK = 4
 _GROWTH = 4
+_LEAST_DENSITY = 0.5  # Stars need a variable for every pair, which pays only where most have a weight.
 
 
 def balas(problem: Problem, deadline: float, uses: Ingredients = EVERYTHING) -> Outcome:
@@ -31,7 +33,7 @@ def ilp(problem: Problem, deadline: float) -> Outcome:
 
 
 def exact(problem: Problem, deadline: float) -> Outcome:
-    """Branch and bound first, which settles nearly every component at once. On the rest, both take turns."""
+    """Branch and bound first, which settles nearly every component at once. On the rest, methods take turns."""
     return solve_on_graph(problem, deadline, EVERYTHING, _FIRST_TURN, _take_turns)
 
 
@@ -56,16 +58,29 @@ def _cut(part: Part, merged_into: Ints, deadline: float) -> Part:
 
 
 def _take_turns(part: Part, merged_into: Ints, deadline: float) -> Part:
+    """Alternate between annealing and the ways to a proof that suit the part."""
     from coref_opt.solvers.cutting.branch_and_cut import BranchAndCut
+    from coref_opt.solvers.dense.matrix import fits_matrix
+    from coref_opt.solvers.dense.search import DenseSearch
 
-    cutter, effort = BranchAndCut(part, merged_into, deadline), _FIRST_TURN
-    while True:
+    def is_open() -> bool:
+        return part.gain < part.ceiling and time.perf_counter() < deadline
+
+    dense = DenseSearch(part, merged_into, deadline) if fits_matrix(part.graph) else None
+    is_dense = len(part.graph.weights) >= _LEAST_DENSITY * len(part.graph.names) ** 2
+    cutter, effort = None, _FIRST_TURN
+    while is_open():
         effort *= _GROWTH
-        part = cutter.run(part.gain, _SIMPLEX_WORK_PER_ARC * effort)
-        if part.gain < part.ceiling and time.perf_counter() < deadline:
-            part = _search_again(part, merged_into, effort, deadline)
-        if part.gain == part.ceiling or time.perf_counter() >= deadline:
-            return part
+        if dense:
+            part = dense.anneal(part, effort)
+        if dense and is_dense:
+            part = dense.prove(part, effort // _ARCS_PER_STAR_WORK)
+        elif is_open():
+            cutter = cutter or BranchAndCut(part, merged_into, deadline)
+            part = cutter.run(part.gain, _SIMPLEX_WORK_PER_ARC * effort)
+            if is_open():
+                part = _search_again(part, merged_into, effort, deadline)
+    return part
 
 
 def _search_again(part: Part, merged_into: Ints, effort: int, deadline: float) -> Part:

@@ -218,6 +218,9 @@ def _ready(kind: str, options: tuple[tuple[str, int | str], ...], is_ranking: bo
 
 def warm_up_all() -> None:
     """Reach every kernel of every solver."""
+    from coref_opt.solvers.dense.search import warm_up
+
+    warm_up()
     for kind in _KINDS.values():
         _warm_up(kind.solve, is_ranking=False)
         _warm_up(kind.solve, is_ranking=True)

@@ -1,0 +1,152 @@
+import math
+import random
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+import coref_opt as co
+from coref_opt.compiled import compiling
+from coref_opt.problem.judge import clusters_of
+from coref_opt.solvers import exact
+from coref_opt.solvers.dense import search
+from coref_opt.solvers.dense.annealing import anneal
+from coref_opt.solvers.dense.matrix import Matrix
+from coref_opt.solvers.dense.relaxation import Relaxation, forced_pairs
+from coref_opt.solvers.graphs.branch_and_bound import Ingredients, Part
+from coref_opt.solvers.graphs.graph import FORBIDDEN, Graph
+from coref_opt.solvers.graphs.solve import solve_on_graph
+from tests.solvers.random_problems import all_partitions, frustrated_problem, optimum, random_problem
+
+
+def random_matrix(seed):
+    """Ties, zeros, forbidden pairs, and now and then weights over twelve orders of magnitude."""
+    draw = np.random.default_rng(seed)
+    size, spread = draw.integers(3, 9), draw.choice([1, 3, 1000])
+    weights = draw.integers(-spread, spread + 1, (size, size)) + (draw.random((size, size)) < 0.3)
+    if seed % 4 == 0:
+        weights *= 10 ** draw.integers(0, 11, (size, size))
+    is_forbidden = np.triu(draw.random((size, size)) < draw.choice([0, 0.2]), 1)
+    weights = np.triu(weights, 1) * ~is_forbidden
+    return Matrix(weights + weights.T, is_forbidden | is_forbidden.T)
+
+
+def all_gains(matrix):
+    """Each partition as a matrix of joined pairs, and its gain."""
+    labels = all_partitions(len(matrix.weights))
+    together = labels[:, :, None] == labels[:, None, :]
+    gains = (together * matrix.weights).sum(axis=(1, 2)) // 2
+    return together, np.where((together & matrix.is_forbidden).any(axis=(1, 2)), FORBIDDEN, gains)
+
+
+def test_each_round_bounds_every_clustering_and_forces_no_good_one_out():
+    tight = joins_seen = cuts_seen = 0
+    for seed in range(120):
+        matrix = random_matrix(seed)
+        together, gains = all_gains(matrix)
+        relaxation = Relaxation(matrix, np.random.default_rng(0))
+        for _ in range(4):
+            relaxation.improve(math.inf)
+            bound = relaxation.bound()
+            assert bound.ceiling >= gains.max(), seed
+            for cutoff in np.unique(gains[gains >= 0])[-3:] - 1:
+                joins, cuts = forced_pairs(bound, int(cutoff), math.inf)
+                assert together[gains > cutoff][:, joins].all(), seed
+                assert not together[gains > cutoff][:, cuts].any(), seed
+                joins_seen, cuts_seen = joins_seen + joins.any(), cuts_seen + (cuts & ~matrix.is_forbidden).any()
+        tight += bound.ceiling == gains.max()
+    assert min(tight, joins_seen, cuts_seen) > 50
+
+
+def test_stars_stay_valid_when_nodes_are_contracted():
+    for seed in range(120):
+        matrix, draw = random_matrix(seed), np.random.default_rng(seed)
+        relaxation = Relaxation(matrix, draw)
+        relaxation.improve(math.inf)
+        group_of = np.unique(draw.integers(0, 7, len(matrix.weights)), return_inverse=True)[1]
+        child = relaxation.restricted(matrix.contracted(group_of), group_of)
+        for _ in range(2):
+            assert child.bound().ceiling >= all_gains(child.matrix)[1].max(), seed
+            child.improve(math.inf)
+
+
+def test_stars_bound_what_triangles_cannot():
+    # Triangles let the hub be half joined to each of six leaves, but it can keep only one.
+    weights, is_forbidden = np.zeros((7, 7), np.int64), ~np.eye(7, dtype=bool)
+    weights[0, 1:] = weights[1:, 0] = 1
+    relaxation = Relaxation(Matrix(weights, is_forbidden & (weights == 0)), np.random.default_rng(0))
+    for _ in range(10):
+        relaxation.improve(math.inf)
+    assert relaxation.bound().ceiling == 1
+
+
+def test_annealing_parts_forbidden_pairs_and_mostly_finds_the_optimum():
+    hits = 0
+    for seed in range(100):
+        matrix = random_matrix(seed)
+        start, draw = np.zeros(len(matrix.weights), np.int64), np.random.default_rng(0)
+        assert matrix.gain_of(anneal(matrix, start, 1, draw, -math.inf, is_hot=True)) != FORBIDDEN, seed
+        hits += matrix.gain_of(anneal(matrix, start, 50, draw, math.inf, is_hot=True)) == all_gains(matrix)[1].max()
+    assert hits >= 90
+
+
+@pytest.mark.parametrize("patience", [0, 2])
+def test_branching_alone_finds_the_optimum_and_every_pause_has_a_valid_ceiling(monkeypatch, patience):
+    monkeypatch.setattr(search.DenseSearch, "_round", lambda self, branch: None)
+    monkeypatch.setattr(search.DenseSearch, "_has_stalled", lambda self, branch: len(branch.estimates) > patience)
+    for seed in range(50):
+        matrix = random_matrix(seed)
+        size, best = len(matrix.weights), all_gains(matrix)[1].max()
+        nodes, neighbours = np.nonzero(~np.eye(size, dtype=bool))
+        weights = np.where(matrix.is_forbidden, FORBIDDEN, matrix.weights)[nodes, neighbours]
+        no_needs = np.zeros(size + 1, np.int64), np.zeros(0, np.int64)
+        graph = Graph(np.arange(size), np.arange(size + 1) * (size - 1), neighbours, weights, *no_needs)
+        part, merged_into = Part(graph, FORBIDDEN, 2**55), np.arange(size)
+        searcher = search.DenseSearch(part, merged_into, math.inf)
+        while part.gain < part.ceiling:
+            part = searcher.prove(part, 1)
+            assert matrix.gain_of(merged_into) == part.gain <= best <= part.ceiling, seed
+
+
+def test_the_turns_equal_brute_force_under_every_constraint(monkeypatch):
+    monkeypatch.setattr(exact, "_FIRST_TURN", 50)
+    monkeypatch.setattr(exact, "_LEAST_DENSITY", 0)
+    nothing = Ingredients(reductions=False, starts=0, packing=False)
+    for seed in range(150):
+        problem = random_problem(seed)
+        outcome, best = solve_on_graph(problem, math.inf, nothing, 0, exact._take_turns), optimum(problem)
+        assert (None if outcome.is_infeasible else outcome.bound / 1e6) == best, seed
+        assert best is None or problem.cost(clusters_of(outcome.labels)) == best, seed
+
+
+def test_the_search_over_stars_agrees_with_balas_beyond_brute_force(monkeypatch):
+    monkeypatch.setattr(exact, "_FIRST_TURN", 50)
+    for seed in range(8):
+        problem = frustrated_problem(seed, 20, spread=[1, 1000][seed % 2])
+        problem = problem.replace(exclusive=random.Random(seed).sample(list(combinations(range(20), 2)), seed))
+        result = co.solve(problem, "exact")
+        assert (result.status, result.cost) == ("optimal", co.solve(problem, "balas").cost), seed
+        assert co.solve(problem, "exact").clusters == result.clusters
+
+
+def test_weights_of_very_different_sizes(monkeypatch):
+    monkeypatch.setattr(exact, "_FIRST_TURN", 50)
+    for seed in range(8):
+        draw = random.Random(seed)
+        sizes = [(*pair, round(10 ** draw.uniform(-5, 6), 6)) for pair in combinations(range(22), 2)]
+        problem = co.Problem(22, weights=[(i, j, draw.choice([-w, w])) for i, j, w in sizes])
+        result = co.solve(problem, "exact")
+        assert (result.status, result.cost) == ("optimal", co.solve(problem, "balas").cost), seed
+
+
+def test_plain_python_takes_the_same_steps():
+    def steps(mode, seed):
+        matrix, draw = random_matrix(seed), np.random.default_rng(0)
+        relaxation = Relaxation(matrix, draw)
+        with compiling(mode):
+            estimates = [relaxation.improve(math.inf) for _ in range(5)]
+            labels = anneal(matrix, np.arange(len(matrix.weights)), 5, draw, math.inf, is_hot=True)
+            return estimates, labels.tolist(), np.array(forced_pairs(relaxation.bound(), 0, math.inf)).tolist()
+
+    for seed in range(20):
+        assert steps("never", seed) == steps("always", seed), seed
