@@ -20,7 +20,7 @@ from coref_opt.solvers.dense.matrix import Matrix, membership, summed
 _STIFFEST, _SOFTEST, _SOFTENING = 2.0, 0.15, 0.8
 _SMALLEST_STAR, _LARGEST_STAR = 4, 24  # The limit rises by one in each round.
 _LEAST_SEED = 0.1  # how far a pair must be joined to be a seed
-_SEEDS_PER_LINK, _MOST_SEEDS = 1, 200_000
+_MOST_SEEDS = 200_000  # in a round; otherwise one for each positive pair
 _ROOM_PER_SEED = 8
 _CENTRES_PER_ROUND, _SWEEPS_PER_CENTRE = 2, 5
 _LARGEST_SUM = 2**60
@@ -41,12 +41,15 @@ class Bound(NamedTuple):
 class Relaxation:
     """Throughout, leaning = centre + reduced weight / stiffness above the diagonal."""
 
+    _leaning: Floats
+    _centre: Floats
+
     def __init__(self, matrix: Matrix, random: np.random.Generator) -> None:
         self.matrix, self._random = matrix, random
         self._unit, self._rounds = matrix.typical_weight(), 0
         self._stiffness = _STIFFEST * self._unit
         self._stars, self._prices = csr_array((0, len(matrix.weights)), dtype=np.int64), np.zeros(0)
-        self._centre_on(0.5 * (matrix.weights > 0), matrix.weights)
+        self._centre_on(np.where(matrix.weights > 0, 0.5, 0.0), matrix.weights)
 
     def restricted(self, matrix: Matrix, group_of: Ints) -> Relaxation:
         """Carry stars and prices over to a matrix with nodes contracted and more pairs forbidden."""
@@ -112,7 +115,7 @@ class Relaxation:
 
     def _violated_stars(self, deadline: float) -> tuple[csr_array, Floats]:
         joined, size = self.joined(), len(self._leaning)
-        most_seeds = min(int(_SEEDS_PER_LINK * np.count_nonzero(self.matrix.weights > 0)) // 2 + 1, _MOST_SEEDS)
+        most_seeds = min(int(np.count_nonzero(self.matrix.weights > 0)) // 2 + 1, _MOST_SEEDS)
         chosen = self._random.permutation(np.flatnonzero(joined > _LEAST_SEED))[:most_seeds]
         seeds = np.column_stack(np.divmod(chosen, size)).astype(np.int64)
         counted = (joined * stars.WHOLE).astype(np.int32) & -stars.PLACES
