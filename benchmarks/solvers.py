@@ -1,8 +1,9 @@
-"""All solvers side by side on one core, with an outside peer, and what each ingredient of `balas` buys.
+"""All solvers side by side on one core, with two outside peers, and what each ingredient of `balas` buys.
 
 usage: python benchmarks/solvers.py PROBLEMS... [--objectives positive all] [--ingredients] [--out DIR]
 
-PROBLEMS is a problem file, or a folder of CP-Lib files. The peer needs `pip install '.[benchmarks]'`.
+PROBLEMS is a problem file, or a folder of CP-Lib files or PACE graphs. The peers are in peers.py, and
+`kernighan-lin` needs `pip install '.[benchmarks]'`.
 """
 
 from __future__ import annotations
@@ -11,13 +12,10 @@ import argparse
 import dataclasses
 import json
 import statistics
-import subprocess
-import sys
 import time
-from itertools import combinations
 from pathlib import Path
 
-import numpy as np
+from peers import PEERS
 
 import coref_opt as co
 from coref_opt.api.compiling import compile_ahead
@@ -26,41 +24,15 @@ from coref_opt.problem.result import judge
 from coref_opt.solvers.exact import balas
 from coref_opt.solvers.graphs.branch_and_bound import Ingredients
 
-SOLVERS = ["exact", "balas", "ilp", "local-search", "peer", "beam", "beam-strict", "balas-first"]
+SOLVERS = ["exact", "balas", "ilp", "local-search", *PEERS, "beam", "beam-strict", "balas-first"]
 
 
-def peer(problem: co.Problem) -> co.Result:
-    """Run bioimage-cpp's greedy contraction plus Kernighan–Lin.
-
-    It knows no constraints, so an exclusive pair gets a weight that nothing outweighs. To be fair to it, that
-    is done outside its time, and only within components of links.
-    """
-    from bioimage_cpp.graph import UndirectedGraph, multicut
-
-    edges, size = problem.edges, problem.mentions
-    weights = np.zeros((size, size))
-    weights[edges.left, edges.right] = (edges.apart - edges.together) / 1e6
-    exclusive, barrier = set(problem.exclusive), -1 - weights.clip(min=0).sum()
-    within = [pair for group in co.solve(problem, "aggressive-merge").clusters for pair in combinations(group, 2)]
-    for i, j in within:
-        if (i, j) in exclusive or any(c[i] and c[j] and set(c[i]).isdisjoint(c[j]) for c in problem.agree.values()):
-            weights[i, j] = barrier
-    ends = np.array([pair for pair in within if weights[pair]], np.uint64).reshape(-1, 2)
-    costs = weights[ends[:, 0], ends[:, 1]]
-    method = multicut.ChainedMulticutSolvers([multicut.GreedyAdditiveMulticut(), multicut.KernighanLinMulticut()])
-    start = time.perf_counter()
-    labels = method.optimize(multicut.MulticutObjective(UndirectedGraph.from_edges(size, ends), costs))
-    return judge(problem, clusters_of(labels), seconds=time.perf_counter() - start)
+def solve(problem: co.Problem, solver: str, time_limit: float) -> co.Result:
+    return PEERS[solver](problem, time_limit) if solver in PEERS else co.solve(problem, solver, time_limit=time_limit)
 
 
-def run_baseline(script: Path, source: Path, objective: str, limit: float) -> dict[str, co.Result]:
-    output = subprocess.check_output([sys.executable, script, source, objective, str(limit)], text=True)
-    rows = map(json.loads, output.splitlines())
-    return {r["id"]: co.Result(r["status"], r["clusters"], r["cost"], r["bound"], r["seconds"]) for r in rows}
-
-
-def print_comparison(results: dict[str, dict[str, co.Result]], left_out: list[str]) -> None:
-    ids = [name for name in results["exact"] if name not in left_out]
+def print_comparison(results: dict[str, dict[str, co.Result]]) -> None:
+    ids = list(results["exact"])
     best = {
         name: min(r[name].cost for r in results.values() if r[name].status in ("optimal", "feasible")) for name in ids
     }
@@ -79,7 +51,7 @@ def print_comparison(results: dict[str, dict[str, co.Result]], left_out: list[st
         times = f"{sum(seconds):.2f} | {sum(seconds) / reference:.1f} | {1e3 * statistics.median(seconds):.2f}"
         print(f"| {solver} | {proved} | {hits} of {len(ids)} | {excess:.2%} | {times} | {max(seconds):.2f} |")
     for name, result in results["exact"].items():
-        if name in left_out or result.status != "optimal":
+        if result.status != "optimal":
             print(f"{name}: exact is {result.status} at {result.cost}, bound {result.bound}, {result.seconds:.2f} s")
 
 
@@ -111,31 +83,24 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sources", type=Path, nargs="+", metavar="PROBLEMS")
     parser.add_argument("--objectives", nargs="+", default=["positive", "all"])
-    parser.add_argument("--solvers", nargs="+", default=SOLVERS, help="exact always runs, as the yardstick")
+    parser.add_argument("--solvers", nargs="*", default=SOLVERS, help="exact always runs, as the yardstick")
     parser.add_argument("--time-limit", type=float, default=60)
-    parser.add_argument("--baseline", type=Path, help="a script that takes PROBLEMS OBJECTIVE SECONDS and prints rows")
-    parser.add_argument("--leave-out", nargs="+", default=[], metavar="ID", help="report these apart from the totals")
     parser.add_argument("--ingredients", type=float, nargs="?", const=1.0, metavar="SECONDS", help="limit for each")
     parser.add_argument("--out", type=Path, help="a folder for the rows")
     arguments = parser.parse_args()
     compile_ahead()
     for source in arguments.sources:
         for objective in arguments.objectives:
-            files = sorted(source.glob("*.txt")) if source.is_dir() else [source]
+            files = sorted([*source.glob("*.txt"), *source.glob("*.gr")]) if source.is_dir() else [source]
             problems = [problem for file in files for problem in co.read_problems(file, objective=objective)]
             results = {
-                solver: {
-                    p.id: peer(p) if solver == "peer" else co.solve(p, solver, time_limit=arguments.time_limit)
-                    for p in problems
-                }
+                solver: {problem.id: solve(problem, solver, arguments.time_limit) for problem in problems}
                 for solver in dict.fromkeys(["exact", *arguments.solvers])
             }
-            if arguments.baseline:
-                results["baseline"] = run_baseline(arguments.baseline, source, objective, arguments.time_limit)
             print(f"\n## {source.name}, {objective}\n")
-            print_comparison(results, arguments.leave_out)
+            print_comparison(results)
             if arguments.ingredients:
-                print_ingredients([p for p in problems if p.id not in arguments.leave_out], arguments.ingredients)
+                print_ingredients(problems, arguments.ingredients)
             if arguments.out:
                 save(results, objective, arguments.out / f"{source.name.split('.')[0]}-{objective}.jsonl")
 

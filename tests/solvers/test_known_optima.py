@@ -26,6 +26,15 @@ def test_cp_lib(test_data, name):
     assert sum(max(w, 0) for _, _, w in problem.weights) - result.cost == known["published_value"]
 
 
+@pytest.mark.parametrize("file", ["pace/exact055.gr", "pace/exact147.gr", "cp-lib-hard/am-150-3.txt"])
+def test_hard_graphs(test_data, file):
+    path = test_data / file
+    [problem] = co.read_problems(path)
+    known = json.loads(path.with_name("optima.json").read_text())[path.parent.name][problem.id]
+    result = co.solve(problem)
+    assert (result.status, result.cost) == ("optimal", known["cost"])
+
+
 @pytest.mark.parametrize("name", ["sponge", "zoo"])
 def test_local_search_moves_whole_groups_in_a_dense_graph(test_data, name):
     [problem] = co.read_problems(test_data / f"cp-lib/{name}.txt")
