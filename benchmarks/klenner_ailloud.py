@@ -8,11 +8,12 @@ interval of a paired bootstrap over documents. The tables go to DIR/tables.md an
 
 import argparse
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cache
-from itertools import combinations
+from itertools import chain, combinations
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 from tables import publish
 
@@ -22,6 +23,7 @@ from coref_opt.analysis import resampling
 AGREEMENT = ("person", "number", "gender")
 COLUMNS_OF_SETTING = {"I": (), "II": AGREEMENT, "III": (*AGREEMENT, "match")}
 WIDTHS = (1, 4, 8, 16, 32)
+DRAWS = 20
 
 
 class Run:
@@ -124,11 +126,42 @@ def clash(problem, attributes, i, j):
     return any(column[i] and column[j] and set(column[i]).isdisjoint(column[j]) for column in columns)
 
 
-def oracle(problems):
-    """Section 4: how much better the best entry of the final beam is than the one that it returns."""
-    first, best, distinct = [], [], []
+def without_anchor(problems):
+    """What anchors forbid of the key: whole entities, and true links whose group the scores tie to no anchor."""
+    rows = []
     for problem in problems:
-        entries = dict.fromkeys(tuple(map(tuple, entry.clusters)) for entry in co.final_beam(problem))
+        entities = [set(entity) for entity in problem.gold if len(entity) > 1]
+        links = nx.Graph((i, j) for i, j, p in problem.pairs if p >= 0.5 and any({i, j} <= e for e in entities))
+        listed = set(problem.need_anchor)
+        lost = [mention for group in nx.connected_components(links) if group <= listed for mention in group]
+        rows.append([sum(e <= listed for e in entities), len(entities), links.subgraph(lost).size(), links.size()])
+    entities_lost, entities, links_lost, links = np.array(rows).T
+    return {"entities %": share(entities_lost, entities), "true links %": share(links_lost, links)}
+
+
+def of_two_classes(problems):
+    """What semantic agreement forbids of the key's coreferent pairs, and of the other pairs."""
+    rows = []
+    for problem in problems:
+        entity_of = {mention: entity[0] for entity in problem.gold for mention in entity}
+        pairs = combinations(range(problem.mentions), 2)
+        kinds = Counter((entity_of[i] == entity_of[j], clash(problem, ["class"], i, j)) for i, j in pairs)
+        rows.append([kinds[corefer, clashes] for corefer in (True, False) for clashes in (True, False)])
+    wrongly, rightly_kept, rightly, wrongly_kept = np.array(rows).T
+    return {
+        "gold pairs %": share(wrongly, wrongly + rightly_kept),
+        "other pairs %": share(rightly, rightly + wrongly_kept),
+    }
+
+
+def oracle(problems, answers):
+    """Section 4: how much better the best of a list of answers is than the cheapest, which comes first."""
+    first, best, distinct, tied, unproved = [], [], [], 0, 0
+    for problem in problems:
+        results = answers(problem)
+        entries = dict.fromkeys(tuple(map(tuple, entry.clusters)) for entry in results)
+        tied += len(entries) == 16 and results[-1].cost == results[0].cost
+        unproved += results[-1].bound is not None and results[-1].message is not None
         counts = [ceafm_counts(problem, clusters) for clusters in entries]
         first.append(counts[0])
         best.append(max(counts, key=f1))
@@ -137,10 +170,12 @@ def oracle(problems):
     loss = f1(best.T) - f1(first.T)
     return {
         "distinct entries of 16": np.mean(distinct),
+        "all 16 tie on": tied,
+        "out of time on": unproved,
         "cheapest is best %": share(loss == 0, np.ones(len(loss))),
         "F lost on the others": share(loss, loss > 0, scale=1),
         "oracle F": f1(best.sum(axis=0)),
-        "oracle − beam": interval(lambda ours, theirs: f1(ours) - f1(theirs), best, first),
+        "oracle − cheapest": interval(lambda ours, theirs: f1(ours) - f1(theirs), best, first),
     }
 
 
@@ -160,8 +195,9 @@ class Series:
         return list(co.build_problems(self.documents, co.Setup.preset("klenner-ailloud", **self.flags, **changes)))
 
     def experiments(self):
-        for experiment in (self.data, self.table_4, self.table_5, self.table_6, self.widths, self.variants):
-            yield from experiment()
+        yield from chain(self.data(), self.table_4(), self.table_5(), self.table_6(), self.widths(), self.oracles())
+        if self.flags["mentions"] == "true":
+            yield from chain(self.variants(), self.ties(), self.open_constraints())
 
     def data(self):
         p = np.array([pair[2] for problem in self.problems for pair in problem.pairs])
@@ -222,18 +258,40 @@ class Series:
             beam = self.run(f"beam:width={width}")
             against_16 = {"beam − width 16": gain(beam, self.run("beam"))}
             yield "Widths", {"width": width} | beside_the_optimum(beam, self.run("exact")) | against_16
-        yield "The oracle of section 4", oracle(self.problems)
+
+    def oracles(self):
+        for name, answers in {"beam": co.final_beam, "exact": lambda problem: co.k_best(problem, 16)}.items():
+            yield "The oracle of section 4", {"16 of": name} | oracle(self.problems, answers)
+
+    def ties(self):
+        heuristics = ("aggressive-merge", "best-first", "beam")
+        spread = co.compare(self.problems, [*heuristics, "exact"]).statistics(optima=DRAWS)["spread"]
+        f = {end: 100 * spread["f1"]["ceafm"][end] for end in ("value", "low", "high")}
+        row = {"tied": spread["tied"], "unfinished": len(spread["unfinished"]), "F of random optima": f}
+        for name, own in spread["solvers"].items():
+            row[f"optima − {name}"] = {end: value - 100 * own["ceafm"] for end, value in f.items()}
+        yield "The spread over optima", row
+
+    def open_constraints(self):
+        anchored, semantic = self.build(anchors=True), self.build(semantic=True)
+        classless = [p.replace(agree={n: p.agree[n] for n in AGREEMENT if n in p.agree}) for p in semantic]
+        yield "What anchors forbid of the key", without_anchor(anchored)
+        yield "What classes forbid", of_two_classes(semantic)
+        for solver in ("beam", "exact"):
+            base, runs = self.run(solver), [Run(problems, solver) for problems in (anchored, semantic, classless)]
+            row = {"solver": solver, "III F": base.f, "anchors − III": gain(runs[0], base)}
+            row |= {"semantic − III": gain(runs[1], base), "of which by classes": gain(runs[1], runs[2])}
+            yield "The open constraints", row | {"proved": sum(run.having("optimal") for run in runs)}
 
     def variants(self):
-        if self.flags["mentions"] == "true":
-            for variant, changes in {"k = 3": {"k": 3}, "Soon": {"candidates": "soon"}}.items():
-                problems = self.build(**changes)
-                solvers = ("aggressive-merge", "best-first", "beam:order=reversed", "beam", "exact")
-                merge, best_first, reverse, beam, exact = (Run(problems, solver) for solver in solvers)
-                others = {"merge": merge, "best-first": best_first, "reversed": reverse}
-                gains = {f"beam − {name}": gain(beam, run) for name, run in others.items()}
-                yield "Variants", {"variant": variant, "merge F": merge.f, "beam F": beam.f} | gains
-                yield "Variants beside the optimum", {"variant": variant} | beside_the_optimum(beam, exact)
+        for variant, changes in {"k = 3": {"k": 3}, "Soon": {"candidates": "soon"}}.items():
+            problems = self.build(**changes)
+            solvers = ("aggressive-merge", "best-first", "beam:order=reversed", "beam", "exact")
+            merge, best_first, reverse, beam, exact = (Run(problems, solver) for solver in solvers)
+            others = {"merge": merge, "best-first": best_first, "reversed": reverse}
+            gains = {f"beam − {name}": gain(beam, run) for name, run in others.items()}
+            yield "Variants", {"variant": variant, "merge F": merge.f, "beam F": beam.f} | gains
+            yield "Variants beside the optimum", {"variant": variant} | beside_the_optimum(beam, exact)
 
 
 def main():
