@@ -25,10 +25,12 @@ from coref_opt.problem.judge import labels_of
 from coref_opt.problem.objectives import UNITS
 from coref_opt.problem.problem import Problem
 from coref_opt.problem.result import Result, Status
+from coref_opt.solvers.alternatives.margins import margins
 
 KEY = "key"
 
 _VIOLATIONS_KEPT = 3
+_MARGIN_SECONDS = 10  # for all links together, since someone is waiting
 
 
 class Side(NamedTuple):
@@ -52,6 +54,8 @@ class Link(NamedTuple):
     against: str  # the side that goes against its score
     reason: Reason  # why that side does
     instead: Choice | None = None  # under `ranking`, what the side that cuts it gives `right`
+    margin: float | None = None  # as `margins` gives it; None if no clustering is known to be consistent
+    is_margin_proved: bool = False  # if not, it is a floor
 
 
 class Region(NamedTuple):
@@ -95,7 +99,11 @@ def explanation_of(comparison: ComparisonData, document: str, first: str | None,
         outcomes.setdefault(KEY, key)
     second = second or _default_second(rows, first)
     names = first or _farthest_from(second, outcomes), second
-    return _compared(problem, [(name, _clustered(name, outcomes)) for name in names], conflict)
+    sides, links = _compared(problem, [(name, _clustered(name, outcomes)) for name in names])
+    if links and best_solver(rows):
+        found = margins(problem, [link[:2] for link in links], time_limit=_MARGIN_SECONDS)
+        links = [x._replace(margin=found[x[:2]], is_margin_proved=x[:2] not in found.unproved) for x in links]
+    return ExplanationData(problem, sides, _regions(sides, links), conflict)
 
 
 def _farthest_from(second: str, outcomes: Mapping[str, Row | Result]) -> str:
@@ -127,7 +135,7 @@ def _clustered(name: str, outcomes: Mapping[str, Row | Result]) -> Row | Result:
     return outcome
 
 
-def _compared(problem: Problem, named: list[tuple[str, Row | Result]], conflict: list[Constraint]) -> ExplanationData:
+def _compared(problem: Problem, named: list[tuple[str, Row | Result]]) -> tuple[tuple[Side, ...], list[Link]]:
     labels = [labels_of(outcome.clusters or [], problem.mentions) for _, outcome in named]
     reasons = [Reasons(problem, side) for side in labels]
     sides = tuple(
@@ -141,7 +149,7 @@ def _compared(problem: Problem, named: list[tuple[str, Row | Result]], conflict:
         for (name, outcome), why in zip(named, reasons, strict=True)
     )
     links = (_ranked_links if is_ranked(problem) else _links)(problem, [side.name for side in sides], labels, reasons)
-    return ExplanationData(problem, sides, _regions(sides, links), conflict)
+    return sides, list(links)
 
 
 def _links(problem: Problem, names: list[str], labels: list[Ints], reasons: list[Reasons]) -> Iterator[Link]:
@@ -175,7 +183,7 @@ def _ranked_links(problem: Problem, names: list[str], labels: list[Ints], reason
             yield Link(antecedent, mention, score, names[joiner], units / UNITS, names[dearer], reason, instead)
 
 
-def _regions(sides: tuple[Side, ...], links: Iterator[Link]) -> list[Region]:
+def _regions(sides: tuple[Side, ...], links: list[Link]) -> list[Region]:
     """Group clusters and links by region, the largest difference in cost first."""
     overlapping = nx.utils.UnionFind()
     for side in sides:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coref_opt.comparison.results import ComparisonData
-from coref_opt.comparison.rows import Row, optimum
+from coref_opt.comparison.rows import Row, cheapest, optimum
 from coref_opt.metrics.scores import Scores, score_clusters
 from coref_opt.problem.arrays import Floats
 from coref_opt.problem.problem import Problem
@@ -67,9 +67,7 @@ def profiles_of(comparison: ComparisonData) -> list[Profile]:
 
 
 def best_solver(rows: Mapping[str, Row]) -> str | None:
-    """Return the first solver that proved the optimum or, failing that, the cheapest consistent one."""
-    consistent = (row for row in rows.values() if row.is_consistent)
-    best = min(consistent, key=lambda row: (row.cost, row.status != Status.OPTIMAL), default=None)
+    best = cheapest(rows.values())
     return None if best is None else best.solver
 
 

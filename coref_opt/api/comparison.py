@@ -6,11 +6,13 @@ import os
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from coref_opt.analysis.summary import analyse
 from coref_opt.comparison.defaults import DEFAULT_SOLVERS
+from coref_opt.comparison.disk_mapping import DiskMapping
 from coref_opt.comparison.plan import Plan, SolverSpec
 from coref_opt.comparison.results import ComparisonData
 from coref_opt.comparison.rows import COLUMNS, Row, cells
@@ -20,6 +22,7 @@ from coref_opt.problem.problem import Problem
 from coref_opt.report.terminal import summary_text
 from coref_opt.solvers.registry import DEFAULT_TIME_LIMIT
 from coref_opt.storage.folder import ResultFolder, is_result_file
+from coref_opt.storage.margins_file import read_margins
 from coref_opt.storage.resuming import saved_run
 from coref_opt.textfile import AnyPath
 from coref_opt.workers.dispatch import Workers
@@ -38,6 +41,7 @@ class Comparison(ComparisonData):
       `Result`; `gap` and `relative_gap` to the optimum, or None unless that is proved and the clustering is
       consistent; `gap_lower` and `gap_upper`, between which the gap lies in any case; and `scores` against the
       key, or None.
+    - `margins[id]`: what the function `margins` returns, if the run was asked for them.
     - `settings`: what `settings.json` holds, such as `objective`, `threshold`, `time_limit` and `singletons`.
     """
 
@@ -83,6 +87,7 @@ def compare(
     time_limit: float = DEFAULT_TIME_LIMIT,
     singletons: str = "drop",
     answers: Mapping[str, Response] | None = None,
+    margins: bool = False,
     jobs: int | None = None,
     executor: Executor | None = None,
     out: AnyPath | None = None,
@@ -99,6 +104,7 @@ def compare(
     - `singletons`: `"drop"` or `"keep"` entities of one mention when scoring, in key and response.
     - `answers`: by a name of your choice, an outside system's output to compare too: a file, a folder, documents
       or `{id: clusters}`.
+    - `margins`: also find each document's default `margins`, within `time_limit`.
     - `jobs`: the number of worker processes, which also train a corpus's folds. By default all is done in this one.
     - `executor`: a `concurrent.futures.Executor` to work on instead, of whose workers `jobs` are kept busy.
     - `out`: a folder to which results are saved as they come. The same call goes on where it stopped.
@@ -113,15 +119,15 @@ def compare(
     >>> compare([problem], [singletons]).rows
     [<Row 'doc', singletons: feasible, cost 1.7, gap 0.8>, <Row 'doc', exact: optimal, cost 0.9, gap 0.0>]
     """
-    plan, workers = Plan(solvers, answers or {}, time_limit, singletons), Workers(jobs, executor)
+    plan, workers = Plan(solvers, answers or {}, time_limit, singletons, margins), Workers(jobs, executor)
     source = _source(problems, objective, threshold)
     if out is not None:
         with saved_run(plan, source, workers, Path(out), overwrite=overwrite, progress=progress) as saved:
-            return Comparison(saved.settings, saved.documents, saved.problems)
+            return Comparison(saved.settings, saved.documents, saved.problems, saved.margins)
     run = Run(plan, source, Earlier(), workers, progress)
-    for _ in run.solve():
+    for _ in chain(run.solve(), run.find_margins()):
         pass
-    return Comparison(run.settings, run.documents(), run.problems)
+    return Comparison(run.settings, run.documents(), run.problems, run.margins())
 
 
 def read_results(folder: AnyPath) -> Comparison:
@@ -132,7 +138,9 @@ def read_results(folder: AnyPath) -> Comparison:
     """
     stored = ResultFolder(Path(folder))
     settings, documents = stored.read_finished()
-    return Comparison(settings, documents, partial(stored.problems_by_id, settings, documents))
+    found = DiskMapping(read_margins(stored.path))
+    margins = DiskMapping((document, found[document]) for document in documents if document in found)
+    return Comparison(settings, documents, partial(stored.problems_by_id, settings, documents), margins)
 
 
 def _source(problems: Iterable[Problem] | AnyPath, objective: str | None, threshold: float | None) -> Source:

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 _INPUTS = "Problem, CP-Lib or PACE files, corpora, tables of scores, or folders. [default: the bundled sample]"
 _SOLVERS = "Options follow colons, as in beam:width=4. If none can prove an optimum, exact is added."
 _OBJECTIVE = f"{OBJECTIVE_HELP} [default: the problems' own, or else positive]"
+_MARGINS = "Also save margins.csv: how sure the optimum is of each mention's best-scored link."
 _OUT = "The folder for the results. [default: one under results/, named after the inputs and options]"
 
 
@@ -44,6 +45,7 @@ def compare(
         list[str] | None,
         typer.Option(metavar="NAME=FILE", help="An outside system's clusters, to compare too. Repeatable."),
     ] = None,
+    margins: Annotated[bool, typer.Option("--margins", help=_MARGINS)] = False,
     jobs: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Worker processes on this machine. [default: 1]")
     ] = None,
@@ -64,7 +66,7 @@ def compare(
     from coref_opt.inputs.sample import sample_folder
     from coref_opt.report.folder import write_report
     from coref_opt.report.terminal import summary_text
-    from coref_opt.storage.folder import NAMED_CLUSTERS, is_result_file
+    from coref_opt.storage.folder import MARGIN_TABLE, NAMED_CLUSTERS, is_result_file
     from coref_opt.storage.resuming import saved_run
     from coref_opt.workers.dask_cluster import cluster_workers
     from coref_opt.workers.dispatch import Workers
@@ -72,7 +74,7 @@ def compare(
     if scheduler is not None and jobs is not None:
         warn("--jobs has no effect with --scheduler: all the cluster's workers are used")
     answer_files = _answer_files(answers or [])
-    plan = Plan(solvers, answer_files, time_limit, singletons)
+    plan = Plan(solvers, answer_files, time_limit, singletons, margins)
     paths, trained = inputs or [sample_folder()], load_model(model)
     answers_within = _answers_within(paths, answer_files.values())
     source = InputFiles(
@@ -101,6 +103,8 @@ def compare(
     print(f"\nResults: {folder}\nReport:  {folder / 'report.html'}")
     if (folder / NAMED_CLUSTERS).is_file():
         print(f"Names:   {folder / NAMED_CLUSTERS}")
+    if comparison.margins:
+        print(f"Margins: {folder / MARGIN_TABLE}")
     if failures := sum(totals.statuses["error"] for totals in comparison.totals.values()):
         print(f"error: {failures} of {len(comparison)} rows are errors", file=sys.stderr)
         raise typer.Exit(1)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from coref_opt.comparison.results import ComparisonData
-from coref_opt.problem.result import Status
+from coref_opt.comparison.rows import cheapest
 
 
 class NamedRow(NamedTuple):
@@ -24,10 +24,8 @@ def named_rows(comparison: ComparisonData) -> Iterator[NamedRow]:
     clusters_before = 0
     for document, rows in comparison.documents.items():
         names = comparison.problems[document].names
-        consistent = [row for row in rows.values() if row.is_consistent]
-        if not names or not consistent:
+        if not names or not (best := cheapest(rows.values())):
             continue
-        best = min(consistent, key=lambda row: (row.cost, row.status != Status.OPTIMAL))
         has_sources = all(":" in name for name in names)
         for number, cluster in enumerate(best.clusters or (), clusters_before):
             for name in (names[mention] for mention in cluster):

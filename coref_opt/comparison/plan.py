@@ -32,10 +32,11 @@ class Plan:
         answers: Mapping[str, Response],
         time_limit: float,
         singletons: str,
+        margins: bool = False,
     ) -> None:
         check_time_limit(time_limit)
         check_choice("singletons", singletons, SINGLETONS)
-        self.time_limit, self.singletons = float(time_limit), singletons
+        self.time_limit, self.singletons, self.margins = float(time_limit), singletons, margins
         specs = by_name(solvers)
         self.solvers = {name: parse_solver(spec) for name, spec in specs.items()}
         for name in answers:

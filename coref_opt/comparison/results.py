@@ -10,6 +10,7 @@ from coref_opt.comparison.rows import Row, optimum
 from coref_opt.comparison.settings import Settings
 from coref_opt.comparison.totals import Totals
 from coref_opt.problem.problem import Problem
+from coref_opt.solvers.alternatives.margins import Margins
 
 
 class ComparisonData:
@@ -20,8 +21,10 @@ class ComparisonData:
         settings: Settings,
         documents: Mapping[str, Mapping[str, Row]],
         problems: Mapping[str, Problem] | Callable[[], Mapping[str, Problem]],
+        margins: Mapping[str, Margins] | None = None,
     ) -> None:
         self.settings, self.documents, self._problems = settings, documents, problems
+        self.margins = margins or {}
 
     @property
     def solvers(self) -> tuple[str, ...]:

@@ -74,6 +74,12 @@ def cells(row: Row) -> list[Any]:
     return [fields.get(name) for name in COLUMNS]
 
 
+def cheapest(rows: Iterable[Row]) -> Row | None:
+    """Return the first row that proved the optimum or, failing that, the cheapest consistent one."""
+    consistent = (row for row in rows if row.is_consistent)
+    return min(consistent, key=lambda row: (row.cost, row.status != Status.OPTIMAL), default=None)
+
+
 def optimum(rows: Iterable[Row]) -> float | None:
     """Return the optimum of the document that `rows` belong to, if one of them proves it."""
     return min((row.cost for row in rows if row.status == Status.OPTIMAL and row.cost is not None), default=None)

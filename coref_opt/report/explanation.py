@@ -56,7 +56,7 @@ def _region(explanation: ExplanationData, number: int, region: Region) -> Iterat
     for link in region.links:
         score = _score(problem, link.strength)
         pair = _path(problem, (link.left, link.right))
-        yield f"{in_full(link.cost, '+'):>11}  {pair}, {score}, joined by {printable(link.joined_by)}"
+        yield f"{in_full(link.cost, '+'):>11}  {pair}, {score}{_margin(link)}, joined by {printable(link.joined_by)}"
         yield from (_INDENT + line for line in _reason(problem, link))
         if link.instead and link.instead.antecedent is not None:
             antecedent, other_score = mention_words(problem, link.instead.antecedent), link.instead.score
@@ -67,6 +67,10 @@ def _region(explanation: ExplanationData, number: int, region: Region) -> Iterat
 
 def _score(problem: Problem, score: float | None) -> str:
     return "not scored" if score is None else f"{score_name(problem)} = {score:.6g}"
+
+
+def _margin(link: Link) -> str:
+    return "" if link.margin is None else f", margin {'at least ' * (not link.is_margin_proved)}{in_full(link.margin)}"
 
 
 def _reason(problem: Problem, link: Link) -> Iterator[str]:

@@ -15,6 +15,7 @@ from typing import Any
 import msgspec
 
 from coref_opt.comparison.disk_mapping import DiskMapping
+from coref_opt.comparison.margins import MarginRow, margin_rows
 from coref_opt.comparison.names import named_rows
 from coref_opt.comparison.results import ComparisonData
 from coref_opt.comparison.rows import COLUMNS, Row, cells, with_gaps
@@ -29,6 +30,8 @@ PROBLEMS = "compared-problems.jsonl.gz"
 ROWS = "results.jsonl"
 TABLE = "results.csv"
 NAMED_CLUSTERS = "named-clusters.csv"
+MARGINS = "margins.jsonl"
+MARGIN_TABLE = "margins.csv"
 SUMMARY = "summary.json"
 REPORT = "report.html"
 SWEEP = "sweep.json"
@@ -43,10 +46,10 @@ PAPER_FILES = (
     *(f"{PAPER}/{figure}.{kind}" for figure in _FIGURES for kind in FIGURE_FORMATS),
 )
 
-DERIVED = (TABLE, NAMED_CLUSTERS, SUMMARY, REPORT, *PAPER_FILES)
+DERIVED = (TABLE, NAMED_CLUSTERS, MARGIN_TABLE, SUMMARY, REPORT, *PAPER_FILES)
 """What is made from the rows, and is out of date once they change."""
 
-OWN_FILES = (*DERIVED, SWEEP, ROWS, PROBLEMS, SETTINGS)
+OWN_FILES = (*DERIVED, SWEEP, MARGINS, ROWS, PROBLEMS, SETTINGS)
 
 
 @dataclass(frozen=True)
@@ -154,10 +157,10 @@ class ResultFolder:
             file.write("".join(map(_line, rows)))
 
     def write_table(self, rows: Iterable[Row]) -> None:
-        with write_whole(self.path / TABLE) as file:
-            table = csv.writer(file)
-            table.writerow(COLUMNS)
-            table.writerows(map(_as_text, cells(row)) for row in rows)
+        self._write_csv(TABLE, COLUMNS, map(cells, rows))
+
+    def write_margin_table(self, comparison: ComparisonData) -> None:
+        self._write_csv(MARGIN_TABLE, MarginRow._fields, margin_rows(comparison))
 
     def write_named_clusters(self, comparison: ComparisonData) -> None:
         """Write nothing if no problem with names has a clustering."""
@@ -203,6 +206,12 @@ class ResultFolder:
                 yield Row.from_dict(json.loads(line))
             except (ValueError, LookupError, TypeError, RecursionError, msgspec.ValidationError) as error:
                 damage = InputError(f"the row is damaged ({error}): delete the line to redo it", path, number)
+
+    def _write_csv(self, name: str, header: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
+        with write_whole(self.path / name) as file:
+            table = csv.writer(file)
+            table.writerow(header)
+            table.writerows(map(_as_text, row) for row in rows)
 
     def _write_json(self, name: str, content: Any) -> None:
         with write_whole(self.path / name) as file:

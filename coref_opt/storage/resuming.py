@@ -17,7 +17,8 @@ from coref_opt.comparison.settings import Settings
 from coref_opt.comparison.sources import GivenProblems, Source
 from coref_opt.errors import InputError, warn
 from coref_opt.problem.result import Status
-from coref_opt.storage.folder import DERIVED, PROBLEMS, ROWS, SWEEP, ResultFolder
+from coref_opt.storage.folder import DERIVED, MARGINS, PROBLEMS, ROWS, SWEEP, ResultFolder
+from coref_opt.storage.margins_file import append_margins, read_margins, write_margins
 from coref_opt.workers.dispatch import Workers
 from coref_opt.workers.run import Earlier, Run
 
@@ -34,7 +35,7 @@ def saved_run(
         # In this order, settings never describe another run's rows or problems.
         folder.remove(DERIVED)
         if earlier.settings is None:
-            folder.remove([SWEEP, ROWS, PROBLEMS])
+            folder.remove([SWEEP, MARGINS, ROWS, PROBLEMS])
         folder.write_settings(run.settings)
         if earlier.problems is None:
             folder.write_problems(run.problems.values())
@@ -43,11 +44,22 @@ def saved_run(
             for rows in finished:
                 folder.append_rows(rows)
         folder.write_rows(run.all_rows())
-        comparison = ComparisonData(run.settings, run.documents(), run.problems)
+        _save_margins(run, folder)
+        comparison = ComparisonData(run.settings, run.documents(), run.problems, run.margins())
+        if comparison.margins:
+            folder.write_margin_table(comparison)
         folder.write_table(comparison)
         folder.write_named_clusters(comparison)
         folder.write_summary(comparison.to_dict())
         yield comparison
+
+
+def _save_margins(run: Run, folder: ResultFolder) -> None:
+    if (folder.path / MARGINS).exists():  # Its last line may be torn.
+        write_margins(run.margins().items(), folder.path)
+    with closing(run.find_margins()) as found:
+        for document, margins in found:
+            append_margins(document, margins, folder.path)
 
 
 def _find_earlier(folder: ResultFolder, plan: Plan, source: Source) -> Earlier:
@@ -70,7 +82,9 @@ def _find_earlier(folder: ResultFolder, plan: Plan, source: Source) -> Earlier:
             warn(f"{left}: name it again to finish it", folder.path)
     solvers = tuple(name for name in dict.fromkeys([*settings.solvers, *done]) if name in staying)
     problems = folder.read_problems(settings) if folder.has_problems() else None
-    return Earlier(replace(_only(done, settings), solvers=solvers), problems, rows)
+    return Earlier(
+        replace(_only(done, settings), solvers=solvers), problems, rows, DiskMapping(read_margins(folder.path))
+    )
 
 
 def _documents_done(rows: DiskMapping[dict[str, Row]]) -> Counter[str]:

@@ -12,15 +12,17 @@ from msgspec.structs import replace
 
 from coref_opt.comparison.disk_mapping import DiskMapping
 from coref_opt.comparison.plan import Plan
-from coref_opt.comparison.rows import Row, with_gaps
+from coref_opt.comparison.rows import Row, cheapest, with_gaps
 from coref_opt.comparison.settings import Settings, installed_versions
 from coref_opt.comparison.sources import Source
+from coref_opt.errors import warn
 from coref_opt.inputs.answers import Answer
 from coref_opt.problem.problem import Problem
+from coref_opt.solvers.alternatives.margins import Margins
 from coref_opt.solvers.registry import parse_solver
 from coref_opt.workers.dispatch import Workers
 from coref_opt.workers.progress import tracked
-from coref_opt.workers.tasks import Task
+from coref_opt.workers.tasks import MarginTask, Task
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Earlier:
     settings: Settings | None = None  # its solvers are those that stay in the comparison
     problems: Iterable[Problem] | None = None
     rows: DiskMapping[dict[str, Row]] = field(default_factory=DiskMapping)
+    margins: DiskMapping[Margins] = field(default_factory=DiskMapping)
 
     def extended(self, plan: Plan, source: Source) -> Settings:
         """Return the settings of the earlier work and the planned work together."""
@@ -50,6 +53,7 @@ class Run:
     def __init__(self, plan: Plan, source: Source, earlier: Earlier, workers: Workers, progress: bool) -> None:
         self._plan, self._rows, self._workers, self._shows_progress = plan, earlier.rows, workers, progress
         self.problems: DiskMapping[Problem] = DiskMapping()
+        self._margins = earlier.margins
         has_weights = set()
         problems = source.problems(workers) if earlier.problems is None else earlier.problems
         for problem in tracked(problems, "Preparing") if progress else problems:
@@ -67,6 +71,25 @@ class Run:
         with closing(self._workers.run(self._tasks(missing))) as rows:
             finished = self._by_document(rows, missing)
             yield from (tracked(finished, "Solving", len(self.problems), done) if self._shows_progress else finished)
+
+    def find_margins(self) -> Generator[tuple[str, Margins]]:
+        """Yield the margins that the plan asks for and no earlier run found, where a solver has a clustering."""
+        asked = (document for document in self.problems if self._plan.margins and document not in self._margins)
+        missing = [document for document in asked if cheapest(self._measured(document).values())]
+        if not missing:
+            return
+        tasks = (MarginTask(document, self.problems.packed(document), self._plan.time_limit) for document in missing)
+        with closing(self._workers.run(tasks)) as finished:
+            for document, found in tracked(finished, "Margins", len(missing)) if self._shows_progress else finished:
+                if isinstance(found, str):
+                    warn(f"document {document!r} has no margins: {found}")
+                else:
+                    self._margins[document] = found
+                    yield document, found
+
+    def margins(self) -> DiskMapping[Margins]:
+        """Return those that are known, in the order of the input."""
+        return DiskMapping((name, self._margins[name]) for name in self.problems if name in self._margins)
 
     def documents(self) -> DiskMapping[dict[str, Row]]:
         return DiskMapping((document, self._measured(document)) for document in self.problems)

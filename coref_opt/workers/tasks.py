@@ -13,6 +13,7 @@ from coref_opt.inputs.answers import Answer
 from coref_opt.metrics.scores import score_clusters
 from coref_opt.problem.problem import Problem
 from coref_opt.problem.result import Result, Status, judge
+from coref_opt.solvers.alternatives.margins import Margins, margins
 from coref_opt.solvers.registry import Solver
 
 _MAX_MESSAGE = 1000
@@ -103,3 +104,18 @@ def _attempt(solver: Solver, problem: Problem, time_limit: float) -> Result:
         message = f"{type(error).__name__}: {error}".removesuffix(": ")[:_MAX_MESSAGE]
         writable = message.encode(errors="backslashreplace").decode()
         return Result(Status.ERROR, seconds=time.perf_counter() - start, message=writable)
+
+
+@dataclass(frozen=True)
+class MarginTask:
+    """The default margins of one document. Its value comes with the id, and is a message if the work failed."""
+
+    id: str
+    packed_problem: bytes
+    time_limit: float
+
+    def run(self) -> tuple[str, Margins | str]:
+        return self.id, margins(unpack(self.packed_problem), time_limit=self.time_limit)
+
+    def failed(self, message: str, seconds: float) -> tuple[str, Margins | str]:
+        return self.id, message

@@ -72,7 +72,7 @@ def test_the_text_is_in_the_mentions_words():
         '          {"her" #2, "herself" #3}',
         '  exact   {"Ann" #0}',
         '          {"she" #1, "her" #2, "herself" #3}',
-        '         -1  "Ann" #0 - "she" #1, p = 1, joined by greedy',
+        '         -1  "Ann" #0 - "she" #1, p = 1, margin 0.6, joined by greedy',
         '             exact cuts it: "Ann" #0 and "her" #2 are exclusive',
     ]
 
@@ -215,3 +215,11 @@ def test_a_conflict_may_lie_in_an_anchor_that_is_out_of_reach(pairs, parting):
     problem = co.Problem(5, pairs=pairs, must_link=[(1, 2)], need_anchor=[1, 2, 3], exclusive=[(0, 2), (0, 4)], id="d")
     anchorless = [("need_anchor", (1,), None), ("need_anchor", (2,), None)]
     assert explained(problem).conflict == [("must_link", (1, 2), None), *anchorless, *parting]
+
+
+def test_each_link_has_its_margin_and_one_that_time_cut_short_is_marked(monkeypatch):
+    links = explained(TRAP, greedy).links
+    assert {link[:2]: link.margin for link in links} == co.margins(TRAP, [link[:2] for link in links])
+    assert all(link.is_margin_proved for link in links)
+    monkeypatch.setattr("coref_opt.analysis.explanation._MARGIN_SECONDS", 0)
+    assert "p = 1, margin at least 0, joined" in str(explained(TRAP, greedy))

@@ -31,7 +31,9 @@ def table(folder):
 def solved(monkeypatch):
     """The ids of the documents whose margins are worked out."""
     ids = []
-    monkeypatch.setattr(tasks, "margins", lambda problem, **limit: ids.append(problem.id) or co.margins(problem, **limit))
+    monkeypatch.setattr(
+        tasks, "margins", lambda problem, **limit: ids.append(problem.id) or co.margins(problem, **limit)
+    )
     return ids
 
 
