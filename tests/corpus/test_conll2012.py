@@ -104,6 +104,12 @@ def test_a_word_that_begins_with_a_hash_is_told_from_a_comment(tmp_path, gap):
     assert texts(document) == [["#rye", "#"]]
 
 
+@pytest.mark.parametrize("words", [["Ha", "Ha", "Ha"], ["1984", "12", "3"]])
+def test_the_words_of_a_short_document_need_not_read_like_text(tmp_path, words):
+    rows = [f"{n}\t{word}\t{tag}\t(1)" for n, (word, tag) in enumerate(zip(words, "XYZ", strict=True))]
+    assert texts(read_one(tmp_path, "\n".join(rows))) == [words]
+
+
 def test_stray_null_lines_are_no_tokens(tmp_path):
     text = conll("-", "(1)").replace("#end", "null\n#end") + "null\n" + conll("(1)", header="#begin document A B")
     assert [(d.id, len(d.tokens)) for d in read_corpus(save(tmp_path, text))] == [("d", 2), ("A B", 1)]

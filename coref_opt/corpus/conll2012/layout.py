@@ -15,7 +15,7 @@ Lines: TypeAlias = list[tuple[int, str]]
 STANDARD_WORD = 3
 
 _ROWS_THAT_DECIDE = 40
-_FEWEST_ROWS_AGAINST_THE_STANDARD = 5
+_FEWEST_ROWS_TO_DOUBT = 4
 _DIGITS = re.compile(r"[0-9]+")
 
 
@@ -56,10 +56,8 @@ def _word_column(sentences: list[list[list[str]]]) -> int:
     rows = [row for sentence in sentences for row in sentence]
     votes = Counter(map(_after_counters, rows))
     usual = max(votes, key=votes.__getitem__, default=0)
-    is_standard = usual == STANDARD_WORD and (
-        len(rows) < _FEWEST_ROWS_AGAINST_THE_STANDARD or _has_counted_words(sentences)
-    )
-    candidates = range(usual if is_standard else max(map(len, rows), default=0))
+    is_settled = usual > 0 and _are_counted_words(sentences, usual)
+    candidates = range(usual if is_settled else max(map(len, rows), default=0))
     return next((column for column in candidates if _is_text(_neighbours(sentences, column))), usual)
 
 
@@ -68,10 +66,13 @@ def _neighbours(sentences: list[list[list[str]]], column: int) -> list[tuple[str
     return [pair for rows in sentences for pair in pairwise(row[column] for row in rows if column < len(row))]
 
 
-def _has_counted_words(sentences: list[list[list[str]]]) -> bool:
-    """Tell whether the standard column has letters, and the one before it a new number in each row."""
-    has_letters = any(any(map(str.isalpha, word)) for word, _ in _neighbours(sentences, STANDARD_WORD))
-    return has_letters and all(cell != below for cell, below in _neighbours(sentences, STANDARD_WORD - 1))
+def _are_counted_words(sentences: list[list[list[str]]], column: int) -> bool:
+    """Tell whether a column follows a counter, and is neither one name nor all numbers, as far as the rows show."""
+    cells = _neighbours(sentences, column)
+    may_be_text = len(cells) < _FEWEST_ROWS_TO_DOUBT or any(
+        cell != below and any(map(str.isalpha, cell)) for cell, below in cells
+    )
+    return may_be_text and all(cell != below for cell, below in _neighbours(sentences, column - 1))
 
 
 def _is_text(neighbours: list[tuple[str, str]]) -> bool:
