@@ -5,15 +5,15 @@ import pulp
 import pytest
 
 import coref_opt as co
-from tests.solvers.random_problems import optimum, random_problem
+from tests.solvers.random_problems import any_problem, optimum
 
 LONG_CHAIN = co.Problem(200, pairs=[(i, i + 1, 0.9) for i in range(199)])
 
 
 @pytest.mark.parametrize("suffix", ["lp", "mps"])
 def test_another_solver_finds_our_cost_in_the_export(tmp_path, suffix):
-    for seed in range(25):
-        problem, path = random_problem(seed, most=6), tmp_path / f"model.{suffix}"
+    for seed in range(50):
+        problem, path = any_problem(seed), tmp_path / f"model.{suffix}"
         co.write_ilp(problem, path)
         highs = highspy.Highs()
         highs.setOptionValue("output_flag", False)

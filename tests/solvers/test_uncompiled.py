@@ -9,7 +9,7 @@ import pytest
 import coref_opt as co
 from coref_opt.compiled import compiling, is_switched_off
 from coref_opt.solvers.registry import _KINDS
-from tests.solvers.random_problems import frustrated_problem, random_problem
+from tests.solvers.random_problems import any_problem, frustrated_problem, random_problem
 
 
 @pytest.fixture(autouse=True)
@@ -32,6 +32,7 @@ def solved(mode, problem, solver):
 @pytest.mark.parametrize("solver", _KINDS)
 def test_both_ways_give_the_same_result(solver):
     problems = [random_problem(seed) for seed in range(15 if solver == "ilp-full" else 120)]
+    problems += [any_problem(seed, most=8) for seed in range(1, 8 if solver == "ilp-full" else 80, 2)]
     problems += [frustrated_problem(seed, 9, spread) for seed in range(2) for spread in (1, 10**7)]
     for problem in problems:
         assert solved("never", problem, solver) == solved("always", problem, solver)
@@ -42,7 +43,7 @@ def test_the_command_compiles_every_kernel_for_the_types_that_it_will_meet():
 import gc, importlib, pkgutil, coref_opt as co
 from coref_opt.cli.app import run
 from coref_opt.compiled import Kernel
-from tests.solvers.random_problems import frustrated_problem, random_problem
+from tests.solvers.random_problems import any_problem, frustrated_problem, random_problem
 
 def signatures():
     kernels = (each for each in gc.get_objects() if type(each) is Kernel)
@@ -54,9 +55,10 @@ for module in pkgutil.walk_packages(co.__path__, "coref_opt."):
         importlib.import_module(module.name)
 ahead = signatures()
 assert all(ahead.values()), [name for name in ahead if not ahead[name]]
-for problem in [*map(random_problem, range(30)), frustrated_problem(0, 14)]:
+for problem in [*map(random_problem, range(30)), *map(any_problem, range(1, 20, 2)), frustrated_problem(0, 14)]:
     for solver in ("exact", "ilp", "local-search", "beam", "beam-strict", "best-first"):
         co.compare([problem], [solver])
+    co.k_best(problem, 3)
 assert signatures() == ahead, signatures().items() - ahead.items()
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
