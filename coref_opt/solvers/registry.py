@@ -40,12 +40,12 @@ class _Kind(NamedTuple):
     under_ranking: Callable[..., Outcome] | None = None  # takes the place of `function`, with a piece for the problem
     with_anchors: Callable[..., Outcome] | None = None  # how to keep them, given the solver that does not
 
-    def solve(self, problem: Problem, deadline: float, **options: int | str) -> Outcome:
+    def solve(self, problem: Problem, deadline: float, /, **options: int | str) -> Outcome:
         if self.with_anchors and problem.need_anchor:
             return self.with_anchors(partial(self.without_anchors, **options), problem, deadline)
         return self.without_anchors(problem, deadline, **options)
 
-    def without_anchors(self, problem: Problem, deadline: float, **options: int | str) -> Outcome:
+    def without_anchors(self, problem: Problem, deadline: float, /, **options: int | str) -> Outcome:
         if self.under_ranking and isinstance(problem.judge.objective, Ranking):
             return self.under_ranking(whole(problem), deadline, **options)
         return self.function(problem, deadline, **options)

@@ -82,7 +82,7 @@ def _others(problem: Problem, optimum: Ints, deadline: float) -> Iterator[tuple[
         connected(everything, problem.edges.counts, optimum),
     )
     cutter = Cutter(everything, component)
-    lists = [_Ranked(problem, cutter.cut(label), optimum) for label in np.flatnonzero(np.bincount(component) > 1)]
+    lists = [_Ranked(problem, cutter.cut(int(label)), optimum) for label in np.flatnonzero(np.bincount(component) > 1)]
     # An entry is a floor for the gap, the gap without the last departure, and the departures.
     heap: list[tuple[float, int, tuple[tuple[int, int], ...]]] = [(0, 0, ((place, 1),)) for place in range(len(lists))]
     while heap:

@@ -32,7 +32,7 @@ def balas_first(problem: Problem, deadline: float) -> Outcome:
 
 def left_to_right(problem: Problem, deadline: float) -> Outcome:
     """Let each mention in turn take its best link that breaks no constraint. Then meet the needs, or else before."""
-    if not problem.judge.objective.shifts_own_scores:
+    if problem.objective != "ranking":  # Its edges are the problem's own scores, unsquashed.
         problem = problem.with_objective("ranking", problem.decoding_threshold)
     links = antecedent_steps(problem.edges, np.arange(problem.mentions))
     needs = need_steps(problem, np.zeros_like(problem.edges.is_link))

@@ -12,8 +12,6 @@ from __future__ import annotations
 import heapq
 from typing import NamedTuple
 
-import numpy as np
-
 from coref_opt.compiled import in_place, inner, kernel
 from coref_opt.problem.arrays import Constraints, Ints
 from coref_opt.solvers.clock import is_past
@@ -32,7 +30,7 @@ from coref_opt.solvers.incremental.partition import (
 from coref_opt.solvers.primitives import NONE, copied, filled
 from coref_opt.solvers.ranking.choices import BARRED, FLOATS, OPENS, Choices, first_mentions
 
-GROUPS, TRIAL, _BLANK = np.arange(3)
+GROUPS, TRIAL, _BLANK = 0, 1, 2
 """The slots of the partitions: what must be together; room to build on that; and singletons, to start again."""
 
 _CUTS_BETWEEN_CLOCK_READS = 256
