@@ -21,7 +21,7 @@ from coref_opt.errors import InputError, UnwritableError
 AnyPath: TypeAlias = str | os.PathLike[str]
 
 MAX_LINE_CHARACTERS = 2**28
-MAX_PACKING = 200  # bytes of text for each byte of gzip; corpora and problems have 5 to 20
+MAX_PACKING = 200  # bytes of text for each byte of gzip; corpora and problems have about 3 to 10
 
 _UNPACKED_AT_ANY_RATE = 2**25
 _BYTES_A_LINE_COSTS = 16
