@@ -116,7 +116,7 @@ def _with_cuts(problem: Problem, fields: dict[str, Any], cuts: list[Cut], neighb
     neutral = Ranking().score_range(problem.edges, size)[1] / UNITS if field == "logits" else np.zeros(size)
     wanted = [min(i, j) * size + max(i, j) for j, candidates in needs for i in candidates]
     left, right = np.divmod(np.setdiff1d(wanted, fields[field][:, 0] * size + fields[field][:, 1]).astype(int), size)
-    changes = {
+    changes: dict[str, Any] = {
         "mentions": size,
         field: np.concatenate([fields[field], np.column_stack([left, right, neutral[right]])]),
         "exclusive": np.concatenate([fields["exclusive"], np.array(exclusive, np.int64).reshape(-1, 2)]),
