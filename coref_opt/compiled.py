@@ -6,7 +6,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property, update_wrapper
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -95,7 +95,10 @@ def is_switched_off() -> bool:
 
 @contextmanager
 def compiling(mode: str) -> Iterator[None]:
-    """Override the switch in this thread. The further mode "stored" uses machine code only if it is on disk."""
+    """Override the switch in this thread.
+
+    There are two more modes: "stored" never compiles, and "shared" leaves a kernel to a process that is compiling it.
+    """
     before, _thread.mode = _thread.mode, "never" if is_switched_off() else mode
     try:
         yield
@@ -148,7 +151,10 @@ class Kernel:
             _leave_out_since(start)
             if is_loaded:
                 return machine_code.run(*arguments, **keywords)
-        if mode in ("never", "stored"):
+        if mode == "shared":
+            with suppress(TimeoutError), self._store.locked(waits=False):
+                return self._compile_and_run(arguments, keywords)
+        if mode in ("never", "stored", "shared"):
             return self._run_plain(arguments, keywords, np.inf)
         arrays = list(_arrays_in((*arguments, *keywords.values())))
         if mode == "auto" and Kernel.patience > 0 and sum(array.size for array in arrays) <= _MOST_CELLS:

@@ -10,8 +10,9 @@ import numpy as np
 import pytest
 
 import coref_opt
-from coref_opt.compiled import SWITCH, Kernel, in_place, kernel, timed
+from coref_opt.compiled import SWITCH, Kernel, compiling, in_place, kernel, timed
 from coref_opt.kernels.source import fingerprint
+from coref_opt.kernels.store import Store
 from coref_opt.solvers.clock import is_past
 
 CALLER = """
@@ -202,6 +203,17 @@ def test_machine_code_is_read_from_a_folder_that_cannot_be_written(count, monkey
     Kernel.patience, fresh = 600, kernel(_count)
     _, timing = timed(lambda deadline: fresh(np.zeros(3, np.int64), 5, deadline), 600, may_repeat=True)
     assert not timing.uncompiled
+
+
+def test_jobs_that_compile_ahead_pass_over_a_kernel_that_another_holds(count):
+    def run():
+        with compiling("shared"):
+            return count(np.zeros(3, np.int64), 5, np.inf), count.machine_code is not None
+
+    with ThreadPoolExecutor(1) as other:
+        with Store(_count).locked():
+            assert other.submit(run).result() == (5, False)
+        assert other.submit(run).result() == (5, True)
 
 
 def test_a_function_of_the_user_is_called_once_and_marked(count):

@@ -43,10 +43,13 @@ class Store:
                 return (folder / name).read_bytes()
         return None
 
-    def locked(self) -> AbstractContextManager[Any]:
+    def locked(self, *, waits: bool = True) -> AbstractContextManager[Any]:
+        """Keep other processes from compiling the kernel. Raise `TimeoutError` if one does, and this will not wait."""
         from filelock import FileLock
 
-        return nullcontext() if self._own is None else FileLock(self._own.with_suffix(".lock"))
+        if self._own is None:
+            return nullcontext()
+        return FileLock(self._own.with_suffix(".lock"), is_singleton=True).acquire(blocking=waits)
 
     def write(self, name: str, content: bytes) -> None:
         """Call this under the lock."""

@@ -63,8 +63,12 @@ def _run(task: Work[Value]) -> Value:
     return task.run()
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def _within_cores(jobs: int) -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = usable_cores()
     if jobs > cores:
         warn(f"running {cores} jobs, not {jobs}: more jobs than cores would distort the times")
     return min(jobs, cores)

@@ -30,7 +30,7 @@ class Work(Protocol[Value_co]):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Call:
-    """A step of a cross-validation. Its value comes with its number, as steps may finish in any order."""
+    """A function with its argument. The value comes with the number, as calls may finish in any order."""
 
     number: int
     function: Callable[[Any], Any]
@@ -40,7 +40,7 @@ class Call:
         return self.number, self.function(self.argument)
 
     def failed(self, message: str, seconds: float) -> NoReturn:
-        raise ChildProcessError(f"training failed: {message}; each job holds a fold in memory, so try fewer")
+        raise ChildProcessError(f"{message}; fewer jobs would need less memory")
 
 
 @dataclass(frozen=True)

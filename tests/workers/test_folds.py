@@ -52,5 +52,5 @@ def test_a_file_of_this_machine_is_not_asked_of_an_executor(tmp_path):
 def test_bad_input_and_a_dead_worker_are_reported(tmp_path):
     with pytest.raises(co.InputError, match="absent"):
         lines(Workers(2), scorer="link-type", gender_file=str(tmp_path / "absent"))
-    with pytest.raises(ChildProcessError, match="training failed: the worker process ended with status 3"):
+    with pytest.raises(ChildProcessError, match="the worker process ended with status 3"):
         Workers(2).map(os._exit, [3])
