@@ -11,8 +11,8 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 import coref_opt as co
-from coref_opt.problem.judge import clusters_of
-from coref_opt.problem.result import judge
+from coref_opt.problem.judge import clusters_of, labels_of
+from coref_opt.problem.result import judge_labels
 
 TOLERANCE = 1e-6
 
@@ -46,7 +46,7 @@ def kernighan_lin(problem: co.Problem, time_limit: float) -> co.Result:
     method = multicut.ChainedMulticutSolvers([multicut.GreedyAdditiveMulticut(), multicut.KernighanLinMulticut()])
     start = time.perf_counter()
     labels = method.optimize(multicut.MulticutObjective(UndirectedGraph.from_edges(len(weights), ends), costs))
-    return judge(problem, clusters_of(labels), seconds=time.perf_counter() - start)
+    return judge_labels(problem, labels, seconds=time.perf_counter() - start)
 
 
 def lazy_rows(problem: co.Problem, time_limit: float) -> co.Result:
@@ -60,7 +60,9 @@ def lazy_rows(problem: co.Problem, time_limit: float) -> co.Result:
                 return co.Result("unknown", seconds=time.perf_counter() - start)
             labels[group] = labels.max() + 1 + within
     seconds, clusters = time.perf_counter() - start, clusters_of(labels.astype(np.int64))
-    return judge(problem, clusters, bound_units=round(problem.cost(clusters) * 1e6), seconds=seconds)
+    return judge_labels(
+        problem, labels_of(clusters, problem.mentions), bound_units=round(problem.cost(clusters) * 1e6), seconds=seconds
+    )
 
 
 def _cut_cycles(weights: np.ndarray, deadline: float) -> np.ndarray | None:

@@ -19,8 +19,7 @@ from peers import PEERS
 
 import coref_opt as co
 from coref_opt.api.compiling import compile_ahead
-from coref_opt.problem.judge import clusters_of
-from coref_opt.problem.result import judge
+from coref_opt.problem.result import judge_labels
 from coref_opt.solvers.exact import balas
 from coref_opt.solvers.graphs.branch_and_bound import Ingredients
 
@@ -65,7 +64,7 @@ def print_ingredients(problems: list[co.Problem], limit: float) -> None:
             start = time.perf_counter()
             outcome = balas(problem, start + limit, uses)
             seconds += time.perf_counter() - start
-            proved += judge(problem, clusters_of(outcome.labels), bound_units=outcome.bound).status == "optimal"
+            proved += judge_labels(problem, outcome.labels, bound_units=outcome.bound).status == "optimal"
         full = full or seconds
         print(f"| {dropped or 'nothing'} | {proved} | {seconds:.2f} | {seconds / full:.1f} |", flush=True)
 

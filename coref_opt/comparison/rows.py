@@ -22,6 +22,7 @@ class Row(msgspec.Struct, frozen=True, kw_only=True):
     status: Status
     message: str | None = None
     clusters: list[list[int]] | None = None
+    proved_clusters: list[int] | None = None
     cost: float | None = None
     bound: float | None = None
     gap: float | None = None
@@ -57,7 +58,8 @@ class Row(msgspec.Struct, frozen=True, kw_only=True):
 
 
 _LAST_FIELDS = ("uncompiled",)  # so that no column has moved since the first release
-_PLAIN_FIELDS = tuple(name for name in Row.__struct_fields__ if name not in ("clusters", "scores", *_LAST_FIELDS))
+_NESTED_FIELDS = ("clusters", "proved_clusters", "scores")
+_PLAIN_FIELDS = tuple(name for name in Row.__struct_fields__ if name not in (*_NESTED_FIELDS, *_LAST_FIELDS))
 _MEASURES = ("recall", "precision", "f1")
 _SCORE_COLUMNS = ("conll", *(f"{name}_{measure}" for name in METRICS for measure in _MEASURES))
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
+from coref_opt.problem.arrays import Flags, Ints
 from coref_opt.problem.judge import clusters_of, labels_of
 from coref_opt.problem.objectives import UNITS
 from coref_opt.problem.problem import Problem
@@ -38,6 +39,8 @@ class Result:
         seconds: The time of the search alone.
         message: Why the status is not "optimal", where there is something to say.
         uncompiled: Whether the search ran as plain Python, which makes `seconds` up to some hundred times as long.
+        proved_clusters: If an exact solver ends "feasible", the places in `clusters` of those that it has settled:
+            some optimum has all of them, exactly as they are. Otherwise None.
     """
 
     status: Status
@@ -47,19 +50,26 @@ class Result:
     seconds: float = 0.0
     message: str | None = None
     uncompiled: bool = False
+    proved_clusters: list[int] | None = None
 
 
-def judge(
+def judge(problem: Problem, clusters: Iterable[Iterable[int]]) -> Result:
+    """Check, price and verify `clusters`. A mention left out is a singleton."""
+    return judge_labels(problem, labels_of(clusters, problem.mentions))
+
+
+def judge_labels(
     problem: Problem,
-    clusters: Iterable[Iterable[int]],
+    labels: Ints,
     *,
     bound_units: int | None = None,
     seconds: float = 0.0,
     message: str | None = None,
+    is_proved: Flags | None = None,
 ) -> Result:
-    """Price and verify `clusters`. They are optimal only if the bound, in millionths, meets that price."""
-    partition = clusters_of(labels_of(clusters, problem.mentions))
-    units, violation = problem.price(partition)
+    """Price and verify a clustering. It is optimal only if the bound, in millionths, meets that price."""
+    partition = clusters_of(labels)
+    units, violation = problem.judge.price(labels)
     bound = None if bound_units is None else bound_units / UNITS
     if violation is not None:
         return Result(Status.INCONSISTENT, partition, units / UNITS, bound, seconds, violation)
@@ -67,4 +77,5 @@ def judge(
         raise AssertionError(f"the bound {bound} is above the cost {units / UNITS} of a consistent clustering")
     if bound_units == units:
         return Result(Status.OPTIMAL, partition, units / UNITS, bound, seconds)
-    return Result(Status.FEASIBLE, partition, units / UNITS, bound, seconds, message)
+    proved = None if is_proved is None else is_proved[[cluster[0] for cluster in partition]].nonzero()[0].tolist()
+    return Result(Status.FEASIBLE, partition, units / UNITS, bound, seconds, message, proved_clusters=proved)

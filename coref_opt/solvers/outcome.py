@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from coref_opt.problem.arrays import Ints
+from coref_opt.problem.arrays import Flags, Ints
 
 OUT_OF_TIME = "the time limit was reached"
 OTHER_LIMIT = "the proof needs more memory, or more precision, than this solver has"
@@ -16,6 +16,7 @@ class Outcome(NamedTuple):
     bound: int | None = None  # a lower bound on the cost, in millionths
     message: str | None = None
     is_infeasible: bool = False
+    is_proved: Flags | None = None  # by mention: the clusters that are marked stand together in some optimum
 
 
 INFEASIBLE = Outcome(message="no clustering keeps all constraints", is_infeasible=True)

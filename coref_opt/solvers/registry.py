@@ -12,10 +12,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 from coref_opt.compiled import compiling, timed
 from coref_opt.errors import InputError, check_choice
-from coref_opt.problem.judge import clusters_of, labels_of
+from coref_opt.problem.judge import labels_of
 from coref_opt.problem.objectives import OBJECTIVES, UNITS, Ranking
 from coref_opt.problem.problem import Clusters, Problem
-from coref_opt.problem.result import Result, Status, judge
+from coref_opt.problem.result import Result, Status, judge_labels
 from coref_opt.solvers import anchors, classic, exact
 from coref_opt.solvers.capabilities import CLASSIC, EXACT, HEURISTIC, ON_ANTECEDENTS, ON_LINKS, Capabilities
 from coref_opt.solvers.graphs.solve import local_search
@@ -161,7 +161,7 @@ def final_beam(problem: Problem, *, width: int = 16, order: str = "balas") -> li
     states = final_states(plain, math.inf, int(width), order, is_strict=False)
     if problem.need_anchor:
         states = (anchors.mended(problem, state.labels) for state in states if state.labels is not None)
-    return [judge(problem, clusters_of(state.labels)) for state in states if state.labels is not None]
+    return [judge_labels(problem, state.labels) for state in states if state.labels is not None]
 
 
 def parse_solver(spec: str | Decoder, options: Options | None = None) -> Solver:
@@ -224,6 +224,8 @@ def warm_up_all() -> None:
     for kind in _KINDS.values():
         _warm_up(kind.solve, is_ranking=False)
         _warm_up(kind.solve, is_ranking=True)
+    size = 5000  # too many for one component's disagreements to be written out
+    local_search(Problem(size, pairs=[(0, i, 1) for i in range(1, size)], agree={"a": [0] * size}), math.inf)
 
 
 def _warm_up(function: anchors.Solve, is_ranking: bool) -> None:
@@ -242,8 +244,14 @@ def _decode(decoder: Decoder, problem: Problem, deadline: float) -> Outcome:
 
 def judged(problem: Problem, outcome: Outcome, seconds: float) -> Result:
     if outcome.labels is not None:
-        clusters = clusters_of(outcome.labels)
-        return judge(problem, clusters, bound_units=outcome.bound, seconds=seconds, message=outcome.message)
+        return judge_labels(
+            problem,
+            outcome.labels,
+            bound_units=outcome.bound,
+            seconds=seconds,
+            message=outcome.message,
+            is_proved=outcome.is_proved,
+        )
     status = Status.INFEASIBLE if outcome.is_infeasible else Status.UNKNOWN
     bound = None if outcome.bound is None else outcome.bound / UNITS
     return Result(status, bound=bound, seconds=seconds, message=outcome.message)

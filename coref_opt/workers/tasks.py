@@ -76,6 +76,7 @@ class Task:
             status=result.status,
             message=result.message,
             clusters=result.clusters,
+            proved_clusters=result.proved_clusters,
             cost=result.cost,
             bound=result.bound,
             seconds=result.seconds,

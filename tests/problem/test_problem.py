@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import coref_opt as co
-from coref_opt.problem.result import judge
+from coref_opt.problem.result import judge_labels
 from tests.solvers.random_problems import all_partitions, may_corefer, random_problem
 
 TRIANGLE = co.Problem(3, pairs=[(0, 1, 0.9), (2, 1, 0.6), (0, 2, 0.2)])
@@ -110,10 +110,10 @@ def test_bad_fields_are_named(fields, cause):
 
 
 def test_optimal_needs_a_bound_that_meets_the_price():
-    assert judge(TRIANGLE, [[0, 1, 2]], bound_units=500_000).status == "optimal"
-    assert judge(TRIANGLE, [[0, 1, 2]], bound_units=499_999).status == "feasible"
+    assert judge_labels(TRIANGLE, np.zeros(3, int), bound_units=500_000).status == "optimal"
+    assert judge_labels(TRIANGLE, np.zeros(3, int), bound_units=499_999).status == "feasible"
     with pytest.raises(AssertionError, match="above the cost"):
-        judge(TRIANGLE, [[0, 1, 2]], bound_units=500_001)
+        judge_labels(TRIANGLE, np.zeros(3, int), bound_units=500_001)
 
 
 def test_a_problem_refuses_every_change():

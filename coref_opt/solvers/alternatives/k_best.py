@@ -16,10 +16,9 @@ import numpy as np
 
 from coref_opt.errors import InputError
 from coref_opt.problem.arrays import Edges, Ints
-from coref_opt.problem.judge import clusters_of
 from coref_opt.problem.objectives import Ranking
 from coref_opt.problem.problem import Problem
-from coref_opt.problem.result import Result, Status, judge
+from coref_opt.problem.result import Result, Status, judge_labels
 from coref_opt.solvers.alternatives.decisions import solve_piece, within_limit
 from coref_opt.solvers.alternatives.subspaces import deciding_edges
 from coref_opt.solvers.outcome import OUT_OF_TIME
@@ -61,7 +60,7 @@ def _k_best(problem: Problem, k: int, deadline: float) -> list[Result]:
         return [] if best.is_infeasible else results
     try:
         for _, (gap, labels) in zip(range(k - 1), _others(problem, best.labels, deadline), strict=False):
-            result = judge(problem, clusters_of(labels), bound_units=best.bound + gap)
+            result = judge_labels(problem, labels, bound_units=best.bound + gap)
             assert result.status == Status.OPTIMAL, "the judge's price differs from that of the components"
             status = Status.FEASIBLE if gap else Status.OPTIMAL
             results.append(replace(result, status=status, seconds=time.perf_counter() - start))

@@ -34,7 +34,7 @@ class Ascent:
         prices, order = relaxation.prices / self._stiffness, self._random.permutation(matrix.shape[0])
         matrix, prices, limits = matrix[order], prices[order], relaxation.limits[order]
         rows = (matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32), matrix.data, limits)
-        _sweep(rows, prices, unclipped, self._centre, np.unique(matrix.indices).astype(np.int64))
+        _sweep(rows, prices, unclipped, self._centre, np.flatnonzero(np.bincount(matrix.indices)))
         relaxation.prices[order] = prices * self._stiffness
         relaxation.keep(relaxation.prices > 0)
         joined = unclipped.clip(0, 1)

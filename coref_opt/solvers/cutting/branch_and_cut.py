@@ -10,11 +10,12 @@ import numpy as np
 
 from coref_opt.problem.arrays import Flags, Floats, Ints
 from coref_opt.solvers.cutting.ascent import Ascent
+from coref_opt.solvers.cutting.piecewise import Pieces
 from coref_opt.solvers.cutting.relaxation import Relaxation
 from coref_opt.solvers.cutting.separation import Separator
 from coref_opt.solvers.cutting.simplex import Simplex
-from coref_opt.solvers.graphs.branch_and_bound import Part
-from coref_opt.solvers.graphs.graph import FORBIDDEN
+from coref_opt.solvers.graphs.branch_and_bound import EVERYTHING, Part, search
+from coref_opt.solvers.graphs.graph import FORBIDDEN, Graph, added
 from coref_opt.solvers.graphs.local_search import improve
 
 _WHOLE = 1e-6
@@ -23,6 +24,9 @@ _ROUNDS_OF_CYCLES_ALONE = 5
 _ASCENT_PATIENCE = 8  # rounds
 _ROWS_PER_ROUND_OF_PATIENCE = 200  # The larger the LP, the less the simplex method will make of it.
 _SIMPLEX_PATIENCE = 4
+_FIRST_PIECE, _LARGEST_PIECE = 32, 512  # nodes
+_PIECE_EFFORT = 500_000  # arcs that the branch and bound may see
+_PIECE_WORK = 4_000_000  # of the simplex method after that
 
 
 class BranchAndCut:
@@ -32,8 +36,9 @@ class BranchAndCut:
         self._separator = Separator(part.graph)
         self._graph, self._gain, self._merged_into, self._deadline = part.graph, part.gain, merged_into, deadline
         self._relaxation = Relaxation(self._separator.weights)
+        self._largest_piece = min(_LARGEST_PIECE, self._separator.size // 2)
         self._random = np.random.default_rng(0)
-        ceiling = self._ascend(part.ceiling)
+        ceiling = self._ascend_by_pieces(part.ceiling) if self._separator.is_large else self._ascend(part.ceiling)
         self._root_limits = self._fix_by_reduced_weights()
         self._simplex = Simplex(self._relaxation)
         # Open nodes, as (−ceiling, −depth, fixed variables with their values): best bound first, then deepest.
@@ -75,6 +80,42 @@ class BranchAndCut:
             if len(values) % 2 == 0 and ceiling > self._gain:
                 self._round(joined, ceiling)
         return ceiling
+
+    def _ascend_by_pieces(self, ceiling: int) -> int:
+        """The same for a large graph, with a turn of pieces after each round that gains little.
+
+        They grow whenever a turn fails to halve the gap.
+        """
+        relaxation, ascent = self._relaxation, Ascent(self._relaxation)
+        pieces = Pieces(self._separator, relaxation, self._merged_into, self._solve_piece, self._deadline)
+        joined, size, is_rounded = (relaxation.gains > 0).astype(np.float64), _FIRST_PIECE, False
+        values: list[float] = []
+        while self._is_worth_time(ceiling) and size <= self._largest_piece:
+            self._add_required_rows(joined)
+            self._add_stronger_rows(joined)
+            joined, bound = ascent.solve(), relaxation.bound()
+            ceiling = min(ceiling, bound.ceiling)
+            values.append(bound.value)
+            if not self._has_stalled(values, 1) or not self._is_worth_time(ceiling):
+                continue
+            gap = ceiling - self._gain
+            if not is_rounded or self._gain == FORBIDDEN:
+                self._round(joined, ceiling)
+                is_rounded = True
+            if self._gain != FORBIDDEN:
+                _, self._gain, most = pieces.settle(joined, size)
+                ceiling = min(ceiling, most)
+            size *= 1 if 2 * (ceiling - self._gain) <= gap else 2
+        return ceiling
+
+    def _solve_piece(self, piece: Graph, merged_into: Ints) -> Part:
+        gain, parts = search(piece, merged_into, EVERYTHING, _PIECE_EFFORT, self._deadline)
+        ceiling = gain
+        for part in parts:
+            if len(part.graph.names) <= self._largest_piece and time.perf_counter() < self._deadline:
+                part = BranchAndCut(part, merged_into, self._deadline).run(work=_PIECE_WORK)
+            gain, ceiling = added(gain, part.gain), ceiling + part.ceiling
+        return Part(piece, gain, ceiling)
 
     def _fix_by_reduced_weights(self) -> Floats:
         """Return lower and upper limits that every solution better than the best one keeps."""

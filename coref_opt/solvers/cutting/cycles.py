@@ -9,9 +9,11 @@ from coref_opt.solvers.cutting.rows import LEAST_VIOLATION, ONE, Point, Rows, ad
 
 
 @kernel
-def separate_cycles(ends: Point, paths: Point, lengths: Ints, sources: Ints, quota: int, rows: Rows) -> None:
+def separate_cycles(
+    ends: Point, paths: Point, lengths: Ints, sources: Ints, quota: int, horizon: int, rows: Rows
+) -> None:
     """Add about `quota` violated rows for each source's arcs in `ends`, along the arcs of `paths`."""
-    tree = empty_tree(len(ends.starts) - 1)
+    tree = empty_tree(len(ends.starts) - 1, horizon)
     for source in sources:
         first, stop = ends.starts[source], ends.starts[source + 1]
         for arc in range(first, stop):

@@ -22,11 +22,13 @@ class Tree(NamedTuple):
     arc: Ints  # from the previous node
     reached: Ints
     is_wanted: Ints
+    horizon: int  # A search ends once it has reached more than so many nodes.
 
 
 @inner
-def empty_tree(size: int) -> Tree:
-    return Tree(filled(size, FAR), filled(size, NONE), filled(size, NONE), filled(size, NONE), filled(size, 0))
+def empty_tree(size: int, horizon: int) -> Tree:
+    distance, is_wanted = filled(size, FAR), filled(size, 0)
+    return Tree(distance, filled(size, NONE), filled(size, NONE), filled(size, NONE), is_wanted, horizon)
 
 
 @inner
@@ -34,7 +36,7 @@ def grow(tree: Tree, starts: Ints, neighbours: Ints, lengths: Ints, source: int,
     """Run Dijkstra's algorithm within `radius`, until the wanted nodes are settled. Count the nodes reached."""
     tree.distance[source], tree.reached[0], count = 0, source, 1
     heap = [(tree.distance[source], source)]
-    while heap and wanted:
+    while heap and wanted and count <= tree.horizon:
         distance, node = heapq.heappop(heap)
         if distance > tree.distance[node]:
             continue

@@ -20,6 +20,9 @@ from coref_opt.solvers.primitives import NONE, components
 _ROWS_PER_NODE = 50
 _MOST_ROWS = 100_000  # in a round
 _SEEDS_PER_NODE = 8
+_MOST_NODES_SEARCHED_WHOLE = 1000
+_FIRST_HORIZON = 16  # nodes that a search for paths may reach in a large graph
+_MOST_NODES_AROUND_A_HUB = 1000
 _ARCS_BETWEEN_CLOCK_READS = 50_000_000
 
 
@@ -48,13 +51,27 @@ class Separator:
         self.is_attractive[self.need_rows.variables] = True
         self._random = np.random.default_rng(0)
         self._capacity = min(_ROWS_PER_NODE * self.size, _MOST_ROWS)
+        self.is_large = self.size > _MOST_NODES_SEARCHED_WHOLE
+        self._horizon = _FIRST_HORIZON if self.is_large else self.size
 
     def clusters(self, joined: Floats, least: float) -> Ints:
         """Label the components of the attractive edges that are joined by more than `least`."""
         return components(self.size, self.left, self.right, self.is_attractive & (joined > least))
 
     def cycle_rows(self, joined: Floats, deadline: float) -> Rows:
-        """Return violated cycle rows. If there are none in time, the components of a whole solution are valid."""
+        """Return violated cycle rows. If there are none in time, the components of a whole solution are valid.
+
+        A large graph has long cycles without number, which would crowd out the short ones that raise the bound.
+        So the searches stay near their sources, and go further once they find little there.
+        """
+        while True:
+            rows, is_final = self._cycles_within_horizon(joined, deadline), self._horizon >= self.size
+            if rows.used[0] < self._capacity // 2:
+                self._horizon = min(2 * self._horizon, self.size)
+            if rows.used[0] or is_final or time.perf_counter() >= deadline:
+                return rows
+
+    def _cycles_within_horizon(self, joined: Floats, deadline: float) -> Rows:
         point, rows = self._point(joined), empty_rows(self._capacity, self.size)
         component = self.clusters(joined, 0)
         is_in_doubt = (self.graph.weights <= 0) & (point.joined < ONE - LEAST_VIOLATION)
@@ -63,7 +80,7 @@ class Separator:
         paths, lengths = self._paths(point)
         sources = np.flatnonzero(np.diff(ends.starts))
         for batch in self._batches(sources, len(lengths), deadline):
-            separate_cycles(ends, paths, lengths, batch, 1 + 2 * self._capacity // len(sources), rows)
+            separate_cycles(ends, paths, lengths, batch, 1 + 2 * self._capacity // len(sources), self._horizon, rows)
         return rows
 
     def two_partition_rows(self, joined: Floats, deadline: float) -> Rows:
@@ -83,10 +100,11 @@ class Separator:
 
     def _around_hubs(self, separate: Callable[..., None], joined: Floats, deadline: float) -> Rows:
         point, rows = self._point(joined), empty_rows(self._capacity // 4, self.size)
-        hubs = np.unique(self._tails[self._fractional_arcs(point)])
+        hubs = np.flatnonzero(np.bincount(self._tails[self._fractional_arcs(point)]))
         paths, lengths = self._paths(point)
+        horizon = min(self._horizon, _MOST_NODES_AROUND_A_HUB)
         for batch in self._batches(hubs, 10 * len(point.joined), deadline):
-            separate(point, paths, lengths, batch, rows)
+            separate(point, paths, lengths, batch, horizon, rows)
         return rows
 
     def _need_rows(self) -> Rows:

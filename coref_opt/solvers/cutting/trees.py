@@ -27,10 +27,11 @@ class _Choice(NamedTuple):
 
 
 @kernel
-def separate_trees(point: Point, paths: Point, lengths: Ints, hubs: Ints, rows: Rows) -> None:
+def separate_trees(point: Point, paths: Point, lengths: Ints, hubs: Ints, horizon: int, rows: Rows) -> None:
     """Pick terminals greedily among the ends of the shortest paths from each hub."""
     size = len(point.starts) - 1
-    tree, choice = empty_tree(size), _Choice(filled(size, 0), filled(size, 0), filled(size, 0), filled(size, 0))
+    tree = empty_tree(size, horizon)
+    choice = _Choice(filled(size, 0), filled(size, 0), filled(size, 0), filled(size, 0))
     for hub in hubs:
         count = grow(tree, paths.starts, paths.neighbours, lengths, hub, size, ONE - _MARGIN)
         for first in range(count - 1, 0, -1 - count // _TREES_PER_HUB):

@@ -19,12 +19,12 @@ _WHEELS_PER_HUB = 8
 
 
 @kernel
-def separate_wheels(point: Point, paths: Point, lengths: Ints, hubs: Ints, rows: Rows) -> None:
+def separate_wheels(point: Point, paths: Point, lengths: Ints, hubs: Ints, horizon: int, rows: Rows) -> None:
     size, arcs = len(point.starts) - 1, 2 * _MOST_SPOKES**2
-    spokes, place_of, tips = empty_tree(size), filled(size, NONE), filled(_MOST_SPOKES, 0)
+    spokes, place_of, tips = empty_tree(size, horizon), filled(size, NONE), filled(_MOST_SPOKES, 0)
     # The doubled graph; its `joined` holds the lengths.
     doubled = Point(filled(2 * _MOST_SPOKES + 1, 0), filled(arcs, 0), filled(arcs, 0), filled(arcs, 0))
-    rim = empty_tree(2 * _MOST_SPOKES)
+    rim = empty_tree(2 * _MOST_SPOKES, arcs)
     for hub in hubs:
         reached = grow(spokes, paths.starts, paths.neighbours, lengths, hub, size, ONE - _MARGIN)
         count, left = _double(point, spokes, reached, tips, place_of, doubled), _WHEELS_PER_HUB

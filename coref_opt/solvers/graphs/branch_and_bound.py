@@ -66,6 +66,7 @@ _BOTH_BRANCHES = 2
 _ARCS_BETWEEN_CLOCK_READS = 20_000
 _MOST_ARCS_HELD = 50_000_000  # by the stack, at 24 bytes each
 _MOST_ARCS_FOR_SUPPORT = 1_000_000  # Counting it is cubic, and cannot be stopped.
+_MOST_SUPPORTERS = 1000  # of a hub's arcs, the heaviest
 
 
 @kernel
@@ -226,7 +227,7 @@ def _safest_arc(graph: Graph, weight_to: Ints, counts_support: bool) -> int:
         for arc in range(starts[node], stop):
             other, merit = neighbours[arc], weights[arc]
             if counts_support and other < node:
-                for onward in range(starts[other], starts[other + 1]):
+                for onward in range(starts[other], min(starts[other + 1], starts[other] + _MOST_SUPPORTERS)):
                     if weights[onward] <= 0:
                         break
                     merit += min(weights[onward], weight_to[neighbours[onward]])

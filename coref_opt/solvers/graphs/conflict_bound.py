@@ -79,14 +79,26 @@ def _sort_arcs(graph: Graph, positive_stop: Ints) -> int:
             if weight > 0:
                 total += weight
                 neighbours[arc], weights[arc] = neighbours[stop], weights[stop]
-                place = stop
-                while place > starts[node] and weights[place - 1] < weight:
-                    neighbours[place], weights[place] = neighbours[place - 1], weights[place - 1]
-                    place -= 1
-                neighbours[place], weights[place] = neighbour, weight
+                neighbours[stop], weights[stop] = neighbour, weight
                 stop += 1
         positive_stop[node] = stop
+        _sort_by_weight(graph, starts[node], stop)
     return total // 2
+
+
+@in_place
+def _sort_by_weight(graph: Graph, first: int, stop: int) -> None:
+    """Shell's sort, which for all but a hub is a single pass of insertion."""
+    neighbours, weights = graph.neighbours, graph.weights
+    gap = (stop - first) // 3 if stop - first > _MOST_VISITS else 1
+    while gap:
+        for arc in range(first + gap, stop):
+            neighbour, weight, place = neighbours[arc], weights[arc], arc
+            while place >= first + gap and weights[place - gap] < weight:
+                neighbours[place], weights[place] = neighbours[place - gap], weights[place - gap]
+                place -= gap
+            neighbours[place], weights[place] = neighbour, weight
+        gap = gap // 3 | 1 if gap > 1 else 0
 
 
 @in_place
@@ -120,7 +132,7 @@ def _pack_stars(graph: Graph, packing: Packing, centre: int) -> int:
     loss, first = 0, graph.starts[centre]
     while first + 2 < packing.positive_stop[centre]:
         leaves, amount = 0, -FORBIDDEN
-        for spoke in range(first, packing.positive_stop[centre]):
+        for spoke in range(first, min(first + _MOST_VISITS, packing.positive_stop[centre])):
             if slack[spoke] and forbidden_to_leaves[graph.neighbours[spoke]] == leaves and (leaves or spoke == first):
                 spokes[leaves], amount = spoke, min(amount, slack[spoke])
                 leaves += 1

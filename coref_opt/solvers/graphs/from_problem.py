@@ -9,10 +9,10 @@ from coref_opt.problem.arrays import Agreement, Constraints, Edges, Ints, Needs
 from coref_opt.solvers.graphs.graph import END, FORBIDDEN, Graph, contract
 from coref_opt.solvers.primitives import disagree, filled, flatten, group_by, identity, unite
 
-# Pairs that are checked for disagreement at the start. If a document has more, only near ones are.
+# Pairs that are checked for disagreement at the start. If a document has more, its largest components are not.
 _PAIRS_WRITTEN_OUT = 500_000
 _PAIRS_PER_MENTION = 50
-_MOST_REACH = 2**12
+_MOST_MEMBERS = 2**12
 
 
 @kernel
@@ -28,12 +28,12 @@ def graph_of(mentions: int, edges: Edges, constraints: Constraints, exclusive: I
     is_need_pair = filled(len(edges.left), 0)
     for pair in constraints.needs.edges:
         is_need_pair[pair] = 1
-    reach = _reach(starts, _PAIRS_WRITTEN_OUT + _PAIRS_PER_MENTION * mentions) if len(value_set) else 0
-    capacity = len(edges.left) + len(exclusive) + _pairs_within(starts, reach)
-    is_complete = len(value_set) == 0 or _pairs_within(starts, reach) == _pairs_within(starts, mentions)
+    largest = largest_written_out(starts) if len(value_set) else 0
+    capacity = len(edges.left) + len(exclusive) + _pairs_within(starts, largest)
+    is_complete = len(value_set) == 0 or _pairs_within(starts, largest) == _pairs_within(starts, mentions)
     ends, weights = np.empty(2 * capacity, np.int64), np.empty(capacity, np.int64)
     count, cost = _list_pairs(edges, exclusive, is_need_pair, component, ends, weights)
-    count += _list_disagreements(constraints.agreement, starts, members, reach, ends[2 * count :], weights[count:])
+    count += _list_disagreements(constraints.agreement, starts, members, largest, ends[2 * count :], weights[count:])
 
     arc_starts, arcs = group_by(ends[: 2 * count], mentions)
     arc_weights = np.empty(2 * count, np.int64)
@@ -66,22 +66,21 @@ def connected_within(merged_into: Ints, edges: Edges, constraints: Constraints) 
     return flatten(parent)
 
 
-@in_place
-def _reach(starts: Ints, most_pairs: int) -> int:
-    """Return how many mentions back, within a component, disagreements can be written out."""
-    reach = _MOST_REACH
-    while _pairs_within(starts, reach) > most_pairs:
-        reach //= 2
-    return reach
+@kernel
+def largest_written_out(starts: Ints) -> int:
+    """Return the size up to which a component's disagreements are all written out. Components begin at `starts`."""
+    largest = _MOST_MEMBERS
+    while _pairs_within(starts, largest) > _PAIRS_WRITTEN_OUT + _PAIRS_PER_MENTION * starts[-1]:
+        largest //= 2
+    return largest
 
 
 @in_place
-def _pairs_within(starts: Ints, reach: int) -> int:
+def _pairs_within(starts: Ints, largest: int) -> int:
     pairs = 0
     for first in range(len(starts) - 1):
         size = starts[first + 1] - starts[first]
-        back = min(reach, max(size - 1, 0))
-        pairs += back * size - back * (back + 1) // 2
+        pairs += size * (size - 1) // 2 if size <= largest else 0
     return pairs
 
 
@@ -107,12 +106,14 @@ def _list_pairs(
 
 @in_place
 def _list_disagreements(
-    agreement: Agreement, starts: Ints, members: Ints, reach: int, ends: Ints, weights: Ints
+    agreement: Agreement, starts: Ints, members: Ints, largest: int, ends: Ints, weights: Ints
 ) -> int:
     count = 0
     for first in range(len(members)):
+        if starts[first + 1] - starts[first] > largest:
+            continue
         for later in range(starts[first] + 1, starts[first + 1]):
-            for earlier in range(max(starts[first], later - reach), later):
+            for earlier in range(starts[first], later):
                 i, j = members[earlier], members[later]
                 if disagree(agreement, i, j):
                     ends[2 * count], ends[2 * count + 1], weights[count] = i, j, FORBIDDEN

@@ -23,6 +23,8 @@ from coref_opt.solvers.primitives import NONE, copied, filled, find, flatten, gr
 
 _LEAST_PATIENCE = 12  # moves without a new best, after which a chain is given up
 _MORE_STARTS_FOR_NEEDS = 7
+_HUB = 2000  # neighbouring clusters
+_MOST_LOOKS = 50_000_000  # at nodes, by one chain, which reads no clock
 
 
 class _Sweep(NamedTuple):
@@ -143,13 +145,16 @@ def _contract_greedily(graph: Graph, weights: Ints) -> Ints:
         for arc in range(graph.starts[node + 1] - 1, graph.starts[node] - 1, -1):
             following[arc], first[node] = first[node], arc
     # The key of one of its ends is at least as good as any edge, so a cluster that lives up to the top key is next.
-    heap = [(FORBIDDEN, node) for node in range(size)]
+    heap, total_to = [(FORBIDDEN, node) for node in range(size)], filled(size, 0)
     while heap:
         _, cluster = heapq.heappop(heap)
         while parent[cluster] == cluster:
-            best, last[cluster] = _tidy_arcs(summed, following, first[cluster], parent, cluster, arc_to)
+            best, last[cluster], count = _tidy_arcs(summed, following, first[cluster], parent, cluster, arc_to)
             if best == NONE:
                 break
+            if count > _HUB:
+                _absorb_many(summed, following, first, parent, cluster, weights[best] // 2, total_to)
+                continue
             if heap and -weights[best] > heap[0][0]:
                 heapq.heappush(heap, (-weights[best], cluster))
                 break
@@ -159,8 +164,30 @@ def _contract_greedily(graph: Graph, weights: Ints) -> Ints:
 
 
 @in_place
-def _tidy_arcs(graph: Graph, following: Ints, first: int, parent: Ints, cluster: int, arc_to: Ints) -> tuple[int, int]:
-    """Sum up a cluster's list of arcs by neighbouring cluster. Return the heaviest positive arc, and the last."""
+def _absorb_many(
+    graph: Graph, following: Ints, first: Ints, parent: Ints, hub: int, least: int, total_to: Ints
+) -> None:
+    """Merge each neighbour whose total is above `least` into a hub, in one pass: one at a time would be quadratic."""
+    offered = uncounted = last = first[hub]
+    while offered != NONE:
+        while uncounted != NONE:
+            other = find(parent, graph.neighbours[uncounted])
+            total_to[other] = added(total_to[other], graph.weights[uncounted])
+            last, uncounted = uncounted, following[uncounted]
+        other = find(parent, graph.neighbours[offered])
+        if other != hub and total_to[other] > least:
+            parent[other], following[last], uncounted = hub, first[other], first[other]
+        offered = following[offered]
+    offered = first[hub]
+    while offered != NONE:
+        total_to[find(parent, graph.neighbours[offered])], offered = 0, following[offered]
+
+
+@in_place
+def _tidy_arcs(
+    graph: Graph, following: Ints, first: int, parent: Ints, cluster: int, arc_to: Ints
+) -> tuple[int, int, int]:
+    """Sum up a cluster's list of arcs by neighbouring cluster. Return the heaviest positive, the last, and how many."""
     neighbours, weights, arc, last = graph.neighbours, graph.weights, first, first
     while arc != NONE:
         other = find(parent, neighbours[arc])
@@ -172,14 +199,14 @@ def _tidy_arcs(graph: Graph, following: Ints, first: int, parent: Ints, cluster:
             if arc != first:
                 following[last] = following[arc]
         arc = following[arc]
-    arc, best = first, NONE
+    arc, best, count = first, NONE, 0
     while arc != NONE:
         other = find(parent, neighbours[arc])
         arc_to[other] = NONE
         if other != cluster and weights[arc] > (0 if best == NONE else weights[best]):
             best = arc
-        arc = following[arc]
-    return best, last
+        arc, count = following[arc], count + 1
+    return best, last, count
 
 
 @inner
@@ -261,7 +288,7 @@ def _run_chain(graph: Graph, labels: Ints, own: Ints, others: Ints, other: int, 
     # In a dense graph a whole group must cross before that gains, and the moves cost no more than the set-up did.
     patience = max(_LEAST_PATIENCE, len(graph.weights) // len(labels))
     moves = best_moves = gain = best_gain = 0
-    while moves < min(count - 1, best_moves + patience):
+    while moves < min(count - 1, best_moves + patience, _MOST_LOOKS // count):
         for k in range(moves + 1, count):
             if change[nodes[k]] > change[nodes[moves]]:
                 nodes[k], nodes[moves] = nodes[moves], nodes[k]

@@ -8,6 +8,7 @@ from coref_opt.solvers.graphs.graph import END, FORBIDDEN, Graph, added, contrac
 from coref_opt.solvers.primitives import filled, identity, unite
 
 _SHARES = 16
+_HUB = 500  # A node with so many times the arcs of another is not read through for its sake.
 _LEAST_SHRINKAGE = 50  # Go on while a pass takes away one node in so many, which keeps the work linear.
 
 
@@ -98,6 +99,8 @@ def _is_dominant(graph: Graph, u: int, v: int, share: int, weight_to: Ints) -> b
             slack -= share * abs(graph.weights[arc])
     if share == _SHARES and slack >= 0 and forbidden_to_u_alone == 0:
         return True
+    if graph.starts[v + 1] - graph.starts[v] > _HUB * (graph.starts[u + 1] - graph.starts[u]):
+        return False
     for arc in range(graph.starts[v], graph.starts[v + 1]):
         from_u, from_v = weight_to[graph.neighbours[arc]], graph.weights[arc]
         if from_u == FORBIDDEN:

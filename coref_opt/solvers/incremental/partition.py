@@ -8,10 +8,10 @@ import numpy as np
 
 from coref_opt.compiled import in_place, inner
 from coref_opt.errors import InputError
-from coref_opt.problem.arrays import Agreement, Constraints, Edges, Ints, Needs
-from coref_opt.solvers.primitives import disagree, filled, group_by
+from coref_opt.problem.arrays import ANY, Agreement, Constraints, Edges, Ints, Needs
+from coref_opt.solvers.primitives import NONE, disagree, filled, group_by
 
-MAX_CELLS = 50_000_000  # slots × mentions; a cell takes 48 bytes
+MAX_CELLS = 50_000_000  # slots × mentions; a cell takes 56 bytes
 
 
 class Incidence(NamedTuple):
@@ -27,6 +27,7 @@ class Rules(NamedTuple):
 
     exclusive_with: Incidence
     agreement: Agreement
+    next_bearer: Ints  # at attribute · mentions + mention: a ring through all with its distinct value, and a few more
 
 
 class Partitions(NamedTuple):
@@ -36,6 +37,7 @@ class Partitions(NamedTuple):
     size: Ints
     next_member: Ints  # a ring through each cluster
     next_witness: Ints  # a ring through enough members to show all of the cluster's agreement values
+    next_valued: Ints  # a ring through the members that have a distinct value, and perhaps a few others
     absorbed: Ints  # by step: the root that was hung under another
     stamp: Ints  # by step: equal stamps mean equal trails up to that step
     steps: Ints
@@ -55,8 +57,17 @@ def incidence(mentions: int, left: Ints, right: Ints) -> Incidence:
 
 @inner
 def rules_of(mentions: int, constraints: Constraints) -> Rules:
-    exclusive = constraints.exclusive
-    return Rules(incidence(mentions, exclusive[:, 0], exclusive[:, 1]), constraints.agreement)
+    exclusive, value_set = constraints.exclusive, constraints.agreement.value_set
+    next_bearer = filled(len(value_set) * mentions, 0)
+    for attribute in range(len(value_set)):
+        ring, first_in = next_bearer[attribute * mentions :], filled(mentions, NONE)
+        for mention in range(mentions):
+            ring[mention], value = mention, value_set[attribute, mention]
+            if value < ANY:
+                bucket = value % mentions  # A piece of a problem keeps the values of the whole.
+                first = first_in[bucket] = mention if first_in[bucket] == NONE else first_in[bucket]
+                ring[mention], ring[first] = ring[first], mention
+    return Rules(incidence(mentions, exclusive[:, 0], exclusive[:, 1]), constraints.agreement, next_bearer)
 
 
 def check_width(width: int, mentions: int, slots_per_state: int = 1) -> None:
@@ -65,11 +76,9 @@ def check_width(width: int, mentions: int, slots_per_state: int = 1) -> None:
 
 
 def singletons(slots: int, mentions: int) -> Partitions:
-    parent, next_member, next_witness = (np.tile(np.arange(mentions), (slots, 1)) for _ in range(3))
-    absorbed, stamp = np.empty_like(parent), np.empty_like(parent)
-    return Partitions(
-        parent, np.ones_like(parent), next_member, next_witness, absorbed, stamp, np.zeros(slots, np.int64)
-    )
+    parent, members, witnesses, valued = (np.tile(np.arange(mentions), (slots, 1)) for _ in range(4))
+    absorbed, stamp, steps = np.empty_like(parent), np.empty_like(parent), np.zeros(slots, np.int64)
+    return Partitions(parent, np.ones_like(parent), members, witnesses, valued, absorbed, stamp, steps)
 
 
 @in_place
@@ -90,10 +99,13 @@ def roots_by_size(partitions: Partitions, slot: int, first: int, second: int) ->
 def may_merge(partitions: Partitions, rules: Rules, slot: int, small: int, large: int) -> bool:
     """Tell whether every pair in the product of two clusters, given by their roots, is valid."""
     starts, _, others = rules.exclusive_with
-    member = small
+    member, value_set = small, rules.agreement.value_set
     for _ in range(partitions.size[slot, small]):
         for k in range(starts[member], starts[member + 1]):
             if root_of(partitions.parent, slot, others[k]) == large:
+                return False
+        for attribute in range(len(value_set)):
+            if value_set[attribute, member] < ANY and _has_bearer(partitions, rules, slot, large, attribute, member):
                 return False
         member = partitions.next_member[slot, member]
     one, other = small, large
@@ -110,7 +122,10 @@ def may_merge(partitions: Partitions, rules: Rules, slot: int, small: int, large
 def merge(partitions: Partitions, value_set: Ints, slot: int, small: int, large: int, serial: int) -> None:
     """Merge two clusters. No other merge may have the same `serial`, unless it is a replay of this one."""
     adds_witnesses = _shows_new_values(partitions.next_witness, value_set, slot, small, large)
-    _attach(partitions, slot, small, large, 2 * serial + adds_witnesses)
+    adds_valued = partitions.next_valued[slot, small] != small
+    for attribute in range(len(value_set)):
+        adds_valued |= value_set[attribute, small] < ANY
+    _attach(partitions, slot, small, large, 4 * serial + 2 * adds_valued + adds_witnesses)
 
 
 @in_place
@@ -168,6 +183,24 @@ def labels_in(partitions: Partitions, slot: int) -> Ints:
 
 
 @in_place
+def _has_bearer(partitions: Partitions, rules: Rules, slot: int, root: int, attribute: int, mention: int) -> bool:
+    """Tell whether a cluster has the distinct value of a mention outside it.
+
+    Either ring alone would tell, and either can be long, so they are read in step until one ends.
+    """
+    value_set, member, bearer = rules.agreement.value_set, root, mention
+    value = value_set[attribute, mention]
+    while value_set[attribute, member] != value:
+        member = partitions.next_valued[slot, member]
+        bearer = rules.next_bearer[attribute * value_set.shape[1] + bearer]
+        if value_set[attribute, bearer] == value and root_of(partitions.parent, slot, bearer) == root:
+            break
+        if member == root or bearer == mention:
+            return False
+    return True
+
+
+@in_place
 def _attach(partitions: Partitions, slot: int, small: int, large: int, stamp: int) -> None:
     partitions.parent[slot, small] = large
     partitions.size[slot, large] += partitions.size[slot, small]
@@ -185,6 +218,9 @@ def _toggle_rings(partitions: Partitions, slot: int, small: int, large: int, sta
     if stamp & 1:
         ring = partitions.next_witness
         ring[slot, small], ring[slot, large] = ring[slot, large], ring[slot, small]
+    if stamp & 2:
+        ring = partitions.next_valued
+        ring[slot, small], ring[slot, large] = ring[slot, large], ring[slot, small]
 
 
 @in_place
@@ -194,7 +230,7 @@ def _shows_new_values(next_witness: Ints, value_set: Ints, slot: int, small: int
     while True:
         are_equal = True
         for attribute in range(len(value_set)):
-            are_equal &= value_set[attribute, one] == value_set[attribute, other]
+            are_equal &= max(value_set[attribute, one], ANY) == max(value_set[attribute, other], ANY)
         if are_equal:
             one, other = next_witness[slot, one], large
             if one == small:
