@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import chain, count
 from os import PathLike
 from typing import NamedTuple
@@ -41,7 +42,7 @@ class Answers:
             for name, document in self._documents.items()
             if isinstance(document, Document) and document.source and not document.source.is_named
         }
-        self._named = ById((name, None) for name in self._documents if name not in unnamed)
+        self._named = ById((name, document) for name, document in self._documents.items() if name not in unnamed)
         self._unnamed = ByText(unnamed.values())
         self._aligner = Aligner("problem")
         self._name_for: dict[str, str | None] = {}
@@ -90,11 +91,18 @@ class Answers:
         if problem.sentences is None:
             return self._documents.resolve(problem.id)
         words = list(chain.from_iterable(problem.sentences))
-        return (
+        name = (
             self._named.resolve(problem.id)
             or self._unnamed.take_equal(problem.id, words)
             or self._unnamed.take_similar(problem.id, words)
         )
+        if name is None and (name := self._named_by_text.take_equal(problem.id, words)):
+            warn(f"no answer has the id {problem.id}; document {name} has its words, and is taken", self._path)
+        return name
+
+    @cached_property
+    def _named_by_text(self) -> ByText:
+        return ByText(Annotation.of(document) for document in self._named.values() if isinstance(document, Document))
 
     def _numbered(self, document: Document | Listing, problem: Problem) -> tuple[Numbered, list[str]]:
         """Return the clusters in mention numbers, and what is doubtful about them."""

@@ -85,6 +85,12 @@ def shape_of(text: object) -> Shape | None:
 
 
 def unread_coreference(fields: Mapping[str, Any], read: Container[str]) -> list[str]:
-    """Return the other fields that look as if they held coreference."""
-    others = (name for name in fields if name not in read and _SIGN_OF_COREFERENCE.search(name))
-    return [name for name in others if fields[name] and isinstance(fields[name], list | dict)]
+    """Return the other fields that look, by their name or their shape, as if they held coreference."""
+    return [name for name, value in fields.items() if name not in read and _may_be_coreference(name, value)]
+
+
+def _may_be_coreference(name: str, value: object) -> bool:
+    match value:
+        case [[[int(), int()], *_], *_]:
+            return True
+    return bool(value) and isinstance(value, list | dict) and _SIGN_OF_COREFERENCE.search(name) is not None

@@ -46,13 +46,13 @@ def align(fields: Mapping[str, Any]) -> Subtokens:
     return Subtokens(texts, word_of, spelling)
 
 
-def read_map(fields: Mapping[str, Any], name: str, items: int, text: str = "sentences") -> list[int]:
-    """Return a field that gives each item of the field `text` the number of its word or sentence."""
+def read_map(fields: Mapping[str, Any], name: str, items: int) -> list[int]:
+    """Return a field that gives each item of `sentences` the number of its word or sentence."""
     numbers = fields[name]
     if not isinstance(numbers, list) or any(type(number) is not int for number in numbers):
         raise InputError(f"{name} must be a list of whole numbers")
     if len(numbers) != items:
-        raise InputError(f"{name} has {len(numbers)} entries for the {items} tokens of {text}")
+        raise InputError(f"{name} has {len(numbers)} entries for the {items} tokens of sentences")
     # A tokeniser may drop a word, so a number may be skipped, but not most of them.
     if any(left > right for left, right in pairwise([0, *numbers, 2 * items])):
         raise InputError(f"{name} must count upward from 0")

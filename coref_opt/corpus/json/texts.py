@@ -45,8 +45,12 @@ def read_text(fields: Mapping[str, Any], layout: Layout, edges: Iterable[int]) -
     else:
         initials = {item: word for word, item in enumerate(at for at, form in enumerate(items) if form.strip())}
         word_of, forms = [initials.get(item) for item in range(len(items))], [items[item] for item in initials]
-    speakers = _speakers(fields, layout, len(items))
-    sentences = _sentences(initials, len(forms), _sentence_numbers(fields, layout, rows), speakers)
+    if layout.shape is Shape.WORDS:
+        numbers = _by_word(fields, len(items), "sent_id", "sentence_map")
+        speakers = [_by_word(fields, len(items), "speaker", "speakers")]
+    else:
+        numbers, speakers = _sentence_numbers(fields, rows), fields.get("speakers") or []
+    sentences = _sentences(initials, len(forms), numbers, _speakers(speakers, len(items)))
     return Text(items, word_of, forms, sentences, list(accumulate(map(len, rows), initial=0)))
 
 
@@ -71,23 +75,24 @@ def _forms_before_tokenising(fields: Mapping[str, Any], words: int) -> list[str]
     return forms if "subtoken_map" in fields and is_table_of([forms], str) and len(forms) == words else []
 
 
-def _sentence_numbers(fields: Mapping[str, Any], layout: Layout, rows: list[list[str]]) -> list[int]:
-    name = "sent_id" if layout.shape is Shape.WORDS else "sentence_map"
-    if isinstance(fields.get(name), list) or (layout is E2E and fields.get(name) is not None):
-        return read_map(fields, name, sum(map(len, rows)), layout.text)
+def _sentence_numbers(fields: Mapping[str, Any], rows: list[list[str]]) -> list[int]:
+    if fields.get("sentence_map") is not None:
+        return read_map(fields, "sentence_map", sum(map(len, rows)))
     return [number for number, row in enumerate(rows) for _ in row]
 
 
-def _speakers(fields: Mapping[str, Any], layout: Layout, items: int) -> list[str]:
-    rows = fields.get("speakers") or []
-    if layout.shape is Shape.WORDS:
-        names = fields.get("speaker", rows)
-        rows = [names] if is_table_of([names], str, int, type(None)) else []
+def _by_word(fields: Mapping[str, Any], words: int, *names: str) -> list[Any]:
+    """Return the first of these fields that has an entry for each word."""
+    columns = (fields[name] for name in names if is_table_of([fields.get(name)], str, int, type(None)))
+    return next((column for column in columns if len(column) == words), [None] * words)
+
+
+def _speakers(rows: Any, items: int) -> list[str]:
     if not isinstance(rows, list) or not all(isinstance(row, list) for row in rows):
         raise InputError("speakers must be a list of lists, like sentences")
     speakers = ["" if name is None or name in _NO_SPEAKER else str(name) for row in rows for name in row]
     if speakers and len(speakers) != items:
-        raise InputError(f"speakers has {len(speakers)} entries for the {items} tokens of {layout.text}")
+        raise InputError(f"speakers has {len(speakers)} entries for the {items} tokens of sentences")
     return speakers or [""] * items
 
 
