@@ -51,3 +51,11 @@ def test_a_list_that_is_cut_short_is_still_known_for_what_it_is(tmp_path):
     assert list(find_inputs([tmp_path], lambda _: False).values()) == [Kind.CORPUS, Kind.PROBLEMS]
     with pytest.raises(InputError, match="line 16: not valid JSON"):
         list(read_corpus(tmp_path / "corpus"))
+
+
+@pytest.mark.parametrize(("indent", "lines"), [(None, [1, 1]), (1, [1, 3])])
+def test_objects_may_follow_each_other_with_nothing_between(tmp_path, indent, lines):
+    text = "".join(json.dumps(fields, indent=indent) for fields in OBJECTS)
+    assert read(tmp_path, text) == list(zip(lines, OBJECTS, strict=True))
+    with pytest.raises(InputError, match="Extra data"):
+        read(tmp_path, text + ",")

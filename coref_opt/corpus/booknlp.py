@@ -38,7 +38,8 @@ def read_booknlp(path: AnyPath) -> Iterator[Document]:
         raise InputError(f"BookNLP's entities need their words: put {words.name} beside this file", path)
     tokens, sentences = _read_tokens(words)
     mentions, misspelled = [], []
-    for line, (entity, first, last, text) in _rows(path, _MENTION_COLUMNS):
+    for line, (*numbers, text) in _rows(path, _MENTION_COLUMNS):
+        entity, first, last = map(_without_point, numbers)
         if not all(map(is_number, (entity, first, last))) or not int(first) <= int(last) < len(tokens):
             cause = f"expected an entity's number, and a first and last token among the {len(tokens)} of {words.name}"
             raise InputError(f"{cause}, found {entity[:20]!r}, {first[:20]!r} and {last[:20]!r}", path, line)
@@ -58,11 +59,17 @@ def _read_tokens(path: Path) -> tuple[tuple[Token, ...], tuple[Sentence, ...]]:
     for _, rows in groupby(_rows(path, _TOKEN_COLUMNS), lambda row: row[1][0]):
         start = len(tokens)
         for line, (_, number, word) in rows:
-            if number != str(len(tokens)):
-                raise InputError(f"expected token {len(tokens)}, found {number[:20]!r}", path, line)
+            if _without_point(number) != str(len(tokens)) or not word:
+                cause = f"expected token {len(tokens)} and its word, found {number[:20]!r} and {word[:20]!r}"
+                raise InputError(cause, path, line)
             tokens.append(Token(word))
         sentences.append(Sentence(start, len(tokens)))
     return tuple(tokens), tuple(sentences)
+
+
+def _without_point(number: str) -> str:
+    """pandas saves a column of whole numbers as `7.0` once it has held a gap."""
+    return number.removesuffix(".0")
 
 
 def _rows(path: AnyPath, names: tuple[str, ...]) -> Iterator[tuple[int, list[str]]]:

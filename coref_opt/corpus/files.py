@@ -108,7 +108,8 @@ def _read_file(path: AnyPath, predicted: bool) -> Iterator[Document]:
             documents = marked_text.read_marked_text(path)
         case _:
             expected = "CoNLL-U, CoNLL-2012, JSON with a text and clusters, BookNLP's entities, or text with marks"
-            raise InputError(f"not a corpus file: expected {expected}", path, first_line(path)[0])
+            number, start = first_line(path)
+            raise InputError(f"not a corpus file: expected {expected}, found {start[:40]!r}", path, number)
     first = next(documents, None)
     if first is None:
         raise InputError("the file holds no document", path)

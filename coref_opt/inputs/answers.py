@@ -84,7 +84,10 @@ class Answers:
             warn(f"not scored, as no problem has the id: {name_documents(unused)}", self.path)
         if self._lacking_tokens:
             documents = name_documents(self._lacking_tokens)
-            warn(f"tokens that the answer lacks were taken for empty nodes in {documents}", self.path)
+            warn(
+                f"tokens that the answer lacks were taken for empty nodes in {documents}; zeros match by position",
+                self.path,
+            )
         self._aligner.warn()
 
     def _find(self, problem: Problem) -> str | None:

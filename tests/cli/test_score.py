@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -52,3 +54,47 @@ def test_awkward_files(cli, test_data):
             assert {key: json.loads(out)[metric][key] for key in expected} == pytest.approx(expected, abs=1e-9)
     [misnamed] = (folder / "wrong-extension").iterdir()
     assert json.loads(cli("score", misnamed, misnamed, "--json").out)["conll"] == 1
+
+
+@pytest.fixture
+def systems(tmp_path):
+    """A key of six documents, a system that splits the entity in each, and a perfect one."""
+    whole, split = ({f"d{n}": f"Ida/(1) cut her/(1) own/({last})" for n in range(6)} for last in (1, 2))
+    return write(tmp_path / "key", **whole), write(tmp_path / "weak.conllu", **split), f"a_b&c={tmp_path / 'key'}"
+
+
+def test_several_systems_in_one_table(cli, systems):
+    status, out, err = cli("score", *systems)
+    assert (status, err) == (0, "")
+    weak, perfect = (line.split() for line in out.splitlines()[3:5])
+    assert weak == ["MUC", "weak", "50.00", "100.00", "66.67", "[66.67,", "66.67]"]
+    # Of the 64 ways to swap six documents, two give so large a difference.
+    assert (perfect[0], perfect[-4:]) == ("a_b&c", ["+33.33", "[+33.33,", "+33.33]", "0.031"])
+
+
+def test_several_systems_as_json(cli, systems):
+    fields = json.loads(cli("score", *systems, f"again={systems[1]}", "--json", "--per-document").out)
+    assert fields["systems"]["weak"].pop("intervals")["muc"] == pytest.approx([2 / 3, 2 / 3])
+    assert fields["systems"]["weak"] == json.loads(cli("score", *systems[:2], "--json", "--per-document").out)
+    changes = {(pair["system"], pair["against"]): pair["muc"]["value"] for pair in fields["differences"]}
+    assert changes == pytest.approx({("a_b&c", "weak"): 1 / 3, ("again", "weak"): 0, ("again", "a_b&c"): -1 / 3})
+
+
+@pytest.mark.parametrize(("count", "columns"), [(2, 11), (3, 13)])
+def test_systems_as_latex(cli, systems, count, columns):
+    out = cli("score", *systems[:count], "--latex").out
+    assert {line.count(" & ") + 1 for line in out.splitlines() if line.endswith(r"\\")} == {columns}
+    assert "\nweak & 50.00 & 100.00 & 66.67 & " in out
+    assert (r"a\_b\&c & 100.00" in out) == (count == 3)
+
+
+def test_systems_need_names_of_their_own_and_one_form_of_output(cli, systems):
+    assert "two systems are called" in cli("score", *systems, systems[2]).err
+    assert cli("score", *systems, "--latex", "--json").status == 2
+
+
+def test_several_systems_load_no_solver(systems):
+    program = "import sys, coref_opt.cli.app as app; app.run(sys.argv[1:]); print(*sys.modules)"
+    printed = subprocess.check_output([sys.executable, "-c", program, "score", *systems, "--latex"], text=True)
+    assert "toprule" in printed
+    assert not {"coref_opt.solvers", "numba", "scipy"} & set(printed.split())

@@ -83,7 +83,7 @@ def _sentence_numbers(fields: Mapping[str, Any], rows: list[list[str]]) -> list[
 
 def _by_word(fields: Mapping[str, Any], words: int, *names: str) -> list[Any]:
     """Return the first of these fields that has an entry for each word."""
-    columns = (fields[name] for name in names if is_table_of([fields.get(name)], str, int, type(None)))
+    columns = (fields[name] for name in names if is_table_of([fields.get(name)], str, int, float, type(None)))
     return next((column for column in columns if len(column) == words), [None] * words)
 
 
