@@ -64,12 +64,13 @@ def score(
 
 def _named_files(arguments: list[str]) -> dict[str, Path]:
     """Name each system as `NAME=FILE` says, or else after its file, in full where two have one stem."""
-    stems = [stem(argument) for argument in arguments]
+    plain = [text for text in arguments if not all(text.partition("=")) or Path(text).exists()]
+    stems = [stem(text) for text in plain]
     files: dict[str, Path] = {}
-    for argument, short in zip(arguments, stems, strict=True):
+    for argument in arguments:
         name, _, file = argument.partition("=")
-        if not name or not file or Path(argument).exists():
-            name, file = short if short and stems.count(short) == 1 else argument, argument
+        if argument in plain:
+            name, file = (stems.count(stem(argument)) == 1 and stem(argument)) or argument, argument
         if name in files:
             raise InputError(f"two systems are called {name!r}: tell them apart with NAME=FILE")
         files[name] = Path(file)

@@ -33,7 +33,8 @@ class Listing(NamedTuple):
     def unit(self) -> str | None:
         if not self.clusters:
             return None
-        return {tuple: "spans", str: "names"}.get(type(self.clusters[0][0]), "numbers")
+        first = self.clusters[0][0]
+        return "spans" if isinstance(first, tuple) else "names" if isinstance(first, str) else "numbers"
 
     def spans(self, tokens: int | None, side: str) -> list[list[Spans]]:
         """Return the mentions as spans, having checked them against the tokens of the other `side`."""
@@ -113,7 +114,8 @@ def _entries(fields: dict[str, Any], predicted: bool, path: AnyPath, line: int) 
     if name is None or field is None:
         missing = f"the field {'id' if name is None else 'clusters'!r} is missing"
         raise InputError(f"{missing}, and these are no known system's fields: {', '.join(fields):.200}", path, line)
-    if predicted and field == "clusters" and (others := unread_coreference(fields, USUAL)):
+    # A problem may be given back with clusters, and its spans have their shape.
+    if predicted and field == "clusters" and (others := unread_coreference(fields, (*USUAL, "spans", "missed_spans"))):
         warn(f"coreference is read from {' or '.join(USUAL)}, not {', '.join(others)}", path)
     return [(name, fields[field])]
 

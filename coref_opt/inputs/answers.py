@@ -100,7 +100,7 @@ class Answers:
             or self._unnamed.take_similar(problem.id, words)
         )
         if name is None and (name := self._named_by_text.take_equal(problem.id, words)):
-            warn(f"no answer has the id {problem.id}; document {name} has its words, and is taken", self._path)
+            warn(f"no answer has the id {problem.id}; document {name} has its words, and is taken", self.path)
         return name
 
     @cached_property
