@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 .PHONY: demo test lint
 
 demo: $(VENV)/.installed
-	$(BIN)/coref-opt compare --out results/demo --overwrite
+	$(BIN)/coref-opt compare --preset klenner-ailloud --out results/demo --overwrite
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -q -n 2 --dist loadfile

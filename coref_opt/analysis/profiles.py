@@ -14,6 +14,8 @@ from coref_opt.problem.arrays import Floats
 from coref_opt.problem.problem import Problem
 from coref_opt.problem.result import Result, Status, judge
 
+_LEAST_SOFTMAXES = 5  # Fewer rows add up to 1 by chance.
+
 
 class Entry(NamedTuple):
     """A solver's, or the key's, clustering of one document."""
@@ -39,6 +41,7 @@ class Profile(NamedTuple):
     key: Entry | None
     optimum: float | None  # None unless proved
     best: str | None  # the solver whose clustering stands for the optimum, proved or not
+    looks_ranked: bool = False  # Its scores may be those of a model that ranks antecedents.
 
     @property
     def is_infeasible(self) -> bool:
@@ -79,6 +82,16 @@ def priced_key(problem: Problem) -> Result | None:
     return judge(problem, filter(None, found))
 
 
+def _looks_ranked(problem: Problem) -> bool:
+    """Such scores are logits of mentions in a text, or probabilities that a softmax has spread over candidates."""
+    scores = problem.scores
+    if problem.default_objective == "ranking" or (scores.field == "logits" and problem.names is None):
+        return True
+    with_choice = np.bincount(scores.right) > 2
+    totals = np.bincount(scores.right, scores.values)[with_choice]
+    return scores.field == "pairs" and bool((totals > 0.9).sum() >= _LEAST_SOFTMAXES and (totals < 1.01).all())
+
+
 def _profile(problem: Problem, rows: Mapping[str, Row], singletons: str) -> Profile:
     seen: list[list[list[int]]] = []
 
@@ -101,4 +114,6 @@ def _profile(problem: Problem, rows: Mapping[str, Row], singletons: str) -> Prof
     if (priced := priced_key(problem)) is not None:
         scores = score_clusters(problem.gold or [], priced.clusters or [], singletons=singletons)
         key = entry(priced, None, scores)
-    return Profile(problem.id, problem.mentions, entries, key, optimum(rows.values()), best_solver(rows))
+    return Profile(
+        problem.id, problem.mentions, entries, key, optimum(rows.values()), best_solver(rows), _looks_ranked(problem)
+    )

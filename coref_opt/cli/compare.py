@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shlex
 import sys
 from collections.abc import Iterable
 from contextlib import nullcontext
@@ -61,6 +62,7 @@ def compare(
 
     After an interruption, the same command goes on where it stopped.
     """
+    from coref_opt.analysis.summary import analyse
     from coref_opt.comparison.plan import Plan
     from coref_opt.inputs.files import InputFiles
     from coref_opt.inputs.sample import sample_folder
@@ -92,10 +94,11 @@ def compare(
             nullcontext(Workers(jobs or 1)) if scheduler is None else cluster_workers(scheduler) as workers,
             saved_run(plan, source, workers, folder, overwrite=overwrite, progress=True) as comparison,
         ):
+            analysis = analyse(comparison)
             try:
-                print(summary_text(comparison), flush=True)
+                print(summary_text(comparison, analysis, shlex.quote(str(folder))), flush=True)
             finally:  # A reader such as `head` may have closed the pipe.
-                write_report(comparison, folder)
+                write_report(comparison, folder, analysis)
     except KeyboardInterrupt:
         command = "the same command without --overwrite" if overwrite else "the same command"
         print(f"Stopped. Finished documents are saved, and {command} goes on from there.", file=sys.stderr)

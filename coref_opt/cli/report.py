@@ -35,6 +35,7 @@ def report(
     ] = None,
 ) -> None:
     """Write the report again from saved results, with tables and figures for a paper."""
+    from coref_opt.analysis.summary import analyse
     from coref_opt.api.comparison import read_results
     from coref_opt.api.sweep import sweep_thresholds
     from coref_opt.report.folder import write_report
@@ -55,5 +56,5 @@ def report(
         print(sweep_thresholds(folder, **given, jobs=jobs or 1, progress=True), end="\n\n")
     comparison = read_results(folder)
     with ResultFolder(folder).locked():
-        write_report(comparison, folder, for_papers=True, optima=optima, jobs=jobs or 1)
+        write_report(comparison, folder, analyse(comparison, optima, jobs=jobs or 1, progress=True), for_papers=True)
     print(f"Report:             {folder / REPORT}\nTables and figures: {folder / PAPER}")

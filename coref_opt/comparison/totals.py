@@ -38,6 +38,11 @@ class Totals:
         return self.statuses[Status.OPTIMAL]
 
     @property
+    def with_cost(self) -> int:
+        """The documents of which it has a clustering."""
+        return self.proved + self.statuses[Status.FEASIBLE] + self.statuses[Status.INCONSISTENT]
+
+    @property
     def relative_gap(self) -> float | None:
         return relative(self.gap, self.optimum)
 

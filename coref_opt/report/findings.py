@@ -1,4 +1,4 @@
-"""The sentences that open the report. One that calls something higher or lower has a test behind it."""
+"""The sentences that open the report and the summary. One that calls something higher or lower has a test behind it."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from coref_opt.analysis.wording import amount, counted, listed, signed
 from coref_opt.errors import printable
 from coref_opt.metrics.scores import LABELS
 from coref_opt.problem.result import Status
+from coref_opt.solvers.registry import CLASSIC_DECODERS
 
 NAME_START, NAME_END = "\x02", "\x03"
 """These enclose a name, for the page to set it off. No name holds them, since names are made printable."""
@@ -34,7 +35,47 @@ def findings_of(analysis: Analysis, sweep: SweepData | None) -> Findings:
     }
     paragraphs = {question: " ".join(sentences) for question, sentences in answers.items()}
     given = {question: text for question, text in paragraphs.items() if text}
-    return Findings(_headline(analysis), given, list(_cautions(analysis)))
+    return Findings(_headline(analysis), given, [*misfit(analysis), *_cautions(analysis)])
+
+
+def opening(analysis: Analysis) -> Iterator[str]:
+    """Yield the headline, with the size of its solver's gap and of the effect that is still possible."""
+    yield f"{_headline(analysis)}."
+    if not analysis.proved:
+        yield from _distance(analysis)
+    for name in _missing(analysis)[:1]:
+        if analysis.totals[name].gap:
+            yield f"The gap, which is the cost above the optimum, is {_excess(analysis, name)}."
+        gain = analysis.causes.solvers[name].gain["conll"] if analysis.causes else None
+        if gain and gain.low is not None and gain.high is not None and (gain.low or gain.high):
+            low, high = signed(100 * gain.low), signed(100 * gain.high)
+            yield f"Closing it changes F by {low} to {high} points (95% interval)."
+
+
+def misfit(analysis: Analysis, folder: str = "DIR") -> Iterator[str]:
+    """Yield the signs that the optimum is that of the wrong problem, and the command that finds out."""
+    settings, losses = analysis.settings, analysis.causes.solvers if analysis.causes else {}
+    gains = {
+        name: losses[name].gain["conll"] for name in losses if name in CLASSIC_DECODERS and settings.is_built_in(name)
+    }
+    ahead = {name: -gain.value for name, gain in gains.items() if gain.is_significant and gain.value < 0}
+    is_plain = settings.objective not in ("ranking", "consensus")
+    looks_ranked = is_plain and 2 * sum(profile.looks_ranked for profile in analysis.profiles) > len(analysis.profiles)
+    tried = "all,ranking,consensus" if looks_ranked or not is_plain else "all,log-odds"
+    command = f"`coref-opt report {folder} --sweep --objectives {tried}`"
+    if ahead:
+        name = max(ahead, key=lambda name: ahead[name])
+        finding = (
+            f"{_name(name)} scores {amount(100 * ahead[name])} points of CoNLL F above the optimum, so the objective "
+            "or the constraints do not fit these scores."
+        )
+        breaks_some = analysis.totals[name].statuses[Status.INCONSISTENT] and settings.setup
+        checks = ["compare again with `--constraints none`"] if breaks_some else []
+        checks += [] if settings.has_only_weights else [f"try other objectives and thresholds: {command}"]
+        yield finding + f" To find out, {', and '.join(checks)}." * bool(checks)
+    if looks_ranked:
+        hint = f" To try them: {command}." * bool(losses and not ahead)
+        yield f"These look like a ranking model's scores, which the objectives ranking and consensus suit.{hint}"
 
 
 def _headline(analysis: Analysis) -> str:

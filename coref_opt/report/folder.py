@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from coref_opt.analysis.summary import analyse
+from coref_opt.analysis.summary import Analysis, analyse
 from coref_opt.comparison.results import ComparisonData
 from coref_opt.report.page import page_html
 from coref_opt.storage.folder import REPORT, ResultFolder
@@ -13,15 +13,10 @@ from coref_opt.textfile import write_whole
 
 
 def write_report(
-    comparison: ComparisonData,
-    folder: Path,
-    *,
-    for_papers: bool = False,
-    optima: int | None = None,
-    jobs: int | None = None,
+    comparison: ComparisonData, folder: Path, analysis: Analysis | None = None, *, for_papers: bool = False
 ) -> None:
     """Write `summary.json`, `report.html` and, if asked, the tables and figures, which take seconds more."""
-    analysis, sweep = analyse(comparison, optima, jobs=jobs, progress=True), read_sweep(folder)
+    analysis, sweep = analysis or analyse(comparison), read_sweep(folder)
     ResultFolder(folder).write_summary(comparison.to_dict() | analysis.to_dict())
     with write_whole(folder / REPORT) as file:
         file.writelines(page_html(comparison, analysis, sweep))

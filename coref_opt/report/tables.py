@@ -16,7 +16,7 @@ SHOWN_METRICS = ("muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "conll")
 
 def tables_of(analysis: Analysis, sweep: SweepData | None) -> dict[str, Table]:
     """Return the tables that this run has something to put in."""
-    makers = (_overview, _costs, _scores, _differences, _causes, _ties, _optima)
+    makers = (_overview, _costs, _scores, _precision_and_recall, _differences, _causes, _ties, _optima)
     tables = [*(make(analysis) for make in makers), *(sweep_tables(sweep) if sweep else ())]
     return {table.name: table for table in tables if table.rows}
 
@@ -143,6 +143,20 @@ def _scores(analysis: Analysis) -> Table:
     singletons = "kept" if analysis.settings.singletons == "keep" else "dropped"
     caption = f"F from counts summed over documents, singletons {singletons}. {INTERVALS}"
     return Table("scores", "F-scores", caption, ["Solver", *(LABELS[metric] for metric in SHOWN_METRICS)], rows)
+
+
+def _precision_and_recall(analysis: Analysis) -> Table:
+    """Return the table that papers on coreference give."""
+    metrics = ("muc", "bcub", "ceafe")
+    rows = []
+    for name, totals in analysis.totals.items():
+        if scores := totals.scores:
+            counts = [getattr(scores, metric) for metric in metrics]
+            figures = [*(figure for own in counts for figure in (own.precision, own.recall, own.f1)), scores.conll]
+            rows.append([_solver(analysis, name), *(Cell(f"{100 * figure:.1f}") for figure in figures)])
+    header = ["Solver", *(word for metric in metrics for word in (f"{LABELS[metric]} P", "R", "F")), "CoNLL"]
+    caption = f"Precision, recall and F from counts summed over documents.{_marks(analysis)}"
+    return Table("precision-recall", "Precision and recall", caption, header, rows)
 
 
 def _differences(analysis: Analysis) -> Table:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
+from coref_opt.analysis.summary import Analysis, analyse
 from coref_opt.analysis.sweep import SweepData
 from coref_opt.analysis.wording import NOTHING, UNCOMPILED, amount, counted
 from coref_opt.comparison.results import ComparisonData
@@ -15,6 +17,7 @@ from coref_opt.comparison.totals import Totals
 from coref_opt.errors import printable
 from coref_opt.metrics.scores import LABELS
 from coref_opt.problem.result import Status
+from coref_opt.report.findings import NAME_END, NAME_START, misfit, opening
 from coref_opt.report.provenance import pricing
 from coref_opt.report.tables import SHOWN_METRICS, sweep_tables
 from coref_opt.text_table import aligned
@@ -24,8 +27,10 @@ _LONGEST_NAME = 28
 _IDS_SHOWN = 3
 
 
-def summary_text(comparison: ComparisonData) -> str:
-    """Return a table of costs and gaps, a table of F-scores, and notes on how to read them."""
+def summary_text(comparison: ComparisonData, analysis: Analysis | None = None, folder: str = "DIR") -> str:
+    """Return the finding, a table of costs and gaps, a table of F-scores, and notes on how to read them."""
+    analysis = analysis or analyse(comparison)
+    findings = [f"Finding: {' '.join(opening(analysis))}", *(f"Caution: {text}" for text in misfit(analysis, folder))]
     unproved: list[str] = []
     infeasible: list[str] = []
     first_errors: dict[str, Row] = {}
@@ -35,9 +40,10 @@ def summary_text(comparison: ComparisonData) -> str:
             (infeasible if Status.INFEASIBLE in statuses else unproved).append(document)
         first_errors = {name: row for name, row in rows.items() if row.status == Status.ERROR} | first_errors
     blocks = [
+        _paragraphs((text.replace(NAME_START, "").replace(NAME_END, "") for text in findings), indent="  "),
         _paragraphs(_heading(comparison, unproved, infeasible)),
-        _cost_table(comparison, has_unproved=bool(unproved)),
-        _score_table(comparison),
+        _cost_table(comparison, analysis),
+        _score_table(comparison, analysis),
         _paragraphs(_notes(comparison, unproved, first_errors), indent="  "),
     ]
     return "\n\n".join(filter(None, blocks))
@@ -61,8 +67,8 @@ def _heading(comparison: ComparisonData, unproved: list[str], infeasible: list[s
         yield f"No consistent clustering exists for {_listed(infeasible)}."
 
 
-def _cost_table(comparison: ComparisonData, *, has_unproved: bool) -> str:
-    settings, mark = comparison.settings, "?" if has_unproved else ""
+def _cost_table(comparison: ComparisonData, analysis: Analysis) -> str:
+    settings, mark = comparison.settings, "?" if analysis.unproved else ""
     lines = [["solver", f"at optimum{mark}", "proved", "cost", f"gap{mark}", f"gap %{mark}", "seconds"]]
     for name, totals in comparison.totals.items():
         relative = totals.relative_gap
@@ -72,16 +78,20 @@ def _cost_table(comparison: ComparisonData, *, has_unproved: bool) -> str:
                 f"{name} {marks}".rstrip(),
                 f"{totals.at_optimum:,}",
                 f"{totals.proved:,}",
-                amount(totals.cost),
-                amount(totals.gap),
-                amount(None if relative is None else 100 * relative),
+                _covering(totals.cost, totals.with_cost, totals.documents - analysis.infeasible),
+                _covering(totals.gap, totals.with_gap, analysis.proved),
+                _covering(None if relative is None else 100 * relative, totals.with_gap, analysis.proved),
                 NOTHING if name in settings.answers else "~" * bool(totals.uncompiled) + f"{totals.seconds:,.3f}",
             ]
         )
     return _table(lines)
 
 
-def _score_table(comparison: ComparisonData) -> str:
+def _covering(figure: float | None, documents: int, out_of: int) -> str:
+    return amount(figure) + f" on {documents:,}" * (figure is not None and documents < out_of)
+
+
+def _score_table(comparison: ComparisonData, analysis: Analysis) -> str:
     lines = [
         [name, *(f"{100 * totals.scores.f1(metric):.2f}" for metric in SHOWN_METRICS)]
         for name, totals in comparison.totals.items()
@@ -90,7 +100,9 @@ def _score_table(comparison: ComparisonData) -> str:
     if not lines:
         return "There is no key, so there are no F-scores."
     singletons = "kept" if comparison.settings.singletons == "keep" else "dropped"
-    return _table([[f"F1, singletons {singletons}", *(LABELS[metric] for metric in SHOWN_METRICS)], *lines])
+    table = _table([[f"F1, singletons {singletons}", *(LABELS[metric] for metric in SHOWN_METRICS)], *lines])
+    keyed, documents = sum(profile.key is not None for profile in analysis.profiles), len(analysis.profiles)
+    return f"On the {keyed:,} of {documents:,} documents that have a key:\n" * (keyed < documents) + table
 
 
 def _notes(comparison: ComparisonData, unproved: list[str], first_errors: dict[str, Row]) -> Iterator[str]:
@@ -104,12 +116,11 @@ def _notes(comparison: ComparisonData, unproved: list[str], first_errors: dict[s
     if faulty:
         yield (
             "! An inconsistent clustering breaks a constraint: it has a cost and scores, but no gap. "
-            "A missing one has no cost, and scores as empty."
+            'A missing one has no cost, and scores as empty. "on N": the figure covers N documents only.'
         )
     for name, faults in faulty.items():
         error = first_errors.get(name)
-        covered = f"; its gap covers only {totals[name].with_gap:,}" if totals[name].with_gap else ""
-        yield f"  {name}: {faults}{covered}." + (f" On {error.id}: {error.message}" if error else "")
+        yield f"  {name}: {faults}." + (f" On {error.id}: {error.message}" if error else "")
     yield from _differing_provers(comparison)
     if unproved:
         yield f"? Leaves out {_listed(unproved)}, whose optimum is not proved."
@@ -150,6 +161,10 @@ def _table(lines: list[list[str]]) -> str:
 
 
 def _paragraphs(paragraphs: Iterator[str], indent: str = "") -> str:
-    return "\n".join(
-        textwrap.fill(printable(text), _WIDTH, subsequent_indent=indent, break_on_hyphens=False) for text in paragraphs
-    )
+    """Wrap each, but never within a `command`, which is there to be copied."""
+    wrapper = textwrap.TextWrapper(_WIDTH, subsequent_indent=indent, break_on_hyphens=False)
+    lines = []
+    for text in paragraphs:
+        for part in re.split(r"(`coref-opt report [^`]*`)\.? ?", printable(text)):
+            lines += [f"    {part.strip('`')}"] if part.startswith("`coref-opt") else wrapper.wrap(part)
+    return "\n".join(lines)

@@ -83,6 +83,7 @@ _KINDS = {
     "best-first": _Kind(classic.best_first, CLASSIC),
     "closest-first": _Kind(classic.closest_first, CLASSIC),
 }
+CLASSIC_DECODERS = tuple(name for name, kind in _KINDS.items() if kind.handles is CLASSIC)
 
 
 @dataclass(frozen=True)
