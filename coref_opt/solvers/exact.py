@@ -68,6 +68,8 @@ def _take_turns(part: Part, merged_into: Ints, deadline: float) -> Part:
 
     dense = DenseSearch(part, merged_into, deadline) if fits_matrix(part.graph) else None
     is_dense = len(part.graph.weights) >= _LEAST_DENSITY * len(part.graph.names) ** 2
+    if not (dense and is_dense) and part.ceiling == part.graph.weights.clip(min=0).sum() // 2:
+        part = _search_again(part, merged_into, 0, deadline)  # The first turn was too short to bound it.
     cutter, effort = None, _FIRST_TURN
     while is_open():
         effort *= _GROWTH

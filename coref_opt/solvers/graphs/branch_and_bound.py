@@ -64,6 +64,8 @@ class _State(NamedTuple):
 _ROOT = 0
 _BOTH_BRANCHES = 2
 _ARCS_BETWEEN_CLOCK_READS = 20_000
+_SPARSEST = 8  # One pair in so many is positive in a graph that counts as dense.
+_PATHS_PER_ARC_OF_WORK = 4
 _MOST_ARCS_HELD = 50_000_000  # by the stack, at 24 bytes each
 _MOST_ARCS_FOR_SUPPORT = 1_000_000  # Counting it is cubic, and cannot be stopped.
 _MOST_SUPPORTERS = 1000  # of a hub's arcs, the heaviest
@@ -75,7 +77,8 @@ def search(graph: Graph, merged_into: Ints, uses: Ingredients, effort: int, dead
 
     Return the gain outside the unfinished parts (FORBIDDEN if there is no solution), and those parts.
     A part is left unfinished at the deadline, once its search has seen `effort` arcs, or if its stack grows
-    too large. The graph's arcs may be reordered.
+    too large. A dense part that some `effort` does not even suffice to bound only gets a greedy solution.
+    The graph's arcs may be reordered.
     """
     graph, gain = reduce(graph, merged_into, uses.reductions)
     unfinished = [Part(graph, gain, gain) for _ in range(0)]  # Thus numba learns the type of an empty list.
@@ -100,7 +103,9 @@ def _solve(
     graph: Graph, state: _State, merged_into: Ints, uses: Ingredients, effort: int, deadline: float
 ) -> tuple[int, int]:
     """Search one component. Return the best gain and a ceiling, which meet if the search was finished."""
-    stack = [_open(graph, state, _ROOT, uses, True, deadline)]
+    toll = _work_per_arc(graph)
+    is_hurried = toll > 1 and 0 < effort < toll * len(graph.weights)
+    stack = [_open(graph, state, _ROOT, uses, True, -np.inf if is_hurried else deadline)]
     next_clock_read, is_stopped = effort, False
     while stack:
         top, frame = len(stack) - 1, stack[-1]
@@ -116,7 +121,7 @@ def _solve(
             for node in range(len(frame.best)):
                 frame.best[node] = merged_into[frame.graph.names[node]]
         if not is_stopped and state.branches_opened[top] < _BOTH_BRANCHES and state.cutoff[top] < state.ceiling[top]:
-            effort -= len(frame.slack)
+            effort -= toll * len(frame.slack)
             if effort <= next_clock_read:
                 next_clock_read = max(effort - _ARCS_BETWEEN_CLOCK_READS, 0)
                 is_stopped = effort < 0 or is_past(deadline) or _arcs_held(stack) > _MOST_ARCS_HELD
@@ -130,6 +135,17 @@ def _solve(
             others = state.branch_ceiling[parent] - state.ceiling[top]
             state.branch_ceiling[parent] = added(others, state.incumbent[top])
     return state.incumbent[_ROOT], state.ceiling[_ROOT] if is_stopped else state.incumbent[_ROOT]
+
+
+@in_place
+def _work_per_arc(graph: Graph) -> int:
+    """Bounding a graph looks at each path of two positive edges, and a dense graph has many more than arcs."""
+    size, positive = len(graph.names), 0
+    for weight in graph.weights:
+        positive += weight > 0
+    if positive * _SPARSEST < size * size:
+        return 1
+    return 1 + positive * positive // (size * len(graph.weights) * _PATHS_PER_ARC_OF_WORK)
 
 
 @inner
