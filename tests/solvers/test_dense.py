@@ -104,7 +104,7 @@ def test_branching_alone_finds_the_optimum_and_every_pause_has_a_valid_ceiling(m
         part, merged_into = Part(graph, FORBIDDEN, 2**55), np.arange(size)
         searcher = search.DenseSearch(part, merged_into, math.inf)
         while part.gain < part.ceiling:
-            part = searcher.prove(part, 1)
+            part = searcher.prove(part, search._WORK_OF_A_ROUND)
             assert matrix.gain_of(merged_into) == part.gain <= best <= part.ceiling, seed
 
 
@@ -150,3 +150,16 @@ def test_plain_python_takes_the_same_steps():
 
     for seed in range(20):
         assert steps("never", seed) == steps("always", seed), seed
+
+
+@pytest.mark.parametrize("density", [0, 1])
+def test_a_part_that_the_first_turn_cannot_afford_to_bound(monkeypatch, density):
+    # Five groups of 40, any two of which a few pairs would join.
+    draw = random.Random(0)
+    weights = [(i, j, 2 if i % 5 == j % 5 else draw.choice([-3] * 49 + [1])) for i, j in combinations(range(200), 2)]
+    problem, least = co.Problem(200, weights=weights), sum(w == 1 for _, _, w in weights)
+    unreduced = Ingredients(reductions=False)
+    assert solve_on_graph(problem, math.inf, unreduced, 50).bound == 0
+    monkeypatch.setattr(exact, "_LEAST_DENSITY", density)
+    outcome = solve_on_graph(problem, math.inf, unreduced, 50, exact._take_turns)
+    assert problem.cost(clusters_of(outcome.labels)) == outcome.bound / 1e6 == least

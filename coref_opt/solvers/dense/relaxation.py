@@ -7,6 +7,7 @@ A pair's reduced weight is its weight less what the rows charge it.
 from __future__ import annotations
 
 import copy
+import time
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ from coref_opt.solvers.dense.matrix import Matrix, membership, summed
 _STIFFEST, _SOFTEST, _SOFTENING = 2.0, 0.15, 0.8
 _SMALLEST_STAR, _LARGEST_STAR = 4, 24  # The limit rises by one in each round.
 _LEAST_SEED = 0.1  # how far a pair must be joined to be a seed
-_MOST_SEEDS = 200_000  # in a round; otherwise one for each positive pair
+_MOST_SEEDS = 100_000  # in a round; otherwise one for each positive pair
 _ROOM_PER_SEED = 8
 _CENTRES_PER_ROUND, _SWEEPS_PER_CENTRE = 2, 5
 _LARGEST_SUM = 2**60
@@ -56,8 +57,8 @@ class Relaxation:
         child = copy.copy(self)
         child.matrix, child._stars = matrix, self._stars @ membership(group_of)
         child._unit, child._prices, sizes = matrix.typical_weight(), self._prices.copy(), np.bincount(group_of)
-        reduced = matrix.weights + child._rebates(self._prices * self._stiffness)
-        child._centre_on(summed(self.joined(), group_of) / np.outer(sizes, sizes), reduced)
+        _, reduced, scale = child.bound()
+        child._centre_on(summed(self.joined(), group_of) / np.outer(sizes, sizes), reduced / scale)
         return child
 
     def joined(self) -> Floats:
@@ -67,19 +68,21 @@ class Relaxation:
 
     def improve(self, deadline: float) -> tuple[float, int]:
         """Add stars, adjust all prices, and drop the stars without one. Return about the ceiling, and the work."""
-        self._add(*self._violated_stars(deadline))
+        violated = self._violated_stars(deadline)
+        if time.perf_counter() >= deadline:
+            return np.inf, 0
+        self._add(*violated)
         held, limits = self._stars, self._limits().astype(np.float64)
         sizes = np.diff(held.indptr).astype(np.int64)
         entries = int((sizes * (sizes - 1) // 2).sum())
         starts = np.zeros(len(sizes) + 1, np.uint32)
         rows = stars.Rows(starts, np.empty(entries, np.uint32), np.empty(entries, np.int32), np.empty(len(sizes)))
-        spelt = stars.Stars(held.indptr.astype(np.int64), held.indices.astype(np.int64), held.data, self._prices)
-        stars.write_rows(spelt, self._leaning, rows)
+        stars.write_rows(self._arrays(), self._leaning, rows)
         for _ in range(_CENTRES_PER_ROUND):
             joined = self._leaning.clip(0, 1)
             self._leaning += joined - self._centre
             self._centre = joined
-            stars.adjust_prices(rows, limits, self._prices, self._leaning.reshape(-1), _SWEEPS_PER_CENTRE)
+            stars.adjust_prices(rows, limits, self._prices, self._leaning.reshape(-1), _SWEEPS_PER_CENTRE, deadline)
         reduced = self._leaning - self._centre
         estimate = self._stiffness * float(reduced.clip(min=0).sum() + (self._prices * limits).sum())
         softening = max(_SOFTENING, _SOFTEST * self._unit / self._stiffness)
@@ -91,12 +94,12 @@ class Relaxation:
     def bound(self) -> Bound:
         weights, prices = self.matrix.weights, self._prices * self._stiffness
         # No sum below is larger than this, times the scale.
-        size = float(np.abs(weights).sum() + (prices * abs(self._stars).sum(axis=1) ** 2).sum()) + 1
+        size = float(np.abs(weights).sum() + (prices * self._totals(np.abs(self._stars.data)) ** 2).sum()) + 1
         scale = max(int(_LARGEST_SUM / size), 1)
         whole = (prices * min(scale, _LARGEST_SUM / size)).astype(np.int64)
-        reduced = weights * scale + self._rebates(whole)
+        reduced = weights * scale
+        stars.charge(self._arrays(), whole, reduced)
         reduced[self.matrix.is_forbidden] = -_LARGEST_SUM
-        np.fill_diagonal(reduced, 0)
         return Bound(int(reduced.clip(min=0).sum()) // 2 + int(whole @ self._limits()), reduced, scale)
 
     def _centre_on(self, centre: Floats, reduced: Floats | Ints) -> None:
@@ -105,13 +108,15 @@ class Relaxation:
         self._leaning = np.where(is_open, centre + reduced / self._stiffness, -np.inf)
 
     def _limits(self) -> Ints:
-        limits: Ints = ((self._stars * self._stars).sum(axis=1) - self._stars.sum(axis=1)) // 2
-        return limits
+        return self._totals(self._stars.data * (self._stars.data - 1) // 2)
 
-    def _rebates(self, prices: np.ndarray) -> np.ndarray:
-        """Return the opposite of what the rows charge each pair."""
-        rebates: np.ndarray = (self._stars.T @ (self._stars * prices[:, None])).toarray(order="C")
-        return rebates
+    def _totals(self, by_entry: Ints) -> Ints:
+        totals: Ints = np.diff(np.append(0, by_entry.cumsum())[self._stars.indptr])
+        return totals
+
+    def _arrays(self) -> stars.Stars:
+        held = self._stars
+        return stars.Stars(held.indptr.astype(np.int64), held.indices.astype(np.int64), held.data, self._prices)
 
     def _violated_stars(self, deadline: float) -> tuple[csr_array, Floats]:
         joined, size = self.joined(), len(self._leaning)

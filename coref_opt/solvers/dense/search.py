@@ -21,6 +21,7 @@ _LEAST_PROGRESS = 0.2  # the share of the gap that so many rounds must close, to
 _ROUNDS_BETWEEN_ROUNDINGS = 4
 _ROUNDING_SWEEPS = 10
 _MOST_MOVES = 1_000_000  # that are offered in one run of the annealing
+_FAVOUR = 8  # After a turn that found a better solution, the next is so many times as long.
 _WORK_OF_A_ROUND = 20_000  # besides that which grows with its size
 _MOST_CELLS_HELD = 30_000_000  # by the open branches, at 25 bytes each
 
@@ -47,29 +48,33 @@ class DenseSearch:
         self._gain = part.gain // self._step  # as all gains here, in steps
         if part.gain < 0:
             self._offer(np.arange(len(part.graph.names)))
+        self._annealing_pays, self._work_left = False, 0
         root = Relaxation(self._matrix, self._random)
         self._open = [_Branch(root, np.arange(len(part.graph.names)), 0, part.ceiling // self._step, _ROOT_PATIENCE)]
 
     def anneal(self, part: Part, work: int) -> Part:
         """Look for a better solution than the part's, with about so many cells of the matrix seen."""
         self._gain = max(self._gain, part.gain // self._step)
-        size = len(self._graph.names)
+        size, before = len(self._graph.names), self._gain
+        work *= _FAVOUR if self._annealing_pays else 1
         sweeps = max(min(work // size**2, _MOST_MOVES // size), 1)
         for _ in range(max(work // (sweeps * size**2), 1)):
             if self._gain * self._step == part.ceiling or time.perf_counter() >= self._deadline:
                 break
             self._offer(anneal(self._matrix, np.arange(size), sweeps, self._random, self._deadline, is_hot=True))
+        self._annealing_pays = self._gain > before
         return part._replace(gain=self._gain * self._step)
 
     def prove(self, part: Part, work: int) -> Part:
         """Go on, depth first, until the proof, the deadline or so much work."""
         self._gain = max(self._gain, part.gain // self._step)
-        while self._open and work > 0 and time.perf_counter() < self._deadline:
+        self._work_left += work
+        while self._open and self._work_left > 0 and time.perf_counter() < self._deadline:
             branch = self._open[-1]
             if branch.ceiling <= self._gain:
                 self._open.pop()
             elif not self._has_stalled(branch):
-                work -= self._improve(branch)
+                self._work_left -= self._improve(branch)
             elif sum(other.relaxation.matrix.weights.size for other in self._open) < _MOST_CELLS_HELD:
                 self._open += self._children(self._open.pop())
             else:
@@ -83,7 +88,7 @@ class DenseSearch:
         """Run a round of the relaxation, and now and then look for a solution near it. Return the work."""
         estimate, work = branch.relaxation.improve(self._deadline)
         branch.estimates.append(branch.gain + estimate)
-        if len(branch.estimates) % _ROUNDS_BETWEEN_ROUNDINGS == 0:
+        if len(branch.estimates) % _ROUNDS_BETWEEN_ROUNDINGS == 0 and time.perf_counter() < self._deadline:
             self._round(branch)
         if branch.estimates[-1] < self._gain + 1:
             self._tighten(branch)

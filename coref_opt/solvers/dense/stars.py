@@ -63,7 +63,7 @@ class Growth(NamedTuple):
 
 @kernel
 def find_stars(
-    seeds: Ints, most_nodes: int, room: int, growth: Growth, leaning: Floats, found: Stars, end: float
+    seeds: Ints, most_nodes: int, room: int, growth: Growth, leaning: Floats, found: Stars, deadline: float
 ) -> int:
     """Grow a star from each seed, a centre and a leaf, until their pairs fill `room`. Count the violated ones.
 
@@ -71,7 +71,7 @@ def find_stars(
     """
     count = 0
     for seed in range(len(seeds)):
-        if room <= 0 or (seed % _SEEDS_BETWEEN_CLOCK_READS == 0 and is_past(end)):
+        if room <= 0 or (seed % _SEEDS_BETWEEN_CLOCK_READS == 0 and is_past(deadline)):
             break
         first = found.starts[count]
         size, excess = _grow(seeds[seed, 0], seeds[seed, 1], first, most_nodes, growth, found)
@@ -131,10 +131,12 @@ def write_rows(stars: Stars, leaning: Floats, rows: Rows) -> None:
 
 
 @kernel
-def adjust_prices(rows: Rows, limits: Floats, prices: Floats, leaning: Floats, sweeps: int) -> None:
+def adjust_prices(rows: Rows, limits: Floats, prices: Floats, leaning: Floats, sweeps: int, deadline: float) -> None:
     """Hildreth's method: move each row's price toward the one at which the row is just kept. `leaning` is flat."""
     starts, pairs, coefficients, steps = rows
     for _ in range(sweeps):
+        if is_past(deadline):
+            break
         for row in range(len(limits)):
             excess = -limits[row]
             for entry in range(starts[row], starts[row + 1]):
@@ -144,6 +146,17 @@ def adjust_prices(rows: Rows, limits: Floats, prices: Floats, leaning: Floats, s
                 prices[row] += change
                 for entry in range(starts[row], starts[row + 1]):
                     leaning[pairs[entry]] -= change * coefficients[entry]
+
+
+@kernel
+def charge(stars: Stars, whole_prices: Ints, reduced: Ints) -> None:
+    """Take from each pair what the rows charge it at these prices."""
+    starts, nodes, numbers, _ = stars
+    for star in range(len(whole_prices)):
+        for one in range(starts[star], starts[star + 1]):
+            for other in range(starts[star], starts[star + 1]):
+                if other != one:
+                    reduced[nodes[one], nodes[other]] += whole_prices[star] * numbers[one] * numbers[other]
 
 
 @kernel
