@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 import coref_opt as co
-from coref_opt.problem.judge import clusters_of, labels_of
+from coref_opt.problem.judge import clusters_of
 from coref_opt.problem.result import judge_labels
 
 TOLERANCE = 1e-6
@@ -59,10 +59,8 @@ def lazy_rows(problem: co.Problem, time_limit: float) -> co.Result:
             if (within := _cut_cycles(block, start + time_limit)) is None:
                 return co.Result("unknown", seconds=time.perf_counter() - start)
             labels[group] = labels.max() + 1 + within
-    seconds, clusters = time.perf_counter() - start, clusters_of(labels.astype(np.int64))
-    return judge_labels(
-        problem, labels_of(clusters, problem.mentions), bound_units=round(problem.cost(clusters) * 1e6), seconds=seconds
-    )
+    seconds, labels = time.perf_counter() - start, labels.astype(np.int64)
+    return judge_labels(problem, labels, bound_units=problem.judge.cost(labels), seconds=seconds)
 
 
 def _cut_cycles(weights: np.ndarray, deadline: float) -> np.ndarray | None:
