@@ -23,7 +23,7 @@ _NUMBER = re.compile(r"([0-9]+)(?:[.,]0+)?")
 _RANGE = re.compile(r"[\[(]?([0-9]{1,9}) *[-–:,] *([0-9]{1,9})[\])]?")
 _ROUNDED = re.compile(r"[0-9]([.,][0-9]+)?E\+[0-9]{2}")
 _THOUSANDS = re.compile(r"[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
-_FOR_IDS = "for ids of your own, name the columns id1 and id2"
+FOR_IDS = "for ids of your own, name the columns id1 and id2"
 
 
 class Rows:
@@ -166,12 +166,12 @@ def token_span(first: str, last: str) -> int | Spans:
 def number_or_span(cell: str) -> int | Spans:
     if number := _NUMBER.fullmatch(cell):
         if float(number[1]) >= MAX_MENTIONS:
-            raise InputError(f"mention {number[1][:40]} is past the limit of {MAX_MENTIONS:,} mentions; {_FOR_IDS}")
+            raise InputError(f"mention {number[1][:40]} is past the limit of {MAX_MENTIONS:,} mentions; {FOR_IDS}")
         return int(float(number[1]))
     ranges = [_RANGE.fullmatch(part.strip()) for part in cell.split("+")]
     if not all(ranges):
         cause = f"expected a mention's number or its tokens, such as 7 or 3-5, found {cell[:40]!r}"
-        raise InputError(f"{cause}; {_FOR_IDS}")
+        raise InputError(f"{cause}; {FOR_IDS}")
     spans = tuple(sorted((int(ends[1]), int(ends[2])) for ends in ranges if ends))
     if any(first > last for first, last in spans):
         raise InputError(f"the span {cell[:40]!r} ends before it starts")

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from coref_opt.errors import InputError, warn
-from coref_opt.inputs.score_cells import Name
+from coref_opt.inputs.score_cells import FOR_IDS, Name
 from coref_opt.inputs.score_rows import Table
 from coref_opt.linguistics.discourse import text_order
 from coref_opt.problem.problem import Problem
@@ -18,6 +18,7 @@ from coref_opt.problem.problem import Problem
 _FIELDS = {"probability": "pairs", "logit": "logits", "match weight": "logits", "weight": "weights"}
 _ROUNDING = 0.05  # how far above 1 a printed softmax may add up
 _LEAST_DUMMY = 1e-30  # A printed 0 would make all candidates infinite, and so equal.
+_MOST_UNNAMED = 100_000  # mentions, unless the rows name one in a hundred
 
 
 def problem_of(table: Table, one_per_source: bool = False, mentions: int = 0) -> Problem:
@@ -25,6 +26,9 @@ def problem_of(table: Table, one_per_source: bool = False, mentions: int = 0) ->
     names: list[Any] = sorted(table.line_of, key=_order)
     number_of: dict[Name, int] = {name: name if table.naming is int else number for number, name in enumerate(names)}
     size = max(mentions, number_of[names[-1]] + 1)
+    if size > max(mentions, len(names) + _MOST_UNNAMED, 100 * len(names)):
+        cause = f"mention {names[-1]} implies {size:,} mentions, of which the rows name {len(names):,}; {FOR_IDS}"
+        raise InputError(cause, table.path, table.line_of[names[-1]])
     fields: dict[str, Any] = {} if table.naming is int else {"names" if table.naming is str else "spans": names}
     if one_per_source:
         if not table.layout.sources:

@@ -152,6 +152,7 @@ class TestOverACorpus:
         (CLEAN + "d,2,2,1", "line 4: mention 2 is paired with itself"),
         (CLEAN + "d,-1,2,1", "line 4: expected a mention's number"),
         (CLEAN + "d,0,99999999999,1", "line 4: .* past the limit"),
+        ("i,j,p\n0,999999,0.9", "line 2: mention 999999 implies 1,000,000 mentions, of which the rows name 2; for ids"),
         (CLEAN + ",0,2,1", "line 4: the document is missing"),
         (CLEAN + "d,0-1,2-3,1", "line 4: .* some mentions by number and others by span"),
         (CLEAN + "e,0-1,2,1", "line 4: one mention is a number and one a span"),
