@@ -26,13 +26,11 @@ co.solve(problem), co.solve(problem, "beam", width=1)
 """
 FIRST_ANSWERS = {"the README's example": ["-c", EXAMPLE], "`compare` on the sample": [*COMMAND, "compare"]}
 # The first release has no command for it, but compiles all that a solver may need at its first use.
+# This leaves out its classifier, in the baseline's favour.
 COMPILE_BY_USE = """
-import numpy as np, coref_opt as co
-from coref_opt.scorers.memory_based.ib1 import Classifier, memorise
+import coref_opt as co
 for solver in ("exact", "beam", "best-first"):
     co.solve(co.Problem(0, pairs=[]), solver)
-vectors = np.eye(2, dtype=np.int64)
-Classifier(memorise(vectors, vectors), 1).class_counts(vectors)
 """
 
 
