@@ -21,7 +21,7 @@ def test_version(cli):
     assert cli("--version") == (0, f"coref-opt {version('coref-opt')}\n", "")
 
 
-@pytest.mark.parametrize("arguments", [["compile"], ["compare", "--colour"], ["score"], ["compare", "--jobs", "x"]])
+@pytest.mark.parametrize("arguments", [["decompile"], ["compare", "--colour"], ["score"], ["compare", "--jobs", "x"]])
 def test_bad_usage_is_one_line_and_status_2(cli, arguments):
     status, out, err = cli(*arguments)
     assert (status, out, err.count("\n")) == (2, "", 1)

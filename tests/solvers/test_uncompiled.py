@@ -49,7 +49,7 @@ def signatures():
     kernels = (each for each in gc.get_objects() if type(each) is Kernel)
     return {(k.__module__, k.__name__): len(k.machine_code.run.signatures) if k.machine_code else 0 for k in kernels}
 
-assert run(["compile"]) == 0
+assert run(["compile", "--jobs", "1"]) == 0
 for module in pkgutil.walk_packages(co.__path__, "coref_opt."):
     if "@kernel" in module.module_finder.find_spec(module.name).loader.get_source(module.name):
         importlib.import_module(module.name)
