@@ -72,6 +72,8 @@ def _features(discourse: Discourse) -> list[dict[str, str]]:
                 "ending": f"{phrase.kind} {phrase.lemma[-3:]}",
                 "long ending": f"{phrase.kind} {phrase.lemma[-5:]}",
                 "shape": f"{phrase.kind} {bool(article)} {bool(rest_of_name)} {phrase.number}",
+                "role": f"{phrase.kind} {bool(rest_of_name)} {phrase.function}",
+                "rest of name": " ".join(tokens[n].upos for n in rest_of_name),
                 "gender": f"{phrase.kind} {phrase.gender}",
                 "named entity": tag_at.get(phrase.head, ""),
                 "preposition": next((lemma_of(tokens[n]) for n in tree.dependents(phrase.head, "case")), ""),

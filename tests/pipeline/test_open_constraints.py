@@ -101,3 +101,9 @@ def test_a_folder_of_the_first_release_resumes_unless_a_new_flag_is_on(cli, tmp_
     after = co.read_results(folder)
     # The set-up is also in the name of the default folder.
     assert (after.rows, after.settings.setup) == (before.rows, before.settings.setup)
+
+
+def test_a_stored_model_of_version_2_gives_the_classes_that_it_did():
+    problem = co.Model.load(STORED.parent / "models-v2" / "semantic.json.gz").problem(typed_texts(1)[0])
+    assert [values[0] for values in problem.agree["class"]] == ["<person>"] * 2 + ["<other>", "<person>", "<other>"]
+    assert problem.need_anchor == (HE, IT)
