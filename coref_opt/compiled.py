@@ -116,6 +116,10 @@ def timed(attempt: Callable[[float], Value], time_limit: float, *, may_repeat: b
             value = attempt(start + time_limit)
         except _Restart:
             continue
+        except SystemError as error:  # This is how numba reports a Ctrl-C that comes while a kernel returns.
+            if _was_interrupted(error):
+                raise KeyboardInterrupt from None
+            raise
         finally:
             _thread.timing = outer
         end = time.perf_counter()
@@ -206,6 +210,12 @@ class Kernel:
 
             self.machine_code = MachineCode(self._function, self._store)
         return self.machine_code
+
+
+def _was_interrupted(error: BaseException | None) -> bool:
+    while isinstance(error, SystemError):
+        error = error.__cause__
+    return isinstance(error, KeyboardInterrupt)
 
 
 def _mode() -> str:

@@ -30,9 +30,11 @@ def test_examples_on_a_page(page, tmp_path, monkeypatch):
             failed, attempted = doctest.DocTestRunner().run(example, clear_globs=False)
             assert (failed, attempted > 0) == (0, True), block
             names = example.globs
-        for command in re.findall(r"^\$ (.*)", block, re.M):
+        for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.M):
             finished = subprocess.run(command, shell=True, capture_output=True, text=True)
             assert finished.returncode == 0, f"{command}\n{finished.stderr}"
+            loosely = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+            assert not shown or doctest.OutputChecker().check_output(shown, finished.stdout, loosely), finished.stdout
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

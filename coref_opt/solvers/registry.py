@@ -106,20 +106,14 @@ class Solver:
     def run(self, problem: Problem, time_limit: float = DEFAULT_TIME_LIMIT) -> Result:
         """Solve, then price and verify the answer. Only the solving is timed."""
         check_time_limit(time_limit)
-        try:
-            if isinstance(self.method, str):
-                _KINDS[self.method].handles.check(self.name, problem)
-                is_ranking = isinstance(problem.judge.objective, Ranking)
-                function = _ready(self.method, tuple(self.options.items()), is_ranking)
-            else:
-                function = partial(_decode, self.method)
-            outcome, timing = timed(partial(function, problem), time_limit, may_repeat=isinstance(self.method, str))
-            return replace(judged(problem, outcome, timing.seconds), uncompiled=timing.uncompiled)
-        except SystemError as error:
-            # This is how numba reports a Ctrl-C that comes while a kernel returns.
-            if _was_interrupted(error):
-                raise KeyboardInterrupt from None
-            raise
+        if isinstance(self.method, str):
+            _KINDS[self.method].handles.check(self.name, problem)
+            is_ranking = isinstance(problem.judge.objective, Ranking)
+            function = _ready(self.method, tuple(self.options.items()), is_ranking)
+        else:
+            function = partial(_decode, self.method)
+        outcome, timing = timed(partial(function, problem), time_limit, may_repeat=isinstance(self.method, str))
+        return replace(judged(problem, outcome, timing.seconds), uncompiled=timing.uncompiled)
 
 
 def solve(
@@ -256,9 +250,3 @@ def judged(problem: Problem, outcome: Outcome, seconds: float) -> Result:
     status = Status.INFEASIBLE if outcome.is_infeasible else Status.UNKNOWN
     bound = None if outcome.bound is None else outcome.bound / UNITS
     return Result(status, bound=bound, seconds=seconds, message=outcome.message)
-
-
-def _was_interrupted(error: BaseException | None) -> bool:
-    while isinstance(error, SystemError):
-        error = error.__cause__
-    return isinstance(error, KeyboardInterrupt)

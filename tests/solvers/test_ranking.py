@@ -54,7 +54,8 @@ def test_a_long_chain_of_near_equal_antecedents_is_cut_at_its_start():
 
 @pytest.mark.parametrize("solver", ["exact", "ilp"])
 def test_out_of_time_leaves_left_to_right_and_a_valid_bound(solver):
-    result = co.solve(TRAP, solver, time_limit=0)
+    result = co.solve(TRAP.replace(mentions=5, logits=[*TRAP.logits, (3, 4, 1)]), solver, time_limit=0)
+    assert [result.clusters[place] for place in result.proved_clusters] == [[3, 4]]
     assert (result.status, result.cost, result.bound) == ("feasible", 4, 0)
     assert "time limit" in result.message
 

@@ -45,7 +45,7 @@ def _by_component(piece: Piece, deadline: float, improve: Callable[[Piece, Found
     costs = np.zeros(piece.mentions, np.int64)
     np.add.at(costs, component, Ranking().regrets(piece.edges, labels))
     costs[component[needs.mentions[~needs.met_by(labels[piece.edges.left] == labels[piece.edges.right])]]] = BARRED
-    paying, bound = np.flatnonzero(costs), 0
+    paying, bounds = np.flatnonzero(costs), np.zeros_like(costs)
     cutter = Cutter(piece, component) if len(paying) else None
     for label in paying[np.argsort(np.bincount(component)[paying], kind="stable")].tolist():
         if cutter is None or time.perf_counter() >= deadline:
@@ -55,13 +55,14 @@ def _by_component(piece: Piece, deadline: float, improve: Callable[[Piece, Found
         found = improve(part, start)
         if found.bound >= BARRED:
             return INFEASIBLE
-        labels[part.members], costs[label], bound = part.members[found.labels], found.cost, bound + found.bound
+        labels[part.members], costs[label], bounds[label] = part.members[found.labels], found.cost, found.bound
     # Parting what no pair holds together never costs more.
     labels = connected(piece, piece.edges.counts, labels)
     kept = None if (costs == BARRED).any() else labels
     if not proves:
         return Outcome(kept, message=UNMET_NEED if kept is None else None)
-    return Outcome(kept, bound, OUT_OF_TIME if time.perf_counter() >= deadline else OTHER_LIMIT)
+    message = OUT_OF_TIME if time.perf_counter() >= deadline else OTHER_LIMIT
+    return Outcome(kept, int(bounds.sum()), message, is_proved=(costs == bounds)[component])
 
 
 def _components(piece: Piece) -> Ints:
