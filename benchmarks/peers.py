@@ -70,7 +70,7 @@ def _cut_cycles(weights: np.ndarray, deadline: float) -> np.ndarray | None:
     variable = np.zeros(weights.shape, np.int32)
     variable[left, right] = variable[right, left] = np.arange(count)
     highs = highspy.Highs()
-    for option, value in {"output_flag": False, "threads": 1, "mip_rel_gap": 0.0, "mip_abs_gap": 1e-7}.items():
+    for option, value in {"output_flag": False, "mip_rel_gap": 0.0, "mip_abs_gap": 1e-7}.items():
         highs.setOptionValue(option, value)
     highs.addVars(count, (costs == -np.inf) * 1.0, (costs != np.inf) * 1.0)
     highs.changeColsCost(count, np.arange(count), np.where(np.isfinite(costs), costs, 0))
@@ -90,8 +90,10 @@ def _cut_cycles(weights: np.ndarray, deadline: float) -> np.ndarray | None:
         # The time limit of an LP counts from the first run.
         highs.setOptionValue("time_limit", left_over + (0 if is_whole else highs.getRunTime()))
         highs.run()
-        if highs.getModelStatus() != highspy.HighsModelStatus.kOptimal:
+        if highs.getModelStatus() == highspy.HighsModelStatus.kTimeLimit:
             break
+        if highs.getModelStatus() != highspy.HighsModelStatus.kOptimal:
+            raise RuntimeError(f"HiGHS ended with {highs.getModelStatus()}")
         cut = np.array(highs.getSolution().col_value).clip(0, 1)
     return None
 
