@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
 from itertools import product
 
 from coref_opt.analysis.wording import listed
@@ -12,31 +13,48 @@ from coref_opt.problem.constraints import Constraint, Value
 from coref_opt.problem.problem import Problem
 
 _LONGEST_TEXT = 40
+_RULES = {"exclusive": "exclusive", "must_link": "must-link", "needs": "need", "need_anchor": "anchor"}
 
 
-def mention_words(problem: Problem, mention: int) -> str:
-    if not (texts := problem.texts or problem.names):
-        return f"#{mention}"
-    text = texts[mention]
-    shortened = text if len(text) <= _LONGEST_TEXT else f"{text[: _LONGEST_TEXT - 3]}..."
-    return f'"{printable(shortened)}" #{mention}'
+@dataclass(frozen=True)
+class Wording:
+    """Puts a problem's mentions and constraints into words."""
 
+    problem: Problem
+    exclusive_rule: str | None = None
 
-def constraint_words(problem: Problem, constraint: Constraint) -> str:
-    first, *others = (mention_words(problem, mention) for mention in constraint.mentions)
-    if constraint.kind == "needs":
-        return f"{first} needs {'one of ' if len(others) > 1 else ''}{listed(others, 8)}"
-    if constraint.kind == "need_anchor":
-        return f"{listed([first, *others], 8)} cannot make an entity without being tied to an anchor"
-    if constraint.attribute is None:
-        demand = "are exclusive" if constraint.kind == "exclusive" else "must be linked"
-        return f"{first} and {others[0]} {demand}"
-    if constraint.kind == "distinct":
-        value = problem.distinct[constraint.attribute][constraint.mentions[0]]
-        return f"{first} and {others[0]} have the same {printable(f'{constraint.attribute} ({value})')}"
-    column = problem.agree[constraint.attribute]
-    values = " against ".join("/".join(map(str, column[mention] or ())) for mention in constraint.mentions)
-    return f"{first} and {others[0]} disagree in {printable(f'{constraint.attribute} ({values})')}"
+    def mention(self, mention: int) -> str:
+        if not (texts := self.problem.texts or self.problem.names):
+            return f"#{mention}"
+        text = texts[mention]
+        shortened = text if len(text) <= _LONGEST_TEXT else f"{text[: _LONGEST_TEXT - 3]}..."
+        return f'"{printable(shortened)}" #{mention}'
+
+    def path(self, mentions: Iterable[int]) -> str:
+        return " - ".join(map(self.mention, mentions))
+
+    def rule(self, constraint: Constraint) -> str:
+        if constraint.kind == "exclusive" and self.exclusive_rule:
+            return printable(self.exclusive_rule)
+        return _RULES[constraint.kind] if constraint.attribute is None else printable(constraint.attribute)
+
+    def constraint(self, constraint: Constraint) -> str:
+        kind, mentions, attribute = constraint
+        first, *others = map(self.mention, mentions)
+        if kind == "needs":
+            return f"{first} needs {'one of ' if len(others) > 1 else ''}{listed(others, 8)}"
+        if kind == "need_anchor":
+            return f"{listed([first, *others], 8)} cannot make an entity without being tied to an anchor"
+        pair, rule = f"{first} and {others[0]}", self.rule(constraint)
+        if kind == "must_link":
+            return f"{pair} must be linked"
+        if attribute is None:
+            return f"{pair} are kept apart by {rule}" if self.exclusive_rule else f"{pair} are exclusive"
+        if kind == "distinct":
+            return f"{pair} have the same {rule} ({printable(str(self.problem.distinct[attribute][mentions[0]]))})"
+        column = self.problem.agree[attribute]
+        values = " against ".join("/".join(map(str, column[mention] or ())) for mention in mentions)
+        return f"{pair} disagree in {rule} ({printable(values)})"
 
 
 class Exclusions:

@@ -78,6 +78,7 @@ class ExplanationData:
     sides: tuple[Side, ...] = ()
     regions: list[Region] = field(default_factory=list)
     conflict: list[Constraint] = field(default_factory=list)
+    exclusive_rule: str | None = None
 
     @property
     def links(self) -> list[Link]:
@@ -93,7 +94,7 @@ def explanation_of(comparison: ComparisonData, document: str, first: str | None,
     is_infeasible = any(row.status == Status.INFEASIBLE for row in rows.values())
     conflict = find_conflict(problem) if is_infeasible else []
     if is_infeasible and first is None and second is None:
-        return ExplanationData(problem, conflict=conflict)
+        return ExplanationData(problem, conflict=conflict, exclusive_rule=comparison.settings.exclusive_rule)
     outcomes: dict[str, Row | Result] = dict(rows)
     if key := priced_key(problem):
         outcomes.setdefault(KEY, key)
@@ -103,7 +104,7 @@ def explanation_of(comparison: ComparisonData, document: str, first: str | None,
     if links and best_solver(rows):
         found = margins(problem, [link[:2] for link in links], time_limit=_MARGIN_SECONDS)
         links = [x._replace(margin=found[x[:2]], is_margin_proved=x[:2] not in found.unproved) for x in links]
-    return ExplanationData(problem, sides, _regions(sides, links), conflict)
+    return ExplanationData(problem, sides, _regions(sides, links), conflict, comparison.settings.exclusive_rule)
 
 
 def _farthest_from(second: str, outcomes: Mapping[str, Row | Result]) -> str:

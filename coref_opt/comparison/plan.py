@@ -69,6 +69,7 @@ class Plan:
             functions=self._function_digests,
             inputs=source.digests,
             setup=source.setup,
+            exclusive_rule=source.exclusive_rule,
         )
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from coref_opt.corpus.document import Spans
 from coref_opt.metrics.scores import METRICS, Scores
 from coref_opt.problem.objectives import UNITS
 from coref_opt.problem.result import Status
@@ -23,6 +24,8 @@ class Row(msgspec.Struct, frozen=True, kw_only=True):
     message: str | None = None
     clusters: list[list[int]] | None = None
     proved_clusters: list[int] | None = None
+    # Of an outside answer, the clusters with mentions that the problem lacks. One that the key lacks too is its spans.
+    unpriced: list[list[int | Spans]] | None = None
     cost: float | None = None
     bound: float | None = None
     gap: float | None = None
@@ -41,7 +44,8 @@ class Row(msgspec.Struct, frozen=True, kw_only=True):
     def to_dict(self) -> dict[str, Any]:
         """Return the row as `results.jsonl` holds it."""
         scores = None if self.scores is None else self.scores.to_dict()
-        return {**msgspec.structs.asdict(self), "status": self.status.value, "scores": scores}
+        fields = {**msgspec.structs.asdict(self), "status": self.status.value, "scores": scores}
+        return {name: value for name, value in fields.items() if name != "unpriced" or value is not None}
 
     @staticmethod
     def from_dict(fields: Mapping[str, Any]) -> Row:
@@ -58,7 +62,7 @@ class Row(msgspec.Struct, frozen=True, kw_only=True):
 
 
 _LAST_FIELDS = ("uncompiled",)  # so that no column has moved since the first release
-_NESTED_FIELDS = ("clusters", "proved_clusters", "scores")
+_NESTED_FIELDS = ("clusters", "proved_clusters", "unpriced", "scores")
 _PLAIN_FIELDS = tuple(name for name in Row.__struct_fields__ if name not in (*_NESTED_FIELDS, *_LAST_FIELDS))
 _MEASURES = ("recall", "precision", "f1")
 _SCORE_COLUMNS = ("conll", *(f"{name}_{measure}" for name in METRICS for measure in _MEASURES))

@@ -39,6 +39,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     functions: dict[str, str] = {}  # for each user's solver, a digest of its code
     inputs: dict[str, str] = {}  # a digest by file
     setup: dict[str, Any] = {}  # how a corpus was turned into problems
+    exclusive_rule: str | None = None  # what made all `exclusive` pairs, where the run made them itself
     versions: dict[str, str] = {}  # of Python, and of the libraries that results depend on
 
     def is_built_in(self, solver: str) -> bool:
@@ -46,7 +47,11 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
 
     def fingerprint(self) -> str:
         """Return a few characters that tell these settings from any others."""
-        return hashlib.sha256(msgspec.json.encode(self)).hexdigest()[:8]
+        fields = msgspec.structs.asdict(self)
+        del fields[
+            "exclusive_rule"
+        ]  # It follows from the inputs, and the first release's folders are named without it.
+        return hashlib.sha256(msgspec.json.encode(fields)).hexdigest()[:8]
 
     def has_same_problems(self, earlier: Settings) -> bool:
         return not any(self._problem_differences(earlier))

@@ -23,6 +23,7 @@ class Source(Protocol):
     threshold: float
     digests: dict[str, str]
     setup: dict[str, Any]
+    exclusive_rule: str | None
 
     def check(self) -> None:
         """Raise `InputError` at a fault in the input, without the expense of making the problems."""
@@ -54,6 +55,7 @@ class GivenProblems:
         self.objective, self.threshold = pricing_of.get(False) or pricing_of[True]
         self.digests = {"the problems": content.hexdigest()}
         self.setup: dict[str, Any] = {}
+        self.exclusive_rule: str | None = None
 
     def were_squashed_in(self, earlier: Settings) -> bool:
         """Tell whether a run had these problems as the first release made them, with probabilities for logits."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from itertools import accumulate, chain
+from itertools import accumulate, chain, repeat
 from typing import NamedTuple, TypeAlias
 
 from coref_opt.corpus.document import Document, Spans
@@ -25,7 +25,7 @@ class Match(NamedTuple):
     clusters: Numbered
     difference: str | None  # the first word that is spelled otherwise
     lacks_tokens: bool
-    unmatched: list[Spans]  # the mentions that are None, in the problem's tokens
+    unmatched: list[Spans]  # the mentions that are None, in the problem's tokens; empty where it has none of them
 
 
 def match_listing(listing: Listing, problem: Problem) -> Numbered:
@@ -37,6 +37,12 @@ def match_listing(listing: Listing, problem: Problem) -> Numbered:
         number_of = {name: number for number, name in enumerate(problem.names)}
         return [[number_of.get(name) for name in strings("clusters", cluster)] for cluster in listing.clusters]
     return disjoint_clusters("clusters", listing.clusters, MAX_NUMBER)
+
+
+def unmatched_in(listing: Listing, numbered: Numbered) -> list[Spans]:
+    """Return the spans of the listing's mentions that have no number. Those given by name have none."""
+    spans = chain(*listing.spans(None, "problem")) if listing.unit == "spans" else repeat(())
+    return [own for own, number in zip(spans, chain(*numbered), strict=False) if number is None]
 
 
 def match_document(document: Document, problem: Problem, aligner: Aligner) -> Match:
@@ -64,7 +70,7 @@ def match_document(document: Document, problem: Problem, aligner: Aligner) -> Ma
         [[number_of.get(nodes) for nodes in entity] for entity in answered],
         first_difference(problem_words, answer.words, "problem"),
         any(is_empty) and is_empty != [token.is_empty for token in document.tokens],
-        [own for nodes in chain(*answered) if nodes not in number_of and (own := _spans_at(nodes, places, is_empty))],
+        [_spans_at(nodes, places, is_empty) for nodes in chain(*answered) if nodes not in number_of],
     )
 
 

@@ -9,13 +9,13 @@ from itertools import chain, count
 from os import PathLike
 from typing import NamedTuple
 
-from coref_opt.corpus.document import Document
+from coref_opt.corpus.document import Document, Spans
 from coref_opt.errors import InputError, warn
 from coref_opt.evaluation.alignment import Aligner
 from coref_opt.evaluation.annotation import Annotation
 from coref_opt.evaluation.pairing import ById, ByText, name_documents
 from coref_opt.evaluation.responses import Listing, Response, naming_document, read_response
-from coref_opt.inputs.answer_spans import Numbered, match_document, match_listing
+from coref_opt.inputs.answer_spans import Numbered, match_document, match_listing, unmatched_in
 from coref_opt.inputs.digests import digest
 from coref_opt.problem.problem import Problem
 from coref_opt.textfile import AnyPath
@@ -26,6 +26,7 @@ class Answer(NamedTuple):
 
     clusters: list[list[int]]
     response: list[list[int]]
+    unpriced: list[list[int | Spans]]  # as in a row
 
 
 class Answers:
@@ -73,10 +74,10 @@ class Answers:
         name = document.id
         location = (Annotation.of(document) if isinstance(document, Document) else document).location
         with naming_document(name, *location):
-            numbered, doubts = self._numbered(document, problem)
+            numbered, unmatched, doubts = self._numbered(document, problem)
         for doubt in doubts:
             warn(f"document {name}: {doubt}", *location)
-        return _completed(numbered, problem)
+        return _completed(numbered, unmatched, problem)
 
     def warn_of_unused(self, problem_ids: Iterable[str]) -> None:
         """Once all problems are answered, warn of documents that were not used, or had other tokens."""
@@ -107,22 +108,23 @@ class Answers:
     def _named_by_text(self) -> ByText:
         return ByText(Annotation.of(document) for document in self._named.values() if isinstance(document, Document))
 
-    def _numbered(self, document: Document | Listing, problem: Problem) -> tuple[Numbered, list[str]]:
-        """Return the clusters in mention numbers, and what is doubtful about them."""
+    def _numbered(self, document: Document | Listing, problem: Problem) -> tuple[Numbered, list[Spans], list[str]]:
+        """Return the clusters in mention numbers, the spans of the mentions without one, and what is doubtful."""
         doubts = []
         if isinstance(document, Document):
-            numbered, difference, lacks_tokens, _ = match_document(document, problem, self._aligner)
+            numbered, difference, lacks_tokens, unmatched = match_document(document, problem, self._aligner)
             doubts += [f"{difference}; spans are compared by position"] if difference else []
             self._lacking_tokens += [document.id] if lacks_tokens else []
         else:
             numbered = match_listing(document, problem)
             known = {*range(problem.mentions), *chain.from_iterable(problem.gold or ())}
             pairs = zip(chain(*document.clusters), chain(*numbered), strict=True)
+            unmatched = unmatched_in(document, numbered)
             if document.unit != "spans" and (extra := [given for given, number in pairs if number not in known]):
                 doubts.append(f"mention {min(extra)!r} is neither the problem's nor the key's, so not priced")
         if numbered and problem.mentions and not any(_priced(numbered, problem)):
             doubts.append("no mention is one of the problem's; numbers start at 0, and spans include their end")
-        return numbered, doubts
+        return numbered, unmatched, doubts
 
 
 def read_answers(source: Response) -> Answers:
@@ -130,13 +132,19 @@ def read_answers(source: Response) -> Answers:
     return Answers(source if isinstance(source, str | PathLike) else None, read_response(source))
 
 
-def _completed(numbered: Numbered, problem: Problem) -> Answer:
+def _completed(numbered: Numbered, unmatched: list[Spans], problem: Problem) -> Answer:
     """Give the mentions that the problem does not know new numbers, and those left out a cluster each."""
     listed = {mention for cluster in numbered for mention in cluster if mention is not None}
     unused = count(max([problem.mentions, *listed, *chain.from_iterable(problem.gold or ())]) + 1)
     response = [[next(unused) if mention is None else mention for mention in cluster] for cluster in numbered]
     response += [[mention] for mention in range(problem.mentions) if mention not in listed]
-    return Answer([cluster for cluster in _priced(response, problem) if cluster], response)
+    spans = iter(unmatched)
+    unpriced: list[list[int | Spans]] = [
+        [next(spans) if mention is None else mention for mention in cluster]
+        for cluster in numbered
+        if any(mention is None or mention >= problem.mentions for mention in cluster)
+    ]
+    return Answer([cluster for cluster in _priced(response, problem) if cluster], response, unpriced)
 
 
 def _priced(clusters: Numbered, problem: Problem) -> list[list[int]]:

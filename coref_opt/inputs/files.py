@@ -57,6 +57,8 @@ class InputFiles:
             warn("no input is a corpus, so the options for scoring one have no effect")
         self.digests = {bytes(file).decode(errors="replace"): digest(file) for file in kinds}
         self.setup = self._recorded_setup(model_file) | ({"one_per_source": True} if one_per_source else {})
+        # Binding is the pipeline's one source of exclusive pairs. A problem file does not say where its own come from.
+        self.exclusive_rule = "binding" if self._files[Kind.CORPUS] and not self._files[Kind.PROBLEMS] else None
         self._named_objective, self.threshold = objective, float(threshold)
         self.objective = objective or self._first_default()
 

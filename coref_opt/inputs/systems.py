@@ -115,5 +115,5 @@ def _widened(frame: Problem, document: Document | Listing) -> Problem:
     if own.spans is None:
         return own  # It cannot take spans, as matching them will say.
     known = set(own.spans)
-    extra = [mention for mention in dict.fromkeys(spans) if mention not in known]
+    extra = [mention for mention in dict.fromkeys(spans) if mention and mention not in known]
     return own.replace(mentions=own.mentions + len(extra), spans=[*own.spans, *extra], names=None) if extra else own

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from coref_opt.analysis.choices import is_ranked, score_name
-from coref_opt.analysis.constraints import constraint_words, mention_words
+from coref_opt.analysis.constraints import Wording
 from coref_opt.analysis.explanation import ExplanationData, Link, Region, Side
 from coref_opt.analysis.link_reasons import Reason
 from coref_opt.analysis.wording import counted, in_full
 from coref_opt.errors import printable
+from coref_opt.problem.judge import labels_of
 from coref_opt.problem.problem import Problem
 from coref_opt.problem.result import Status
 
@@ -25,41 +27,59 @@ _STANDING = {
 
 def explanation_text(explanation: ExplanationData) -> str:
     problem = explanation.problem
+    words = Wording(problem, explanation.exclusive_rule)
     blocks = [[f"{printable(problem.id)}: {counted(problem.mentions, 'mention')}"]]
     if explanation.conflict:
         heading = "No consistent clustering exists. These constraints cannot all hold:"
-        blocks.append([heading, *(f"  {constraint_words(problem, each)}" for each in explanation.conflict)])
+        blocks.append([heading, *(f"  {words.constraint(each)}" for each in explanation.conflict)])
     if explanation.sides:
-        blocks.append([line for side in explanation.sides for line in _side(problem, side)])
+        blocks.append([line for side in explanation.sides for line in _side(words, side)])
         for number, region in enumerate(explanation.regions, 1):
-            blocks.append(list(_region(explanation, number, region)))
+            blocks.append(list(_region(words, explanation, number, region)))
         blocks.append([_total(explanation)])
     return "\n\n".join("\n".join(lines) for lines in blocks)
 
 
-def _side(problem: Problem, side: Side) -> Iterator[str]:
+def reason_lines(words: Wording, reason: Reason, name: str, is_cut: bool) -> Iterator[str]:
+    """Say why the side `name` cuts a pair, or joins it, against its score."""
+    constraint, path, _ = reason
+    if is_cut:
+        yield f"{name} cuts it: {words.constraint(constraint) if constraint else _trade(reason)}"
+        if len(path) > 2:
+            yield f"  it would join them by {words.path(path)}"
+    elif constraint:
+        yield f"{name} has to: {words.constraint(constraint)}"
+    else:
+        yield f"it follows from {words.path(path)}" if path else "no path of links calls for it"
+
+
+def _side(words: Wording, side: Side) -> Iterator[str]:
     yield f"{printable(side.name)} costs {in_full(side.cost)} ({_STANDING[side.status]})"
     for constraint, path, _ in side.violations:
         if constraint:
-            yield f"  it breaks: {constraint_words(problem, constraint)}"
+            yield f"  it breaks: {words.constraint(constraint)}"
         if len(path) > 2:
-            yield f"    joined by {_path(problem, path)}"
+            yield f"    joined by {words.path(path)}"
+    rules = Counter(map(words.rule, words.problem.judge.breaches(labels_of(side.clusters, words.problem.mentions))))
+    if rules.total() > len(side.violations):
+        yield f"  all its breaches, by rule: {', '.join(f'{rule} {count:,}' for rule, count in rules.most_common())}"
 
 
-def _region(explanation: ExplanationData, number: int, region: Region) -> Iterator[str]:
+def _region(words: Wording, explanation: ExplanationData, number: int, region: Region) -> Iterator[str]:
     problem, names = explanation.problem, [printable(side.name) for side in explanation.sides]
     yield f"Difference {number} of {len(explanation.regions)}, in all {in_full(region.cost, '+')}"
     width = max(map(len, names))
     for name, clusters in zip(names, (region.first, region.second), strict=True):
-        lines = _shortened([_cluster(problem, cluster) for cluster in clusters], _CLUSTERS_SHOWN)
+        lines = _shortened([_cluster(words, cluster) for cluster in clusters], _CLUSTERS_SHOWN)
         yield from (f"  {'' if place else name:{width}}  {line}" for place, line in enumerate(lines))
     for link in region.links:
         score = _score(problem, link.strength)
-        pair = _path(problem, (link.left, link.right))
+        pair = words.path((link.left, link.right))
         yield f"{in_full(link.cost, '+'):>11}  {pair}, {score}{_margin(link)}, joined by {printable(link.joined_by)}"
-        yield from (_INDENT + line for line in _reason(problem, link))
+        why = reason_lines(words, link.reason, printable(link.against), link.against != link.joined_by)
+        yield from (_INDENT + line for line in why)
         if link.instead and link.instead.antecedent is not None:
-            antecedent, other_score = mention_words(problem, link.instead.antecedent), link.instead.score
+            antecedent, other_score = words.mention(link.instead.antecedent), link.instead.score
             yield f"{_INDENT}its antecedent there is {antecedent}, {_score(problem, other_score)}"
     if not region.links:
         yield "  Each mention pays the same in both." if is_ranked(problem) else "  No priced pair tells these apart."
@@ -71,19 +91,6 @@ def _score(problem: Problem, score: float | None) -> str:
 
 def _margin(link: Link) -> str:
     return "" if link.margin is None else f", margin {'at least ' * (not link.is_margin_proved)}{in_full(link.margin)}"
-
-
-def _reason(problem: Problem, link: Link) -> Iterator[str]:
-    name, (constraint, path, _) = printable(link.against), link.reason
-    if link.against != link.joined_by:
-        why = constraint_words(problem, constraint) if constraint else _trade(link.reason)
-        yield f"{name} cuts it: {why}"
-        if len(path) > 2:
-            yield f"  it would join them by {_path(problem, path)}"
-    elif constraint:
-        yield f"{name} has to: {constraint_words(problem, constraint)}"
-    else:
-        yield f"it follows from {_path(problem, path)}" if path else "no path of links calls for it"
 
 
 def _trade(reason: Reason) -> str:
@@ -102,13 +109,8 @@ def _total(explanation: ExplanationData) -> str:
     return f"Sum over {summed}: {total}, the cost of {first} less that of {second}."
 
 
-def _cluster(problem: Problem, cluster: Sequence[int]) -> str:
-    words = [mention_words(problem, mention) for mention in cluster]
-    return "{" + ", ".join(_shortened(words, _MENTIONS_SHOWN)) + "}"
-
-
-def _path(problem: Problem, mentions: Sequence[int]) -> str:
-    return " - ".join(mention_words(problem, mention) for mention in mentions)
+def _cluster(words: Wording, cluster: Sequence[int]) -> str:
+    return "{" + ", ".join(_shortened([words.mention(mention) for mention in cluster], _MENTIONS_SHOWN)) + "}"
 
 
 def _shortened(items: list[str], most: int) -> list[str]:

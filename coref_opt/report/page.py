@@ -36,7 +36,7 @@ def page_html(comparison: ComparisonData, analysis: Analysis, sweep: SweepData |
         pricing=pricing(analysis.settings),
         provenance=provenance(analysis.settings),
         listed=len(profiles),
-        index=Markup(index_json(analysis, profiles)),
+        index=Markup(index_json(comparison, analysis, profiles)),
         texts=map(Markup, texts_json(comparison, profiles)),
     )
 

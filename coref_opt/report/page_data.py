@@ -3,29 +3,45 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
-from typing import Any
+import math
+from collections.abc import Iterator, Sequence
+from itertools import chain, compress
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from coref_opt.analysis.choices import choices_of, is_ranked, score_name
+from coref_opt.analysis.choices import Choice, choices_of, is_ranked, score_name
 from coref_opt.analysis.error_attribution import key_verdict
 from coref_opt.analysis.profiles import Entry, Profile
 from coref_opt.analysis.summary import Analysis
 from coref_opt.comparison.results import ComparisonData
-from coref_opt.comparison.rows import Row
+from coref_opt.corpus.document import Spans
+from coref_opt.errors import printable
 from coref_opt.problem.arrays import Ints
+from coref_opt.problem.judge import labels_of
 from coref_opt.problem.objectives import UNITS
 from coref_opt.problem.problem import Problem
+from coref_opt.problem.result import Status
+from coref_opt.report.page_reasons import Remarks
 
 MOST_LISTED = 5_000
 MOST_TEXT_BYTES = 8_000_000
 MOST_MENTIONS = 3_000
 MOST_TOKENS = 30_000
 MOST_LINKS = 2_000
+MOST_MARGINS = 20
 
-ALONE = -1
+
+class _Margin(NamedTuple):
+    margin: float
+    is_floor: bool
+    left: int
+    right: int
+
+
+class _Differences(NamedTuple):
+    data: dict[str, Any]
+    against_scores: list[list[tuple[int, int]]]  # for each side, the pairs that need a reason
 
 
 def listed_profiles(analysis: Analysis) -> list[Profile]:
@@ -39,17 +55,17 @@ def listed_profiles(analysis: Analysis) -> list[Profile]:
     return sorted(analysis.profiles, key=interest, reverse=True)[:MOST_LISTED]
 
 
-def index_json(analysis: Analysis, profiles: Sequence[Profile]) -> str:
-    tied = {document for ties in analysis.ties for document in ties.documents}
+def index_json(comparison: ComparisonData, analysis: Analysis, profiles: Sequence[Profile]) -> str:
     documents = [
         {
             "id": profile.id,
+            "label": printable(profile.id),
             "mentions": profile.mentions,
             "optimum": profile.optimum,
             "isInfeasible": profile.is_infeasible,
-            "hasTie": profile.id in tied,
             "best": profile.best,
             "verdict": key_verdict(profile),
+            "leastMargin": _least_margin(_margins(comparison, profile)),
             "entries": [_entry(entry) for entry in (*profile.entries.values(), profile.key) if entry],
         }
         for profile in profiles
@@ -61,7 +77,7 @@ def texts_json(comparison: ComparisonData, profiles: Sequence[Profile]) -> Itera
     """Yield what the view of each document needs, until the page is full."""
     room = MOST_TEXT_BYTES
     for profile in profiles:
-        text = _script_safe(_view(comparison.problems[profile.id], comparison.documents[profile.id]))
+        text = _script_safe(_view(comparison, profile))
         room -= len(text)
         if room < 0:
             return
@@ -73,36 +89,82 @@ def _entry(entry: Entry) -> list[Any]:
     return [entry.status, entry.cost, entry.gap, conll, entry.clustering]
 
 
-def _view(problem: Problem, rows: Mapping[str, Row]) -> dict[str, Any]:
-    """Clusterings come in the order of the entries: the solvers', then the key's."""
-    clusterings = [row.clusters for row in rows.values()] + ([] if problem.gold is None else [problem.gold])
-    missed = problem.missed_spans or ()
-    labels = [None if each is None else _labels(each, problem.mentions + len(missed)) for each in clusterings]
+def _margins(comparison: ComparisonData, profile: Profile) -> list[_Margin]:
+    """Return the links that could be decided otherwise, the least sure first."""
+    if profile.best is None or (margins := comparison.margins.get(profile.id)) is None:
+        return []
+    finite = (
+        _Margin(margin, profile.optimum is None or pair in margins.unproved, *pair)
+        for pair, margin in margins.items()
+        if math.isfinite(margin)
+    )
+    return sorted(finite)
+
+
+def _least_margin(margins: Sequence[_Margin]) -> dict[str, Any] | None:
+    if not margins:
+        return None
+    least = margins[0]
+    return {"margin": least.margin, "isFloor": least.is_floor, "links": sum(each[:2] == least[:2] for each in margins)}
+
+
+def _view(comparison: ComparisonData, profile: Profile) -> dict[str, Any]:
+    """Sides come in the order of the entries: the solvers', then the key's."""
+    problem, rows = comparison.problems[profile.id], comparison.documents[profile.id].values()
     shown = _mentions_shown(problem)
-    is_whole = shown == problem.mentions
-    view: dict[str, Any] = {
-        "shown": shown,
-        "labels": [None if each is None else each[: None if is_whole else shown].tolist() for each in labels],
-        "messages": [row.message for row in rows.values()],
-        "score": score_name(problem),
+    clusterings = [row.clusters for row in rows] + ([] if problem.gold is None else [problem.gold])
+    labels = [None if each is None else _labels(each, problem.mentions) for each in clusterings]
+    view, against_scores = (_choices if is_ranked(problem) else _contested)(problem, labels, shown)
+    remarks = Remarks(problem, comparison.settings.exclusive_rule)
+    entries = [entry for entry in (*profile.entries.values(), profile.key) if entry]
+    distinct = {
+        entry.clustering: (own, pairs) for entry, own, pairs in zip(entries, labels, against_scores, strict=True)
     }
-    if is_ranked(problem):
-        view |= _choices(problem, labels, shown)
-    else:
-        view |= _contested(problem, [each for each in labels if each is not None], shown)
+    view |= {
+        "shown": shown,
+        "clusterings": {
+            number: {"labels": own[:shown].tolist(), **remarks.on(own, pairs, shown)}
+            for number, (own, pairs) in distinct.items()
+            if own is not None
+        },
+        "phrases": list(remarks.phrases),
+        "messages": [None if row.status == Status.INCONSISTENT else row.message for row in rows],
+        "score": score_name(problem),
+        "margins": [each for each in _margins(comparison, profile) if each.right < shown][:MOST_MARGINS],
+    }
     if problem.sentences is None or problem.spans is None:
         texts = problem.texts or problem.names
         return view | {"texts": texts and texts[:shown]}
-    spans = [*problem.spans[:shown], *(missed if is_whole else ())]
-    sentences = _first_sentences(problem.sentences, MOST_TOKENS if is_whole else _end_of(spans))
-    return view | {"spans": spans, "sentences": sentences}
+    if shown < problem.mentions:
+        spans = problem.spans[:shown]
+        return view | {"spans": spans, "sentences": _first_sentences(problem.sentences, _end_of(spans))}
+    beyond = [row.unpriced if row.solver in comparison.settings.answers else [] for row in rows]
+    beyond += [] if problem.gold is None else [[list(entity) for entity in problem.gold if len(entity) > 1]]
+    return view | _unpriced(problem, beyond) | {"sentences": _first_sentences(problem.sentences, MOST_TOKENS)}
 
 
-def _labels(clusters: Sequence[Sequence[int]], size: int) -> Ints:
-    labels = np.full(size, ALONE)
-    for number, cluster in enumerate(cluster for cluster in clusters if len(cluster) > 1):
-        labels[[mention for mention in cluster if mention < size]] = number
-    return labels
+def _labels(clusters: Sequence[Sequence[int]], mentions: int) -> Ints:
+    """Label each of the problem's mentions with the first of its cluster."""
+    priced = ([mention for mention in cluster if mention < mentions] for cluster in clusters)
+    return labels_of(filter(None, priced), mentions)
+
+
+def _unpriced(problem: Problem, sides: Sequence[list[list[int | Spans]] | None]) -> dict[str, Any]:
+    """Number on the mentions that the problem lacks, and give each side's clusters of them, where these are known.
+
+    A cluster is listed with just one of the problem's mentions, which stands for the rest.
+    """
+    own, missed = problem.spans or (), dict(enumerate(problem.missed_spans or (), problem.mentions))
+    number_of: dict[Spans, int] = {}
+
+    def numbered(cluster: Sequence[int | Spans]) -> list[int]:
+        priced = [each for each in cluster if isinstance(each, int) and each < problem.mentions]
+        spans = filter(None, (missed.get(each) if isinstance(each, int) else each for each in cluster))
+        others = [number_of.setdefault(each, len(own) + len(number_of)) for each in spans]
+        return others and priced[:1] + others
+
+    clusters = [side and list(filter(None, map(numbered, side))) for side in sides]
+    return {"unpriced": clusters, "spans": [*own, *number_of]}
 
 
 def _mentions_shown(problem: Problem) -> int:
@@ -124,30 +186,46 @@ def _first_sentences(sentences: Sequence[Sequence[str]], tokens: int) -> Iterato
         room -= len(sentence)
 
 
-def _contested(problem: Problem, labels: list[Ints], shown: int) -> dict[str, Any]:
-    """Return the priced pairs that some clusterings join and others do not, the weightiest first."""
+def _contested(problem: Problem, labels: list[Ints | None], shown: int) -> _Differences:
+    """Find the priced pairs that some clusterings join and others do not, the weightiest first."""
     edges = problem.edges
-    joiners = sum(((each[edges.left] == each[edges.right]) & (each[edges.left] != ALONE) for each in labels), 0)
-    weight = edges.together - edges.apart
-    contested = np.flatnonzero((joiners > 0) & (joiners < len(labels)) & (edges.together + edges.apart > 0))
+    joins = [each[edges.left] == each[edges.right] for each in labels if each is not None]
+    joiners, weight = sum(joins, 0), edges.together - edges.apart
+    contested = np.flatnonzero((joiners > 0) & (joiners < len(joins)) & (edges.together + edges.apart > 0))
     visible = contested[edges.right[contested] < shown]
     kept = visible[np.argsort(-np.abs(weight[visible]), kind="stable")[:MOST_LINKS]]
     columns = edges.left[kept], edges.right[kept], edges.strength[kept].round(3), weight[kept] / UNITS
-    links = zip(*(column.tolist() for column in columns), strict=True)
-    return {"links": list(links), "hasAllLinks": len(kept) == len(contested)}
+    links = list(zip(*(column.tolist() for column in columns), strict=True))
+
+    def against_scores(side: Ints) -> list[tuple[int, int]]:
+        is_against = (side[edges.left[kept]] == side[edges.right[kept]]) != edges.is_link[kept]
+        return [link[:2] for link in compress(links, is_against)]
+
+    data = {"links": links, "hasAllLinks": len(kept) == len(contested)}
+    return _Differences(data, [[] if each is None else against_scores(each) for each in labels])
 
 
-def _choices(problem: Problem, labels: list[Ints | None], shown: int) -> dict[str, Any]:
-    """Return the mentions that do not pay the same in all clusterings, with what each clustering gives them."""
-    alone = ALONE - np.arange(problem.mentions)
-    own = [None if each is None else each[: problem.mentions] for each in labels]
-    sides = [None if each is None else choices_of(problem, np.where(each == ALONE, alone, each)) for each in own]
-    contested = [m for m in range(problem.mentions) if len({side[m].regret for side in sides if side}) > 1]
+def _choices(problem: Problem, labels: list[Ints | None], shown: int) -> _Differences:
+    """Find the mentions that do not pay the same in all clusterings, with what each clustering gives them."""
+    sides = [None if each is None else choices_of(problem, each) for each in labels]
+    known = list(filter(None, sides))
+    contested = [m for m in range(problem.mentions) if len({side[m].regret for side in known}) > 1]
     kept = [mention for mention in contested if mention < shown][:MOST_LINKS]
     choices = [
         [m, [side and (side[m].antecedent, side[m].score, side[m].regret / UNITS) for side in sides]] for m in kept
     ]
-    return {"choices": choices, "hasAllLinks": len(kept) == len(contested)}
+
+    def against_scores(side: list[Choice]) -> list[tuple[int, int]]:
+        pairs = (
+            (side[m].antecedent if other[m].antecedent is None else other[m].antecedent, m)
+            for m in sorted(kept, key=lambda m: -side[m].regret)
+            for other in known
+            if other[m].regret < side[m].regret
+        )
+        return [(left, right) for left, right in dict.fromkeys(pairs) if left is not None]
+
+    data = {"choices": choices, "hasAllLinks": len(kept) == len(contested)}
+    return _Differences(data, [against_scores(side) if side else [] for side in sides])
 
 
 def _script_safe(content: Any) -> str:

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, NoReturn, Protocol, TypeVar
 
+from msgspec.structs import replace
+
 from coref_opt.comparison.disk_mapping import unpack
 from coref_opt.comparison.rows import Row
 from coref_opt.inputs.answers import Answer
@@ -58,7 +60,8 @@ class Task:
         if self.solver is None:
             return self._row(problem, Result(Status.UNKNOWN, message="no answer for this document"), [])
         if isinstance(self.solver, Answer):
-            return self._row(problem, judge(problem, self.solver.clusters), self.solver.response)
+            row = self._row(problem, judge(problem, self.solver.clusters), self.solver.response)
+            return replace(row, unpriced=self.solver.unpriced)
         result = _attempt(self.solver, problem, self.time_limit)
         return self._row(problem, result, result.clusters or [])
 

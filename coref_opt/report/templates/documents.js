@@ -3,20 +3,31 @@
 const FIRST_ROWS = 20;
 const MORE_ROWS = 250;
 const hasKey = documents.some((doc) => doc.entries[KEY]);
-const solverEntries = (doc) => doc.entries.slice(0, KEY);
+const hasMargins = documents.some((doc) => doc.leastMargin);
+const solverSides = [...solvers.keys()];
 
-const FILTERS = {
-  "all documents": () => true,
-  "with a gap": (doc) => solverEntries(doc).some((entry) => entry.gap > 0),
-  "with an inconsistent answer": (doc) => solverEntries(doc).some((entry) => entry.status === "inconsistent"),
-  "with a missing answer": (doc) => solverEntries(doc).some((entry) => ["unknown", "error"].includes(entry.status)),
-  "with a tie": (doc) => doc.hasTie,
-  "optimum not proved": (doc) => doc.optimum === null && !doc.isInfeasible,
-  infeasible: (doc) => doc.isInfeasible,
-  "key is optimal": (doc) => doc.verdict === "optimal",
-  "key costs more than the optimum": (doc) => doc.verdict === "dearer",
-  "key breaks a constraint": (doc) => doc.verdict === "inconsistent",
-};
+// A filter gives the sides for which a document is listed. It opens to one of them.
+const ofSolvers = (test) => (doc, sides) => sides.filter((side) => test(doc.entries[side]));
+const ofDocument = (test) => (doc, sides) => (test(doc) ? sides : []);
+const ofKey = (verdict) => (doc) => (doc.verdict === verdict ? [KEY] : []);
+const isTied = (doc, side) =>
+  solverSides.some((other) => {
+    const [own, others] = [doc.entries[side], doc.entries[other]];
+    return isConsistent(own) && isConsistent(others) && own.cost === others.cost && own.clustering !== others.clustering;
+  });
+
+const FILTERS = new Map([
+  ["all documents", ofDocument(() => true)],
+  ["with a gap", ofSolvers((entry) => entry.gap > 0)],
+  ["with an inconsistent answer", ofSolvers((entry) => entry.status === "inconsistent")],
+  ["with a missing answer", ofSolvers((entry) => ["unknown", "error"].includes(entry.status))],
+  ["with a tie", (doc, sides) => sides.filter((side) => isTied(doc, side))],
+  ["optimum not proved", ofDocument((doc) => doc.optimum === null && !doc.isInfeasible)],
+  ["infeasible", ofDocument((doc) => doc.isInfeasible)],
+  ["key is optimal", ofKey("optimal")],
+  ["key costs more than the optimum", ofKey("dearer")],
+  ["key breaks a constraint", ofKey("inconsistent")],
+]);
 
 const changeAtOptimum = (entry, doc) =>
   doc.optimum === null || entry.conll === null ? null : doc.entries[doc.best].conll - entry.conll;
@@ -25,16 +36,16 @@ const MEASURES = {
   gap: { of: (entry) => entry.gap },
   cost: { of: (entry) => entry.cost },
   ...(hasKey && {
-    "CoNLL F": { of: (entry) => entry.conll },
+    "CoNLL F": { of: (entry) => (entry.cost === null ? null : entry.conll) },
     "CoNLL F at the optimum, less its own": { of: changeAtOptimum, shown: signed },
   }),
 };
 
-const state = { sortedBy: null, isAscending: false, rows: FIRST_ROWS };
+let isPrinting = false;
 
 function entryCell(entry, value, shown = amount) {
   if (!entry) return ["–", "quiet"];
-  if (entry.cost === null) return [{ error: "failed", unknown: "no answer" }[entry.status] ?? entry.status, "fault"];
+  if (entry.cost === null) return [`${{ error: "failed", unknown: "no answer" }[entry.status] ?? entry.status}†`, "fault"];
   if (entry.status === "inconsistent") return [value === null ? "×" : `× ${shown(value)}`, "fault"];
   return value ? [shown(value), ""] : [value === 0 ? "0" : "–", "quiet"];
 }
@@ -44,84 +55,125 @@ function optimumCell(doc) {
   return [doc.isInfeasible ? "infeasible" : `? ${amount(doc.entries[doc.best]?.cost)}`, "fault"];
 }
 
+function marginCell({ leastMargin: least }) {
+  return least ? [`${marginWords(least.margin, least.isFloor)} (${least.links})`, ""] : ["–", "quiet"];
+}
+
+// `name` stands for a column in the address. Where `value`s are equal, `then` decides.
 function columns() {
   const measure = MEASURES[byId("measure").value];
   const ofSolver = (title, side) => {
     const value = (doc) => measure.of(doc.entries[side], doc);
-    return { title, value, cell: (doc) => entryCell(doc.entries[side], value(doc), measure.shown) };
+    return { title, name: `solver:${title}`, side, value, cell: (doc) => entryCell(doc.entries[side], value(doc), measure.shown) };
   };
   const keyCost = (doc) => doc.entries[KEY]?.cost ?? null;
-  const opener = (doc) => element("button", { type: "button", title: doc.id, onclick: () => openDocument(doc) }, doc.id);
+  const key = { title: "Key's cost", name: "key", side: KEY, value: keyCost, cell: (doc) => entryCell(doc.entries[KEY], keyCost(doc)) };
+  const margin = {
+    title: "Least margin", name: "margin", risesFirst: true, cell: marginCell,
+    value: (doc) => doc.leastMargin?.margin ?? null, then: (doc) => -doc.leastMargin.links,
+  };
+  const opener = (doc) => [element("button", { type: "button" }, doc.id), ""];
   return [
-    { title: "Document", value: (doc) => doc.id, cell: (doc) => [opener(doc), ""] },
-    { title: "Mentions", value: (doc) => doc.mentions, cell: (doc) => [doc.mentions.toLocaleString("en"), ""] },
-    { title: "Optimum", value: (doc) => doc.entries[doc.best]?.cost ?? null, cell: optimumCell },
-    ...(hasKey ? [{ title: "Key's cost", value: keyCost, cell: (doc) => entryCell(doc.entries[KEY], keyCost(doc)) }] : []),
+    { title: "Document", name: "id", risesFirst: true, value: (doc) => doc.id, cell: opener },
+    { title: "Mentions", name: "mentions", value: (doc) => doc.mentions, cell: (doc) => [doc.mentions.toLocaleString("en"), ""] },
+    { title: "Optimum", name: "optimum", value: (doc) => doc.entries[doc.best]?.cost ?? null, cell: optimumCell },
+    ...(hasMargins ? [margin] : []),
+    ...(hasKey ? [key] : []),
     ...solvers.map(ofSolver),
   ];
 }
 
 // Documents without a value come last in either direction.
-function sorted(docs, valueOf) {
+function sorted(docs, { value, then = () => 0 }, isAscending) {
   const byName = new Intl.Collator("en", { numeric: true }).compare;
   const order = (one, other) => (typeof one === "string" ? byName(one, other) : one - other);
-  const known = docs.filter((doc) => valueOf(doc) !== null);
-  known.sort((one, other) => (state.isAscending ? 1 : -1) * order(valueOf(one), valueOf(other)));
-  return [...known, ...docs.filter((doc) => valueOf(doc) === null)];
+  const known = docs.filter((doc) => value(doc) !== null);
+  known.sort((one, other) => (isAscending ? 1 : -1) * (order(value(one), value(other)) || then(one) - then(other)));
+  return [...known, ...docs.filter((doc) => value(doc) === null)];
 }
 
-function drawRows() {
+function listedSides(doc) {
+  const solver = byId("solver").selectedIndex - 1;
+  return FILTERS.get(byId("filter").value)(doc, solver < 0 ? solverSides : [solver]);
+}
+
+// A row opens to the side whose figure was chosen, else to one that the filter asks for: if it can, the one sorted by.
+function openRow(doc, column, sortedBy) {
+  const isFiltered = byId("filter").selectedIndex + byId("solver").selectedIndex > 0;
+  const sides = isFiltered ? listedSides(doc) : [...doc.entries.keys()];
+  if (doc.entries[column.side]) openDocument(doc, [column.side]);
+  else openDocument(doc, sides.includes(sortedBy?.side) ? [sortedBy.side] : sides);
+}
+
+function choose(select, wanted, otherwise = select.options[0].value) {
+  select.value = [...select.options].some(({ value }) => value === wanted) ? wanted : otherwise;
+}
+
+let drawnTable = null;
+
+function drawTable({ find = "", show, solver, measure, sort, order, rows }) {
+  // Rows that stay keep the focus, which the dialog gives back as it closes.
+  const wanted = JSON.stringify([find, show, solver, measure, sort, order, rows, isPrinting]);
+  if (wanted === drawnTable) return;
+  drawnTable = wanted;
+  if (byId("search").value !== find) byId("search").value = find;
+  choose(byId("filter"), show);
+  choose(byId("solver"), solver);
+  choose(byId("measure"), measure, documents.every((doc) => doc.optimum === null) ? "cost" : "gap");
   const shown = columns();
-  const wanted = byId("search").value.trim().toLowerCase();
-  let docs = documents.filter(FILTERS[byId("filter").value]).filter((doc) => doc.id.toLowerCase().includes(wanted));
-  if (state.sortedBy !== null) docs = sorted(docs, shown[state.sortedBy].value);
-  const rows = docs.slice(0, state.rows).map((doc) => {
-    const cells = shown.map((column, number) => {
-      const [content, tone] = column.cell(doc);
-      return element("td", { className: `${number ? "figure" : "label"} ${tone}` }, content);
-    });
-    return element("tr", {}, ...cells);
+  const [sortedBy, isAscending] = [shown.find(({ name }) => name === sort), order === "up"];
+  byId("document-table").querySelectorAll("th").forEach((heading, number) => {
+    heading.ariaSort = shown[number] === sortedBy ? (isAscending ? "ascending" : "descending") : null;
   });
-  byId("document-table").tBodies[0].replaceChildren(...rows);
-  byId("count").value = `${rows.length < docs.length ? `${rows.length} of ` : ""}${counted(docs.length, "document")}`;
-  byId("more").hidden = rows.length === docs.length;
+  const docs = documents.filter((doc) => listedSides(doc).length && doc.id.toLowerCase().includes(find.trim().toLowerCase()));
+  const count = isPrinting ? docs.length : Math.max(Number(rows) || 0, FIRST_ROWS);
+  drawRows((sortedBy ? sorted(docs, sortedBy, isAscending) : docs).slice(0, count), shown, sortedBy);
+  byId("count").value = `${count < docs.length ? `${count} of ` : ""}${counted(docs.length, "document")}`;
+  byId("more").hidden = count >= docs.length;
+  byId("more").onclick = () => go({ section: "documents", rows: count + MORE_ROWS }, { isSmallStep: true });
 }
 
-function sortBy(number, heading) {
-  state.isAscending = state.sortedBy === number ? !state.isAscending : number === 0;
-  state.sortedBy = number;
-  for (const other of heading.parentNode.children) other.removeAttribute("aria-sort");
-  heading.setAttribute("aria-sort", state.isAscending ? "ascending" : "descending");
-  drawRows();
+function drawRows(docs, shown, sortedBy) {
+  const cell = (doc, column, number) => {
+    const [content, tone] = column.cell(doc);
+    const onclick = ({ target }) => (isSelecting() && !target.matches("button")) || openRow(doc, column, sortedBy);
+    return element("td", { className: `${number ? "figure" : "label"} ${tone}`, onclick }, content);
+  };
+  const rows = docs.map((doc) => element("tr", {}, ...shown.map((column, number) => cell(doc, column, number))));
+  byId("document-table").tBodies[0].replaceChildren(...rows);
+}
+
+function sortBy({ name, risesFirst }) {
+  const { sort, order } = address();
+  go({ section: "documents", sort: name, order: (sort === name ? order !== "up" : risesFirst) ? "up" : "down" });
+}
+
+function setPrinting(isOn) {
+  isPrinting = isOn;
+  drawTable(address());
 }
 
 function setUpTable() {
-  const filters = Object.keys(FILTERS).filter((name) => documents.some(FILTERS[name]));
-  byId("filter").append(...filters.map((name) => new Option(name)));
+  const filters = [...FILTERS].filter(([, sidesOf]) => documents.some((doc) => sidesOf(doc, solverSides).length));
+  byId("filter").append(...filters.map(([name]) => new Option(name)));
+  byId("solver").append(new Option("any solver", ""), ...solvers.map((name) => new Option(name, name)));
   byId("measure").append(...Object.keys(MEASURES).map((name) => new Option(name)));
-  if (documents.every((doc) => doc.optimum === null)) byId("measure").value = "cost";
-  const headings = columns().map(({ title }, number) => {
-    const heading = element("th", { className: number ? "figure" : "label", scope: "col" });
-    heading.append(element("button", { type: "button", onclick: () => sortBy(number, heading) }, title));
-    return heading;
-  });
+  const headings = columns().map((column, number) =>
+    element("th", { className: number ? "figure" : "label", scope: "col" },
+      element("button", { type: "button", onclick: () => sortBy(column) }, column.title)));
   byId("document-table").tHead.append(element("tr", {}, ...headings));
-  for (const control of ["search", "filter", "measure"]) byId(control).oninput = drawRows;
-  byId("more").onclick = () => {
-    state.rows += MORE_ROWS;
-    drawRows();
-  };
+  for (const [control, part] of Object.entries({ search: "find", filter: "show", solver: "solver", measure: "measure" })) {
+    byId(control).oninput = ({ target }) =>
+      go({ section: "documents", [part]: target.value }, { isSmallStep: Boolean(part === "find" && target.value && address().find) });
+  }
+  addEventListener("beforeprint", () => setPrinting(true));
+  addEventListener("afterprint", () => setPrinting(false));
+  matchMedia("print").onchange = ({ matches }) => setPrinting(matches);
+  byId("margin-note").hidden = !hasMargins;
   if (texts.length < documents.length) {
     byId("without-text").textContent =
       `To keep the page small, it holds the clusters of only ${counted(texts.length, "document")}: those with faults or the largest gaps.`;
   }
-  drawRows();
 }
 
-for (const chart of document.querySelectorAll(".chart")) {
-  chart.onclick = ({ target }) => {
-    const doc = target.matches(".point, .cross") && documents.find(({ id }) => id === target.textContent);
-    if (doc) openDocument(doc);
-  };
-}
 setUpTable();

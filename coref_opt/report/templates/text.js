@@ -2,11 +2,20 @@
 
 const ALONE = -1;
 const GOLDEN_ANGLE = 137.5;
-const CLINGS_TO_THE_LEFT = /^([.,;:!?)\]]+|['’]s|n['’]t)$/;
-const CLINGS_TO_THE_RIGHT = /^[([]$/;
+const NOTE_SIGNS = { breach: "×", unsure: "±", unpriced: "" };
+
+// Label a side's mentions, also those that the problem lacks. One that this side lacks too has no label.
+function labelsOf(view, clustering, side) {
+  const labels = [...clustering.labels];
+  for (const cluster of view.unpriced?.[side] ?? []) for (const mention of cluster) labels[mention] = labels[cluster[0]] ?? cluster[0];
+  const members = groupedBy(labels, (label) => label);
+  return Array.from(view.spans ?? labels, (_, mention) => labels[mention]).map((label) =>
+    label !== undefined && members.get(label).length === 1 ? ALONE : label);
+}
 
 // Number both sides' entities, so that those which share most mentions get the same number.
-function alignedEntities(first, second) {
+function alignedEntities(...labels) {
+  const [first, second] = labels.map((side) => side.map((label) => label ?? ALONE));
   const shared = new Map();
   first.forEach((label, mention) => {
     const pair = `${label} ${second[mention]}`;
@@ -30,25 +39,24 @@ function alignedEntities(first, second) {
   return sides;
 }
 
-function mentionWords(view, mention) {
-  if (!view.spans) return view.texts ? view.texts[mention] : `#${mention}`;
-  view.tokens ??= view.sentences.flat();
-  return view.spans[mention].map(([first, last]) => view.tokens.slice(first, last + 1).join(" ")).join(" … ");
-}
-
+// `sides` hold each mention's `labels` and `entities`, and the `notes` that are written after some.
 function mentionElement(sides, side, mention) {
-  const [entity, differs] = [sides[side][mention], sides[0][mention] !== sides[1][mention]];
-  const made = element("span", { className: "mention", title: `#${mention}` });
+  const [entity, differs] = [sides[side].entities[mention], sides[0].entities[mention] !== sides[1].entities[mention]];
+  const made = element("span", { className: "mention", title: `#${mention}`, tabIndex: -1, role: "button" });
   made.classList.toggle("alone", entity === ALONE);
   made.classList.toggle("differs", differs);
-  if (entity !== ALONE) made.dataset.entity = entity;
+  for (const { kind } of sides[side].notes.get(mention) ?? []) made.classList.add(kind);
+  Object.assign(made.dataset, { mention, side }, entity !== ALONE && { entity });
   made.style.setProperty("--hue", (75 + entity * GOLDEN_ANGLE) % 360);
   return made;
 }
 
-function withLabel(made, before = "", after = "") {
-  const label = `${before}${made.matches(".differs") ? "≠" : ""}${after}`;
-  if (label) made.append(element("sub", {}, label));
+function withLabel(made, side, entity = "") {
+  const label = `${entity}${made.matches(".differs") ? "≠" : ""}`;
+  const notes = groupedBy(side.notes.get(Number(made.dataset.mention)) ?? [], ({ kind }) => kind);
+  const written = [...notes].map(([kind, own]) =>
+    element("span", { className: kind }, ` ${NOTE_SIGNS[kind]}${[...new Set(own.map(({ label }) => label))].join(", ")}`));
+  if (label || written.length) made.append(element("sub", {}, label, ...written));
   return made;
 }
 
@@ -62,10 +70,9 @@ function pairElement(halves) {
 function sentenceElements(view, sides, side) {
   const startingAt = new Map();
   view.spans.forEach((ranges, mention) => {
-    const isMissed = mention >= view.shown;
-    if (isMissed && sides[side][mention] === ALONE) return;
+    if (sides[side].labels[mention] === undefined) return;
     for (const [first, last] of ranges) {
-      startingAt.set(first, [...(startingAt.get(first) ?? []), { mention, last, suffix: isMissed ? " missed" : "" }]);
+      startingAt.set(first, [...(startingAt.get(first) ?? []), { mention, last }]);
     }
   });
   let [position, unfinished] = [0, []];
@@ -74,15 +81,14 @@ function sentenceElements(view, sides, side) {
     const open = [];
     const innermost = () => open.at(-1)?.made ?? sentence;
     for (const [place, token] of tokens.entries()) {
-      const clings = !place || CLINGS_TO_THE_LEFT.test(token) || CLINGS_TO_THE_RIGHT.test(tokens[place - 1]);
-      if (!clings) innermost().append(" ");
+      if (place && view.spaces[position]) innermost().append(" ");
       for (const piece of [...unfinished, ...(startingAt.get(position) ?? [])].sort((a, b) => b.last - a.last)) {
         open.push({ ...piece, made: innermost().appendChild(mentionElement(sides, side, piece.mention)) });
       }
       innermost().append(token);
       const outermostEnding = open.findIndex((piece) => piece.last === position);
       const closed = outermostEnding < 0 ? [] : open.splice(outermostEnding);
-      for (const piece of closed) if (piece.last === position) withLabel(piece.made, piece.made.dataset.entity, piece.suffix);
+      for (const piece of closed) if (piece.last === position) withLabel(piece.made, sides[side], piece.made.dataset.entity);
       unfinished = closed.filter((piece) => piece.last > position);
       position += 1;
     }
@@ -96,12 +102,6 @@ function textRows(view, sides) {
   return left.map((sentence, number) => pairElement([sentence, right[number]]));
 }
 
-function groupedBy(items, keyOf) {
-  const groups = new Map();
-  for (const item of items) (groups.get(keyOf(item)) ?? groups.set(keyOf(item), []).get(keyOf(item))).push(item);
-  return [...groups.values()];
-}
-
 // One row for each set of entities that share mentions.
 function clusterRows(view, sides) {
   const parent = new Map();
@@ -109,25 +109,27 @@ function clusterRows(view, sides) {
     while (parent.has(entity)) entity = parent.get(entity);
     return entity;
   };
-  const entitiesOf = (mention) => sides.map((side) => side[mention]).filter((entity) => entity !== ALONE);
-  const mentions = [...Array(view.shown).keys()].filter((mention) => entitiesOf(mention).length);
+  const entitiesOf = (mention) => sides.map((side) => side.entities[mention]).filter((entity) => entity !== ALONE);
+  const mentions = [...Array(view.shown).keys()].filter(
+    (mention) => entitiesOf(mention).length || sides.some((side) => side.notes.has(mention)),
+  );
   for (const mention of mentions) {
     const [one, other = one] = entitiesOf(mention).map(rootOf);
     if (one !== other) parent.set(other, one);
   }
   const half = (region, side) => {
-    const clusters = groupedBy(region, (mention) => sides[side][mention]).map((cluster) => {
-      const entity = sides[side][cluster[0]];
+    const clusters = [...groupedBy(region, (mention) => sides[side].entities[mention]).values()].map((cluster) => {
+      const entity = sides[side].entities[cluster[0]];
       const line = element("div", { className: "cluster" }, element("small", {}, entity === ALONE ? "alone" : entity));
       for (const mention of cluster) {
         const made = mentionElement(sides, side, mention);
         made.append(mentionWords(view, mention));
-        line.append(withLabel(made), " ");
+        line.append(withLabel(made, sides[side]), " ");
       }
       return line;
     });
     return element("div", {}, ...clusters);
   };
   const regions = groupedBy(mentions, (mention) => rootOf(entitiesOf(mention)[0]));
-  return regions.map((region) => pairElement([half(region, 0), half(region, 1)]));
+  return [...regions.values()].map((region) => pairElement([half(region, 0), half(region, 1)]));
 }

@@ -1,120 +1,135 @@
 // The dialog that shows one document.
 
-const LINKS_SHOWN = 200;
 const STANDING = {
   optimal: "proved optimal",
   inconsistent: "× inconsistent",
-  infeasible: "proved infeasible",
-  unknown: "no clustering",
-  error: "failed",
+  infeasible: "† proved infeasible",
+  unknown: "† no clustering",
+  error: "† failed",
 };
 const choosers = [byId("first"), byId("second")];
-let opened = null;
+const LEGEND = {
+  breach: "× names a rule that the mention breaks.",
+  unsure: "± gives the margin of a link that is among the least sure.",
+  unpriced: "An unpriced mention is one that the problem lacks: it is scored, but has no cost.",
+};
+let opened = {};
 
-function openDocument(doc) {
-  opened = { doc, view: texts[doc.number] && JSON.parse(texts[doc.number].textContent) };
-  byId("viewer-title").textContent = doc.id;
-  const second = doc.best >= 0 ? doc.best : Math.max(0, doc.entries.findLastIndex((entry) => entry.cost !== null));
-  [farthestFrom(doc, second), second].forEach((side, place) => {
-    choosers[place].replaceChildren(...doc.entries.map((_, number) => new Option(sideNames[number], number)));
-    choosers[place].value = side;
-  });
-  drawDocument();
-  byId("viewer").showModal();
-  byId("viewer-body").scrollTop = 0;
+// `candidates` are the sides that may stand beside the optimum.
+function openDocument(doc, candidates) {
+  const [left, right] = defaultSides(doc, candidates).map((side) => sideNames[side]);
+  go({ document: doc.id, left, right, only: null });
+}
+
+function defaultSides(doc, candidates = [...doc.entries.keys()]) {
+  const best = doc.best >= 0 ? doc.best : Math.max(0, doc.entries.findLastIndex((entry) => entry.cost !== null));
+  const first = farthestFrom(doc, best, candidates);
+  const otherProof = doc.entries.findIndex((entry, side) => side !== first && entry.status === "optimal");
+  return [first, first === best && otherProof >= 0 ? otherProof : best];
 }
 
 // As in `explain`: the dearest consistent solver that differs, else an inconsistent one, else the key.
-function farthestFrom(doc, second) {
+function farthestFrom(doc, second, candidates) {
   const interest = (side) => {
     const { clustering, status, cost } = doc.entries[side];
     const differs = clustering !== doc.entries[second].clustering;
     return [side !== second, cost !== null, differs, side !== KEY, status !== "inconsistent", cost ?? 0];
   };
   const order = (one, other) => interest(other).map((value, place) => value - interest(one)[place]).find(Boolean) ?? 0;
-  return [...doc.entries.keys()].sort(order)[0];
+  return candidates.toSorted(order)[0];
 }
 
-function drawDocument() {
-  const { doc, view } = opened;
-  const chosen = choosers.map((chooser) => Number(chooser.value));
-  chosen.forEach((side, place) => byId(`${choosers[place].id}-facts`).replaceChildren(...facts(doc, view, side)));
-  byId("viewer-note").textContent = notes(doc, view).filter(Boolean).join(" ");
+function viewOf(doc) {
+  const view = texts[doc.number] && JSON.parse(texts[doc.number].textContent);
+  return view?.sentences ? { ...view, tokens: view.sentences.flat(), spaces: spacesBefore(view.sentences) } : view;
+}
+
+function drawViewer({ document: id, left, right, only }) {
+  const doc = documents.find((each) => each.id === id);
+  if (!doc) {
+    opened = {};
+    return byId("viewer").close();
+  }
+  const named = [left, right].map((name) => sideNames.indexOf(name));
+  const chosen = defaultSides(doc).map((side, place) => (doc.entries[named[place]] ? named[place] : side));
+  byId("only-differences").checked = byId("text").classList.toggle("only-differences", Boolean(only));
+  const isNew = doc !== opened.doc;
+  if (!isNew && chosen.join() === opened.chosen.join()) return;
+  opened = { doc, chosen, view: isNew ? viewOf(doc) : opened.view };
+  byId("viewer-title").textContent = doc.id;
+  choosers.forEach((chooser, place) => {
+    if (isNew) chooser.replaceChildren(...doc.entries.map((_, side) => new Option(sideNames[side], side)));
+    chooser.value = chosen[place];
+  });
+  drawDocument(doc, opened.view, chosen);
+  if (!byId("viewer").open) byId("viewer").showModal();
+  if (isNew) byId("viewer-body").scrollTop = 0;
+}
+
+function drawDocument(doc, view, chosen) {
+  const clusterings = chosen.map((side) => view?.clusterings[doc.entries[side].clustering]);
+  const breaches = chosen.map((side, place) => breachesOf(view, clusterings[place], side, place));
+  const unsure = unsureLinks(doc, view, clusterings);
+  choosers.forEach(({ id }, place) => {
+    byId(`${id}-facts`).replaceChildren(...facts(doc, view, chosen[place]));
+    drawBreaches(byId(`${id}-breaches`), clusterings[place], breaches[place]);
+  });
+  drawLinks(doc, view, clusterings, chosen);
+  drawMargins(doc, unsure);
+  byId("viewer-note").textContent = notes(doc, view, chosen).filter(Boolean).join(" ");
   byId("command").textContent = explainCommand(doc, chosen);
-  const labels = chosen.map((side) => view?.labels[side]);
-  const known = labels.find(Boolean);
-  byId("links").hidden = !labels.every(Boolean);
-  byId("text-controls").hidden = !known;
+  byId("pointed").hidden = true;
+  byId("text-controls").hidden = !clusterings.some(Boolean);
   byId("text").replaceChildren();
-  if (!known) return;
-  if (labels.every(Boolean)) drawLinks(view, labels, chosen);
-  const sides = alignedEntities(...labels.map((side) => side ?? known));
-  for (const row of view.spans ? textRows(view, sides) : clusterRows(view, sides)) {
-    labels.forEach((side, place) => side || row.children[place].replaceChildren());
+  if (clusterings.some(Boolean)) drawText(view, chosen, clusterings, [...breaches.flat(), ...unsure]);
+}
+
+function drawText(view, chosen, clusterings, items) {
+  const own = clusterings.map((clustering, place) => clustering && labelsOf(view, clustering, chosen[place]));
+  const labels = own.map((each) => each ?? own.find(Boolean));
+  opened.sides = alignedEntities(...labels).map((entities, place) => {
+    const noted = items.filter(({ places }) => places.includes(place)).flatMap((item) => item.mentions.map((mention) => ({ ...item, mention })));
+    labels[place].forEach((label, mention) => {
+      if (mention >= view.shown && label !== undefined) noted.push({ kind: "unpriced", label: "unpriced", mention });
+    });
+    return { entities, labels: labels[place], notes: groupedBy(noted, ({ mention }) => mention) };
+  });
+  for (const row of view.sentences ? textRows(view, opened.sides) : clusterRows(view, opened.sides)) {
+    own.forEach((side, place) => side || row.children[place].replaceChildren());
     byId("text").append(row);
   }
+  resetStops();
+  byId("legend").textContent = [
+    "A number is an entity; a dotted mention is alone. A frame and ≠ mark a difference.",
+    ...Object.keys(LEGEND).filter((kind) => byId("text").querySelector(`.${kind}`)).map((kind) => LEGEND[kind]),
+    "Choose a mention to follow its entity; arrow keys move between mentions.",
+  ].join(" ");
 }
 
 function facts(doc, view, side) {
-  const { status, cost, gap, conll } = doc.entries[side];
+  const entry = doc.entries[side];
+  const { status, cost, gap, conll } = entry;
   const unproved = doc.optimum === null ? "? optimum not proved" : "consistent";
   const standing = STANDING[status] ?? (cost === doc.optimum ? "at the optimum" : unproved);
-  const isSound = doc.optimum !== null && ["optimal", "feasible"].includes(status);
   const figures = [
     cost !== null && `cost ${amount(cost)}`,
     gap > 0 && `gap ${amount(gap)}`,
-    conll !== null && `CoNLL F ${amount(conll)}`,
+    conll !== null && (cost === null ? "scores as empty" : `CoNLL F ${amount(conll)}`),
     view?.messages[side],
   ];
+  const isSound = doc.optimum !== null && isConsistent(entry);
   return [element("b", { className: isSound ? "" : "fault" }, standing), ["", ...figures.filter(Boolean)].join(" · ")];
 }
 
-function notes(doc, view) {
+function notes(doc, view, chosen) {
   const isCut = view && view.shown < doc.mentions;
+  const unsaved = chosen.find((side) => view?.unpriced?.[side] === null && doc.entries[side].cost !== null);
   return [
     doc.isInfeasible && "No consistent clustering exists. The command below finds constraints that conflict.",
     !view && "This document's clusters are left out, to keep the page small. The command below shows them.",
     isCut && `Only the first ${view.shown.toLocaleString("en")} of ${counted(doc.mentions, "mention")} are shown.`,
+    unsaved !== undefined && `Any mentions of ${sideNames[unsaved]} that the problem lacks were scored, but not saved: compare with --overwrite to see them.`,
   ];
-}
-
-// Each of these two gives [left, right, score, whether the first side joins them, its cost less the second's].
-function differingPairs(view, labels) {
-  const joins = (side, [left, right]) => side[left] !== ALONE && side[left] === side[right];
-  return view.links
-    .filter((link) => joins(labels[0], link) !== joins(labels[1], link))
-    .map((link) => [...link.slice(0, 3), joins(labels[0], link), joins(labels[0], link) ? link[3] : -link[3]]);
-}
-
-// As in `explain`: a mention comes with its antecedent on the cheaper side, or else on the dearer one.
-function differingChoices(view, chosen) {
-  const links = view.choices.map(([mention, sides]) => {
-    const [first, second] = chosen.map((side) => sides[side]);
-    const cost = first[2] - second[2];
-    const [left, score] = (cost < 0 ? [first, second] : [second, first]).find(([antecedent]) => antecedent !== null) ?? [];
-    return [left, mention, score?.toFixed(3) ?? "not scored", left === first[0], cost];
-  });
-  return links.filter((link) => link[4]).sort((one, other) => Math.abs(other[4]) - Math.abs(one[4]));
-}
-
-function drawLinks(view, labels, chosen) {
-  const links = view.choices ? differingChoices(view, chosen) : differingPairs(view, labels);
-  const [first, second] = chosen.map((side) => sideNames[side]);
-  const difference = opened.doc.entries[chosen[0]].cost - opened.doc.entries[chosen[1]].cost;
-  const count = `${view.hasAllLinks ? "" : "At least "}${counted(links.length, view.choices ? "antecedent" : "priced pair")}`;
-  byId("links").querySelector("summary").textContent =
-    `${count} ${links.length === 1 ? "differs" : "differ"}; the cost of ${first} less that of ${second} is ${signed(difference, 3)}`;
-  const row = (tag, cells) =>
-    element("tr", {}, ...cells.map((text, column) => element(tag, { className: column < 3 ? "label" : "figure" }, text)));
-  const words = (mention) => mentionWords(view, mention).replace(/^(.{47}).{3,}/su, "$1…");
-  const rows = links.slice(0, LINKS_SHOWN).map(([left, right, score, byFirst, cost]) =>
-    row("td", [words(left), words(right), byFirst ? first : second, score, signed(cost, 3)]));
-  const header = element("thead", {}, row("th", ["Mention", "Mention", "Joined by", view.score, "Cost"]));
-  const rest = links.length > LINKS_SHOWN ? `These are the ${LINKS_SHOWN} weightiest.` : "";
-  byId("links").querySelector("div").replaceChildren(
-    element("table", { hidden: !rows.length }, header, element("tbody", {}, ...rows)),
-    element("p", { className: "note" }, rest),
-  );
 }
 
 function explainCommand(doc, chosen) {
@@ -125,18 +140,66 @@ function explainCommand(doc, chosen) {
   return `coref-opt explain ${words.map(quoted).join(" ")}`;
 }
 
-function follow({ target }) {
-  const clicked = target.closest(".mention");
-  const entity = clicked?.matches(".followed") ? undefined : clicked?.dataset.entity;
-  for (const mention of byId("text").querySelectorAll("[data-entity]")) {
-    mention.classList.toggle("followed", mention.dataset.entity === entity);
-  }
+function mentionsOn(side) {
+  const rows = byId("only-differences").checked ? ".pair.differs" : ".pair";
+  return [...byId("text").querySelectorAll(`${rows} .mention[data-side="${side}"]`)];
 }
 
-for (const chooser of choosers) chooser.onchange = drawDocument;
+function resetStops() {
+  for (const stops of [0, 1].map(mentionsOn)) stopAt(stops[0], stops);
+}
+
+// The footer keeps what is said in sight while the text scrolls. Its button returns to `origin`, if there is one.
+function say(lines, origin) {
+  byId("pointed").firstChild.replaceChildren(...lines.map((words) => element("p", {}, ...words)));
+  byId("pointed").querySelector(".words")?.setAttribute("tabindex", 0);
+  byId("pointed").hidden = !lines.length;
+  byId("back").textContent = origin ? "Back to the list" : "Hide";
+  byId("back").onclick = () => {
+    byId("pointed").hidden = true;
+    (origin ?? byId("text").querySelector(".followed, .pointed"))?.focus();
+  };
+}
+
+function pointAt(item, mention, button) {
+  if (!byId("pointed").contains(button)) say([item.words()], button);
+  const isOnItsSide = ({ dataset }) => !item.places.length || item.places.includes(Number(dataset.side));
+  const mentions = [...byId("text").querySelectorAll(".mention")];
+  for (const each of mentions) {
+    each.classList.toggle("pointed", isOnItsSide(each) && [mention, ...item.mentions].includes(Number(each.dataset.mention)));
+  }
+  const wanted = mentions.find((each) => isOnItsSide(each) && Number(each.dataset.mention) === mention);
+  if (byId("text").querySelector(".only-differences .pair:not(.differs) .pointed")) go({ only: null });
+  wanted?.scrollIntoView({ block: "center" });
+  wanted?.focus({ preventScroll: true });
+}
+
+function follow({ target, detail }) {
+  if (detail && isSelecting()) return;
+  const clicked = target.closest(".mention");
+  const entity = clicked?.matches(".followed") ? undefined : clicked?.dataset.entity;
+  for (const mention of byId("text").querySelectorAll(".mention")) {
+    mention.classList.toggle("followed", entity !== undefined && mention.dataset.entity === entity);
+    mention.classList.remove("pointed");
+  }
+  const items = opened.sides[clicked?.dataset.side]?.notes.get(Number(clicked.dataset.mention)) ?? [];
+  say(items.filter(({ words }) => words).map(({ words }) => words()));
+}
+
+const closeDocument = () => go({ document: null, left: null, right: null, only: null });
+
+choosers.forEach((chooser, place) => {
+  chooser.onchange = () => go({ [["left", "right"][place]]: sideNames[chooser.value] });
+});
 byId("text").onclick = follow;
-byId("only-differences").onchange = ({ target }) => byId("text").classList.toggle("only-differences", target.checked);
-byId("close").onclick = () => byId("viewer").close();
-byId("viewer").onclick = ({ target }) => {
-  if (target === byId("viewer")) target.close(); // The dialog itself is hit only on its backdrop.
+walkWithArrows(byId("text"), (mention) => mentionsOn(mention.dataset.side));
+byId("only-differences").onchange = ({ target }) => {
+  go({ only: target.checked && "differences" });
+  resetStops();
+};
+byId("close").onclick = closeDocument;
+byId("viewer").oncancel = closeDocument;
+// The dialog itself is hit only on its backdrop. A selection that is dragged out there did not start on it.
+byId("viewer").onpointerdown = ({ target }) => {
+  byId("viewer").onclick = target === byId("viewer") ? closeDocument : null;
 };
