@@ -3,7 +3,7 @@
     python benchmarks/report.py --picture docs/report.png
     python benchmarks/report.py results/gum
 
-Without a folder, `compare` is run on the sample with its defaults. Needs `chromium` on the PATH.
+Without a folder, the comparison of `make demo` is run. Needs `chromium` on the PATH.
 """
 
 import argparse
@@ -19,10 +19,11 @@ from playwright.sync_api import sync_playwright
 
 QUIET = (Path(__file__).parents[1] / "tests/report/chromium-flags.txt").read_text(encoding="utf-8").split()
 REPEATS = 5
+FIRST = "var first = () => document.querySelector('#document-table td button')"
 ACTIONS = {
     "sort": "document.querySelector('#document-table th:nth-child(2) button').click()",
-    "filter": "search.value = search.value ? '' : 'a'; search.dispatchEvent(new Event('input'))",
-    "open a document": "viewer.close(); document.querySelector('#document-table td button').click()",
+    "filter": "search.value = search.value ? '' : first().textContent[0]; search.dispatchEvent(new Event('input'))",
+    "open a document": "document.getElementById('close').click(); first().click()",
 }
 
 
@@ -43,7 +44,9 @@ def main():
 
 def compared_sample(folder):
     command = [sys.executable, "-c", "from coref_opt.cli.app import main; main()"]
-    subprocess.run([*command, "compare", "--out", folder], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(
+        [*command, "compare", "--preset", "klenner-ailloud", "--out", folder], check=True, stdout=subprocess.DEVNULL
+    )
     return folder
 
 
@@ -59,7 +62,10 @@ def measure(page, report):
     print(f"size: {report.stat().st_size / 1e6:.1f} MB")
     steps = {"load": partial(page.goto, report.as_uri())}
     # Asking for a height makes the browser finish the layout.
-    steps |= {name: partial(page.evaluate, f"{script}; document.body.offsetHeight") for name, script in ACTIONS.items()}
+    steps |= {
+        name: partial(page.evaluate, f"{FIRST}; {script}; document.body.offsetHeight")
+        for name, script in ACTIONS.items()
+    }
     for name, step in steps.items():
         seconds = statistics.median(busy_seconds(page, step) for _ in range(REPEATS))
         print(f"{name}: {1000 * seconds:.0f} ms of CPU")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 import networkx as nx
@@ -32,6 +33,7 @@ class Reasons:
         self._problem, self._labels = problem, labels
         self._exclusions = Exclusions(problem)
         self._need_anchor = set(problem.need_anchor)
+        self._distances = cache(self._find_distances)
         edges = problem.edges
         is_together = labels[edges.left] == labels[edges.right]
         self._ties = {pair: Constraint("must_link", pair) for pair in problem.must_link}
@@ -95,7 +97,7 @@ class Reasons:
                 return Reason(breach)
         return Reason(merge_cost=(judge.cost(merged) - judge.cost(self._labels)) / UNITS)
 
-    def _distances(self, mention: int) -> dict[int, int]:
+    def _find_distances(self, mention: int) -> dict[int, int]:
         """Return the mention's cluster, nearest first. The key's clusters need not hang together by links."""
         reached = nx.single_source_shortest_path_length(self._graph, mention)
         cluster = np.flatnonzero(self._labels == self._labels[mention]).tolist()

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from coref_opt.errors import warn
-from coref_opt.pipeline.setup import CHOICES, LIMITS, PRESETS, Setup, preset_flags
+from coref_opt.pipeline.setup import CHOICES, LIMITS, ONLY_FOR, PRESETS, Setup, preset_flags
 
 if TYPE_CHECKING:
     from coref_opt.pipeline.model import Model
@@ -46,12 +46,6 @@ _HELP = {
     "unified": "Give link-type one model for all kinds of link.",
     "gender_file": "Bergsma and Lin's counts of gender and number, for link-type.",
 }
-_ONLY_FOR = {
-    "candidates": ("ib1", "timbl"),
-    "k": ("ib1", "timbl"),
-    "unified": ("link-type",),
-    "gender_file": ("link-type",),
-}
 
 
 @dataclass(frozen=True)
@@ -65,7 +59,7 @@ class SetupFlags:
         setup = Setup(**{**(asdict(model.setup) if model else {}), **self.given})
         if model:
             return model.with_setup(setup).setup
-        for name, scorers in _ONLY_FOR.items():
+        for name, scorers in ONLY_FOR.items():
             if name in self.given and setup.scorer not in scorers:
                 warn(f"{_flag(name)} has no effect on {setup.scorer}; it is for --scorer {' or '.join(scorers)}")
         return setup

@@ -47,11 +47,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
 
     def fingerprint(self) -> str:
         """Return a few characters that tell these settings from any others."""
-        fields = msgspec.structs.asdict(self)
-        del fields[
-            "exclusive_rule"
-        ]  # It follows from the inputs, and the first release's folders are named without it.
-        return hashlib.sha256(msgspec.json.encode(fields)).hexdigest()[:8]
+        return hashlib.sha256(msgspec.json.encode(self)).hexdigest()[:8]
 
     def has_same_problems(self, earlier: Settings) -> bool:
         return not any(self._problem_differences(earlier))

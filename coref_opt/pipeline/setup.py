@@ -19,6 +19,12 @@ CHOICES = {
     "language": ("auto", "en", "de", "neutral"),
 }
 LIMITS = {"window": 100_000, "k": 1000}
+ONLY_FOR = {  # the flags that only some scorers read
+    "candidates": ("ib1", "timbl"),
+    "k": ("ib1", "timbl"),
+    "unified": ("link-type",),
+    "gender_file": ("link-type",),
+}
 
 PRESETS: dict[str, dict[str, Any]] = {
     "klenner-ailloud": {

@@ -18,7 +18,6 @@ from coref_opt.comparison.results import ComparisonData
 from coref_opt.corpus.document import Spans
 from coref_opt.errors import printable
 from coref_opt.problem.arrays import Ints
-from coref_opt.problem.judge import labels_of
 from coref_opt.problem.objectives import UNITS
 from coref_opt.problem.problem import Problem
 from coref_opt.problem.result import Status
@@ -29,7 +28,7 @@ MOST_TEXT_BYTES = 8_000_000
 MOST_MENTIONS = 3_000
 MOST_TOKENS = 30_000
 MOST_LINKS = 2_000
-MOST_MARGINS = 20
+MOST_MARGINS = 10
 
 
 class _Margin(NamedTuple):
@@ -90,15 +89,20 @@ def _entry(entry: Entry) -> list[Any]:
 
 
 def _margins(comparison: ComparisonData, profile: Profile) -> list[_Margin]:
-    """Return the links that could be decided otherwise, the least sure first."""
+    """Return the links that could be decided otherwise, the least sure first.
+
+    Two mentions that are apart, and whose pair has no price, are no link, though joining them may be free.
+    """
     if profile.best is None or (margins := comparison.margins.get(profile.id)) is None:
         return []
-    finite = (
-        _Margin(margin, profile.optimum is None or pair in margins.unproved, *pair)
-        for pair, margin in margins.items()
-        if math.isfinite(margin)
+    edges = comparison.problems[profile.id].edges
+    priced = set(zip(edges.left[edges.counts].tolist(), edges.right[edges.counts].tolist(), strict=True))
+    labels = _labels(comparison.documents[profile.id][profile.best].clusters or [], profile.mentions)
+    return sorted(
+        _Margin(margin, profile.optimum is None or (i, j) in margins.unproved, i, j)
+        for (i, j), margin in margins.items()
+        if math.isfinite(margin) and ((i, j) in priced or labels[i] == labels[j])
     )
-    return sorted(finite)
 
 
 def _least_margin(margins: Sequence[_Margin]) -> dict[str, Any] | None:
@@ -145,8 +149,10 @@ def _view(comparison: ComparisonData, profile: Profile) -> dict[str, Any]:
 
 def _labels(clusters: Sequence[Sequence[int]], mentions: int) -> Ints:
     """Label each of the problem's mentions with the first of its cluster."""
-    priced = ([mention for mention in cluster if mention < mentions] for cluster in clusters)
-    return labels_of(filter(None, priced), mentions)
+    first: dict[int, int] = {}
+    for cluster in filter(None, clusters):
+        first |= dict.fromkeys(cluster, min(cluster))
+    return np.array([first.get(mention, mention) for mention in range(mentions)], np.int64)
 
 
 def _unpriced(problem: Problem, sides: Sequence[list[list[int | Spans]] | None]) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from typing import Any
 from coref_opt.analysis.constraints import Wording
 from coref_opt.analysis.link_reasons import Reasons
 from coref_opt.problem.arrays import Ints
+from coref_opt.problem.constraints import Constraint
 from coref_opt.problem.problem import Problem
 from coref_opt.report.explanation import reason_lines
 
@@ -37,12 +38,13 @@ class Remarks:
         visible = (breach for breach in breaches if max(breach.mentions) < shown)
         return {
             "breachCount": len(breaches),
-            "breaches": [
-                [self._phrase(self._words.rule(breach)), *self._sentence(self._words.constraint(breach))]
-                for breach in islice(visible, MOST_BREACHES)
-            ],
+            "breaches": [self._breach(breach) for breach in islice(visible, MOST_BREACHES)],
             "reasons": self._reasons(labels, list(islice(against_scores, MOST_REASONS))),
         }
+
+    def _breach(self, breach: Constraint) -> list[Any]:
+        at_fault = breach.mentions[:1] if breach.kind == "needs" else breach.mentions
+        return [self._phrase(self._words.rule(breach)), at_fault, self._sentence(self._words.constraint(breach))]
 
     def _reasons(self, labels: Ints, pairs: list[tuple[int, int]]) -> dict[str, list[int]]:
         if not pairs:

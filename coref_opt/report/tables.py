@@ -136,12 +136,12 @@ def _costs(analysis: Analysis) -> Table:
 
 def _scores(analysis: Analysis) -> Table:
     rows = [
-        [Cell(name), *(points(own.f1[metric]) for metric in SHOWN_METRICS)]
+        [_solver(analysis, name), *(points(own.f1[metric]) for metric in SHOWN_METRICS)]
         for name, own in analysis.intervals.items()
         if own.f1
     ]
     singletons = "kept" if analysis.settings.singletons == "keep" else "dropped"
-    caption = f"F from counts summed over documents, singletons {singletons}. {INTERVALS}"
+    caption = f"F from counts summed over documents, singletons {singletons}. {INTERVALS}{_marks(analysis)}"
     return Table("scores", "F-scores", caption, ["Solver", *(LABELS[metric] for metric in SHOWN_METRICS)], rows)
 
 
@@ -249,7 +249,7 @@ def _bracket(totals: Totals) -> Cell:
 
 def _lacks_clusterings(analysis: Analysis, name: str) -> bool:
     statuses = analysis.totals[name].statuses
-    return statuses[Status.UNKNOWN] + statuses[Status.ERROR] > 0
+    return statuses[Status.UNKNOWN] + statuses[Status.ERROR] + statuses[Status.INFEASIBLE] > 0
 
 
 def _marks(analysis: Analysis) -> str:
@@ -258,6 +258,7 @@ def _marks(analysis: Analysis) -> str:
         notes += " * Priced by an objective that it does not minimise."
     if any(_lacks_clusterings(analysis, name) for name in analysis.totals):
         notes += " † Has no clustering of some documents, which count as empty."
+        notes += f" No consistent one exists for {counted(analysis.infeasible)}." * bool(analysis.infeasible)
     if analysis.unproved and analysis.proved:
         notes += f" Gaps leave out {counted(analysis.unproved)} whose optimum is not proved."
     return notes

@@ -146,7 +146,12 @@ def _differing_provers(comparison: ComparisonData) -> Iterator[str]:
 
 
 def _faults(totals: Totals) -> str:
-    wording = {Status.INCONSISTENT: "inconsistent", Status.UNKNOWN: "no clustering", Status.ERROR: "FAILED"}
+    wording = {
+        Status.INCONSISTENT: "inconsistent",
+        Status.UNKNOWN: "no clustering",
+        Status.INFEASIBLE: "infeasible",
+        Status.ERROR: "FAILED",
+    }
     counts = {words: totals.statuses[status] for status, words in wording.items()}
     return ", ".join(f"{words} on {counted(count)}" for words, count in counts.items() if count)
 

@@ -58,7 +58,7 @@ def test_a_tables_scores_are_not_credited_to_a_scorer(compare, tmp_path, pair, m
     assert compare(f"doc,i,j,p\nferry-interview,{pair},0.9\n", CORPUS).status == 0
     setup = co.read_results("out").settings.setup
     assert (setup["scorer"], setup["mentions"], "window" in setup) == ("table", mentions, False)
-    assert "scorer table" in (page := (tmp_path / "out/report.html").read_text("utf-8"))
+    assert "from a table among the inputs" in (page := (tmp_path / "out/report.html").read_text("utf-8"))
     assert "boosted" not in page
 
 

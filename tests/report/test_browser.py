@@ -1,78 +1,12 @@
-"""The report in a real browser. Every test also fails on a console error or on a request for anything."""
+"""The report's table and its view of a document, in a real browser."""
 
 import shlex
-import shutil
-from pathlib import Path
-
-import pytest
 
 import coref_opt as co
 from coref_opt.report import page_data
-from coref_opt.report.folder import write_report
-from tests.analysis.support import copies, failing, greedy, together
-from tests.comparison.support import INFEASIBLE, TRAP, hard_problem
-
-QUIET = Path(__file__).with_name("chromium-flags.txt").read_text(encoding="utf-8").split()
-MARKUP = "</script><img src=x onerror=\"document.title='run'\"><!--<script>&amp;'$(x)"
-
-TOLD = TRAP.replace(
-    id="told",
-    sentences=[["Ann", "said", "she", "won", "."], ["Her", "own", "self", MARKUP], ["Nothing", "here"]],
-    spans=[[[0, 0]], [[2, 2]], [[5, 6]], [[6, 7]]],  # The last two cross.
-    gold=[[1, 2, 3, 4]],
-    missed_spans=[[[3, 3]]],
-)
-CHEAP = co.Problem(4, pairs=[(0, 1, 0.9), (2, 3, 0.9)], gold=[[0, 1], [2, 3]], id="cheap")
-PROBLEMS = [CHEAP, TOLD, TRAP.replace(id=MARKUP, mentions=30), INFEASIBLE.replace(mentions=9)]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium")
-    if chromium is None:
-        pytest.skip("needs a browser: install chromium")
-    api = pytest.importorskip("playwright.sync_api")
-    with api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
-
-
-@pytest.fixture(scope="module")
-def usual(tmp_path_factory):
-    return written(tmp_path_factory.mktemp("usual"), PROBLEMS, [greedy, together, failing])
-
-
-@pytest.fixture
-def visit(browser):
-    page, faults, requests, visited = browser.new_page(), [], [], []
-    page.on("console", lambda message: faults.append(message.text))
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("request", lambda request: requests.append(request.url))
-
-    def go(report):
-        visited.append(report.as_uri())
-        page.goto(report.as_uri())
-        return page
-
-    yield go
-    page.close()
-    assert (faults, requests) == ([], visited)
-
-
-def written(folder, problems, solvers, **options):
-    write_report(co.compare(problems, solvers, out=folder, **options), folder)
-    return folder / "report.html"
-
-
-def column(page, number=1):
-    return page.locator(f"#document-table td:nth-child({number})").all_text_contents()
-
-
-def press(page, name):
-    page.locator("#documents").get_by_role("button", name=name, exact=True).click()
-
-
-def side(page, number, selector):
-    return page.locator(f"#text .pair > div:nth-child({number}) {selector}").all_text_contents()
+from tests.analysis.support import copies, failing, greedy
+from tests.comparison.support import TRAP, hard_problem
+from tests.report.support import CHEAP, MARKUP, TOLD, column, press, reasons_of, side, written
 
 
 def test_a_heading_sorts_by_value_in_both_directions(visit, usual):
@@ -97,7 +31,7 @@ def test_the_table_is_filtered_by_id_and_by_kind(visit, usual):
     assert set(column(page)) == {"told", MARKUP}
     assert page.text_content("#count") == "2 documents"
     page.select_option("#measure", "cost")
-    assert (column(page, 5), column(page, 6), column(page, 7)) == (["2.00"] * 2, ["× 0.40"] * 2, ["failed"] * 2)
+    assert (column(page, 5), column(page, 6), column(page, 7)) == (["2.00"] * 2, ["× 0.40"] * 2, ["failed†"] * 2)
     page.select_option("#filter", "infeasible")
     assert column(page, 3) == ["infeasible"]
 
@@ -110,7 +44,7 @@ def test_a_document_opens_to_two_solvers_with_their_differences_marked(visit, us
     assert side(page, 1, "") == ["Ann1≠ said she1≠ won.", f"Her own2 self2 {MARKUP}", "Nothing here"]
     assert side(page, 2, ".differs") == ["Ann≠", "she2≠"]
     page.click("#links summary")
-    assert page.locator("#links td:last-child:visible").all_text_contents() == ["−1.000", "+0.800", "+0.800"]
+    assert page.locator("#links td:nth-child(5):visible").all_text_contents() == ["−1.000", "+0.800", "+0.800"]
     page.check("#only-differences")
     assert page.locator(".pair:visible").count() == 1
     page.locator(".pair > div:nth-child(2) .mention", has_text="she").click()
@@ -123,7 +57,7 @@ def test_the_key_an_inconsistent_answer_and_a_failure_are_plainly_marked(visit, 
     page = visit(usual)
     press(page, "told")
     page.select_option("#first", label="the key")
-    assert side(page, 1, ".differs") == ["won1≠ missed"]
+    assert side(page, 1, ".differs") == ["won1≠ unpriced"]
     page.select_option("#first", label="together")
     assert page.text_content("#first-facts").startswith("× inconsistent")
     page.select_option("#first", label="failing")
@@ -198,3 +132,5 @@ def test_under_ranking_the_differences_are_those_of_explain(visit, tmp_path):
     assert page.text_content("#links summary").startswith("3 antecedents differ")
     assert page.locator("#links td:nth-child(4)").all_text_contents() == ["not scored", "40.000", "-2.000"]
     assert page.locator("#links td:nth-child(5)").all_text_contents() == ["+3.000", "+2.000", "+2.000"]
+    explained = co.explain(co.read_results(tmp_path), "ranked")
+    assert sorted(page.locator("#links td:nth-child(6)").all_text_contents()) == reasons_of(explained)

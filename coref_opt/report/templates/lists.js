@@ -1,5 +1,5 @@
 // The lists above the text: breaches, differing pairs and margins. Each mention in them leads to its place in the text.
-// An item has the `mentions` that it is about, the `place`s (0 left, 1 right) where they are shown, and its `words`.
+// An item has its `words`, the `mentions` that it points at, and their `places` (0 left, 1 right). Some are `marked` for good.
 
 const LINKS_SHOWN = 200;
 
@@ -33,20 +33,20 @@ function table(labels, header, rows) {
 const note = (...sentences) => element("p", { className: "note" }, sentences.filter(Boolean).join(" "));
 
 function breachesOf(view, clustering, side, place) {
-  return (clustering?.breaches ?? []).map(([rule, ...said]) => {
-    const item = { kind: "breach", label: view.phrases[rule], mentions: said.slice(1), places: [place] };
-    item.words = () => [element("b", { className: "fault" }, item.label), " ", ...sentence(view, said, side, item)];
+  return (clustering?.breaches ?? []).map(([rule, mentions, said]) => {
+    const item = { kind: "breach", label: view.phrases[rule], mentions, marked: mentions, places: [place] };
+    item.words = () => [element("b", { className: "fault" }, item.label), " · ", ...sentence(view, said, side, item)];
     return item;
   });
 }
 
-function drawBreaches(details, clustering, items) {
+function drawBreaches(details, name, clustering, items) {
   const byRule = [...groupedBy(items, ({ label }) => label)].sort(([, one], [, other]) => other.length - one.length);
   const count = clustering?.breachCount;
   const rules = byRule.map(([rule, own]) => `${rule} ${own.length}`).join(", ");
   const listed = items.length < count ? `, of which ${items.length.toLocaleString("en")} are listed` : "";
   const list = element("ul", {}, ...items.map((item) => element("li", {}, ...item.words())));
-  fill(details, count && `${counted(count, "breach", "breaches")}${listed}${rules && ": "}${rules}`, list);
+  fill(details, count && `${name} has ${counted(count, "breach", "breaches")}${listed}${rules && ": "}${rules}`, list);
 }
 
 // Each of these two gives [left, right, score, whether the first side joins them, its cost less the second's].
@@ -77,7 +77,7 @@ function linkCells(view, clusterings, chosen, [left, right, score, byFirst, cost
   const pair = () => item.mentions.map((mention) => mentionButton(view, mention, item));
   const why = () => (reasons[against] ? sentence(view, reasons[against], chosen[against], item) : ["The command below gives the reason."]);
   const price = cost ? `${payer} pays ${Math.abs(cost).toFixed(3)} more` : "both pay the same";
-  item.words = () => [...pair().toSpliced(1, 0, " and "), ` are joined by ${joiner}, and ${price}. Why: `, ...why()];
+  item.words = () => [...pair().toSpliced(1, 0, " and "), ` are joined by ${joiner}, and ${price}.`, element("br", {}), ...why()];
   return [...pair(), joiner, score, signed(cost, 3), why()];
 }
 
@@ -104,7 +104,7 @@ function unsureLinks(doc, view, clusterings) {
   const best = view?.clusterings[doc.entries[doc.best]?.clustering];
   const places = [0, 1].filter((place) => clusterings[place] === best);
   return (view?.margins ?? []).map(([margin, isFloor, left, right]) => {
-    const item = { kind: "unsure", label: marginWords(margin, isFloor), mentions: [left, right], places };
+    const item = { kind: "unsure", label: marginWords(margin, isFloor), mentions: [left, right], marked: [right], places };
     item.decision = best.labels[left] === best.labels[right] ? "together" : "apart";
     item.pair = () => item.mentions.map((mention) => mentionButton(view, mention, item));
     item.words = () => [...item.pair().toSpliced(1, 0, " and "), ` are ${item.decision} in ${solvers[doc.best]}, with a margin of ${item.label}.`];

@@ -10,7 +10,7 @@ const STANDING = {
 const choosers = [byId("first"), byId("second")];
 const LEGEND = {
   breach: "× names a rule that the mention breaks.",
-  unsure: "± gives the margin of a link that is among the least sure.",
+  unsure: "± gives the margin of the mention's link, if that is among the least sure.",
   unpriced: "An unpriced mention is one that the problem lacks: it is scored, but has no cost.",
 };
 let opened = {};
@@ -72,7 +72,7 @@ function drawDocument(doc, view, chosen) {
   const unsure = unsureLinks(doc, view, clusterings);
   choosers.forEach(({ id }, place) => {
     byId(`${id}-facts`).replaceChildren(...facts(doc, view, chosen[place]));
-    drawBreaches(byId(`${id}-breaches`), clusterings[place], breaches[place]);
+    drawBreaches(byId(`${id}-breaches`), sideNames[chosen[place]], clusterings[place], breaches[place]);
   });
   drawLinks(doc, view, clusterings, chosen);
   drawMargins(doc, unsure);
@@ -88,7 +88,7 @@ function drawText(view, chosen, clusterings, items) {
   const own = clusterings.map((clustering, place) => clustering && labelsOf(view, clustering, chosen[place]));
   const labels = own.map((each) => each ?? own.find(Boolean));
   opened.sides = alignedEntities(...labels).map((entities, place) => {
-    const noted = items.filter(({ places }) => places.includes(place)).flatMap((item) => item.mentions.map((mention) => ({ ...item, mention })));
+    const noted = items.filter(({ places }) => places.includes(place)).flatMap((item) => item.marked.map((mention) => ({ ...item, mention })));
     labels[place].forEach((label, mention) => {
       if (mention >= view.shown && label !== undefined) noted.push({ kind: "unpriced", label: "unpriced", mention });
     });
