@@ -1,8 +1,11 @@
 """What the report says of a document: breaches, reasons, margins, an outside system's mentions, and its words."""
 
 import json
+import re
 import shutil
+from importlib.resources import files
 from pathlib import Path
+from statistics import fmean
 
 import pytest
 
@@ -145,6 +148,22 @@ def test_tokens_are_set_as_a_text_has_them(visit, tmp_path):
     ]
     problem = co.Problem(0, pairs=[], spans=[], sentences=[sentence.split() for sentence in tokens], id="set")
     assert side(visit(written(tmp_path, [problem], []), "#?document=set"), 1, "") == texts
+
+
+def test_nearly_all_of_gums_spacing_is_found(visit, ruled, test_data):
+    documents, expected = [], []
+    for file in sorted((test_data / "corpora/gum").rglob("*.conllu")):
+        documents.append([])
+        for block in file.read_text(encoding="utf-8").strip().split("\n\n"):
+            text, tokens = re.findall(r"^# text = (.*)", block, re.M)[0], re.findall(r"^\d+\t([^\t]*)", block, re.M)
+            documents[-1].append(tokens)
+            for place, token in enumerate(tokens):
+                expected.append(text.startswith(" ") if place else None)
+                text = text.lstrip()[len(token) :]
+    script = (files("coref_opt.report") / "templates/words.js").read_text(encoding="utf-8")
+    spaces = f"json => {{ {script}; return JSON.stringify(JSON.parse(json).flatMap(spacesBefore)) }}"
+    found = json.loads(visit(ruled).evaluate(spaces, json.dumps(documents)))
+    assert fmean(own == true for own, true in zip(found, expected, strict=True) if true is not None) > 0.99
 
 
 def test_a_run_on_a_corpus_names_binding_in_the_page_and_in_explain(visit, cli, tmp_path):
