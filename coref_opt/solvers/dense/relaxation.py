@@ -63,7 +63,7 @@ class Relaxation:
 
     def joined(self) -> Floats:
         """Return how far each pair is joined, both ways."""
-        above = self._leaning.clip(0, 1)
+        above: Floats = self._leaning.clip(0, 1)
         return above + above.T
 
     def improve(self, deadline: float) -> tuple[float, int]:
