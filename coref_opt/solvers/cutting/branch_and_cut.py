@@ -25,7 +25,7 @@ _ASCENT_PATIENCE = 8  # rounds
 _ROWS_PER_ROUND_OF_PATIENCE = 200  # The larger the LP, the less the simplex method will make of it.
 _SIMPLEX_PATIENCE = 4
 _FIRST_PIECE, _LARGEST_PIECE = 32, 512  # nodes
-_PIECE_EFFORT = 500_000  # arcs that the branch and bound may see
+_PIECE_EFFORT = 100_000  # arcs that the branch and bound may see
 _PIECE_WORK = 4_000_000  # of the simplex method after that
 
 

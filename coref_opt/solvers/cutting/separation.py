@@ -20,7 +20,7 @@ from coref_opt.solvers.primitives import NONE, components
 _ROWS_PER_NODE = 50
 _MOST_ROWS = 100_000  # in a round
 _SEEDS_PER_NODE = 8
-_MOST_NODES_SEARCHED_WHOLE = 1000
+_MOST_NODES_SEARCHED_WHOLE = 200
 _FIRST_HORIZON = 16  # nodes that a search for paths may reach in a large graph
 _MOST_NODES_AROUND_A_HUB = 1000
 _ARCS_BETWEEN_CLOCK_READS = 50_000_000
