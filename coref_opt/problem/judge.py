@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -52,7 +53,12 @@ def labels_of(clusters: Iterable[Iterable[int]], mentions: int) -> Ints:
 
 def clusters_of(labels: Ints) -> list[list[int]]:
     """Return the clusters in the order of their first mentions, each in text order."""
-    members = defaultdict(list)
-    for mention, label in enumerate(labels.tolist()):
-        members[label].append(mention)
+    members, was_collecting = defaultdict(list), gc.isenabled()
+    gc.disable()  # It would go through a million new lists again and again, and take most of the time.
+    try:
+        for mention, label in enumerate(labels.tolist()):
+            members[label].append(mention)
+    finally:
+        if was_collecting:
+            gc.enable()
     return list(members.values())

@@ -57,7 +57,8 @@ class Pieces:
         terms, reduced = abs(relaxation.matrix), relaxation.bound().reduced / relaxation.step
         of_rows = relaxation.prices * (relaxation.limits - relaxation.matrix @ joined)
         excess = np.maximum(reduced, 0) - reduced * joined + terms.T @ (of_rows / terms.sum(axis=1).clip(1))
-        return sum(np.bincount(ends, excess / 2, separator.size) for ends in (separator.left, separator.right))
+        ends = np.append(separator.left, separator.right)
+        return np.asarray(np.bincount(ends, np.tile(excess / 2, 2), separator.size), np.float64)
 
     def _choose(self, joined: Floats, labels: Ints, size: int) -> list[Ints]:
         """Grow a piece from the node with the most excess, and so on until the rest has too little to bar a proof."""
@@ -78,7 +79,8 @@ class Pieces:
     def _grow(self, seed: int, size: int, ties: Floats, is_taken: Flags) -> Ints:
         """Add the node that is tied most to the piece, again and again."""
         starts, neighbours = self._graph.starts, self._graph.neighbours
-        nodes, offers, tie_to = [], [(0.0, seed)], defaultdict[int, float](float)
+        nodes: list[int] = []
+        offers, tie_to = [(0.0, seed)], defaultdict[int, float](float)
         while offers and len(nodes) < size:
             _, node = heapq.heappop(offers)
             if not is_taken[node]:
@@ -125,7 +127,7 @@ class Pieces:
                 shares[piece] = min(shares[piece], self._most_gain(nodes, weights))
         magnitude = np.abs(relaxation.gains).sum() + prices @ (abs(matrix).sum(axis=1) + np.abs(relaxation.limits))
         # The margin is more than floating point can have lost.
-        return math.floor(math.fsum(shares) + 1e-6 + 1e-13 * magnitude) * relaxation.step
+        return math.floor(math.fsum(shares) + 1e-6 + 1e-13 * float(magnitude)) * relaxation.step
 
     def _most_gain(self, nodes: Ints, weights: Floats) -> float:
         piece, variables = self._induced(nodes, is_relaxed=True)

@@ -69,7 +69,8 @@ def textbook_model(problem: Problem) -> Model:
     edges, is_ranking = problem.edges, isinstance(problem.judge.objective, Ranking)
     is_forcing = problem.need_anchor or (is_ranking and (problem.must_link or problem.needs))
     component = connected(whole(problem), edges.counts if is_forcing else edges.is_link)
-    groups = [group for group in clusters_of(component) if len(group) > 1]
+    linked = np.flatnonzero(np.bincount(component)[component] > 1)
+    groups: list[list[int]] = [linked[places].tolist() for places in clusters_of(component[linked])]
     rows = sum(3 * comb(len(group), 3) for group in groups)
     if rows > MAX_ROWS:
         raise TooLargeError(
