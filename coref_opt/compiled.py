@@ -42,11 +42,6 @@ def inner(function: Function) -> Function:
     return mark(function, Role.INNER)
 
 
-def inlined(function: Function) -> Function:
-    """The same as `inner`."""
-    return inner(function)
-
-
 def in_place(function: Function) -> Function:
     """Like `inner`, for a function that neither makes nor returns an array.
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coref_opt.compiled import in_place, inlined, inner, kernel
+from coref_opt.compiled import in_place, inner, kernel
 from coref_opt.problem.arrays import Ints
 from coref_opt.solvers.clock import is_past
 from coref_opt.solvers.graphs.conflict_bound import pack
@@ -98,7 +98,7 @@ def search(graph: Graph, merged_into: Ints, uses: Ingredients, effort: int, dead
     return gain, unfinished
 
 
-@inlined
+@inner
 def _solve(
     graph: Graph, state: _State, merged_into: Ints, uses: Ingredients, effort: int, deadline: float
 ) -> tuple[int, int]:
@@ -170,7 +170,7 @@ def _open(graph: Graph, state: _State, place: int, uses: Ingredients, seeks_solu
     return _Frame(graph, slack, best)
 
 
-@inlined
+@inner
 def _open_next_branch(
     stack: list[_Frame], state: _State, merged_into: Ints, uses: Ingredients, deadline: float
 ) -> None:
