@@ -11,7 +11,7 @@ function go(changes, { isSmallStep = false } = {}) {
   const { section, ...parts } = { ...address(), ...changes };
   const query = new URLSearchParams(Object.entries(parts).filter(([, value]) => value)).toString();
   const hash = `#${section}${query && "?"}${query}`;
-  if (hash !== location.hash) history[isSmallStep ? "replaceState" : "pushState"](null, "", hash);
+  if (hash !== location.hash) history[isSmallStep ? "replaceState" : "pushState"]("seen", "", hash);
   draw();
 }
 
@@ -34,7 +34,10 @@ function followAddress() {
       Object.assign(byId(address().section), { tabIndex: -1 }).focus({ preventScroll: true });
     };
   }
-  addEventListener("popstate", draw);
+  addEventListener("popstate", ({ state }) => {
+    draw();
+    if (!state) scrollToSection(); // The address was pasted.
+  });
   draw();
   // After a reload the browser itself returns to where the reader was.
   if (performance.getEntriesByType("navigation")[0]?.type === "navigate") scrollToSection();
