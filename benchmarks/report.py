@@ -1,7 +1,7 @@
 """Look at a report in a headless browser: its size, how long it takes to respond, and its picture.
 
     python benchmarks/report.py --picture docs/report.png
-    python benchmarks/report.py results/gum
+    python benchmarks/report.py results/gum --baseline results/gum-by-another-release
 
 Without a folder, the comparison of `make demo` is run. Needs `chromium` on the PATH.
 """
@@ -18,7 +18,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 QUIET = (Path(__file__).parents[1] / "tests/report/chromium-flags.txt").read_text(encoding="utf-8").split()
-REPEATS = 5
+REPEATS = 11
 FIRST = "var first = () => document.querySelector('#document-table td button')"
 ACTIONS = {
     "sort": "document.querySelector('#document-table th:nth-child(2) button').click()",
@@ -31,6 +31,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", nargs="?", type=Path, help="the results of compare")
     parser.add_argument("--picture", type=Path, metavar="PNG", help="save the top of the report")
+    parser.add_argument("--baseline", type=Path, metavar="FOLDER", help="another report, to load by turns with it")
     arguments = parser.parse_args()
     chromium = shutil.which("chromium") or parser.error("chromium is not on the PATH")
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
@@ -40,6 +41,8 @@ def main():
             photograph(browser, report, arguments.picture)
         else:
             measure(browser.new_page(), report)
+        if arguments.baseline:
+            load_by_turns(browser.new_page(), report, arguments.baseline.resolve() / "report.html")
 
 
 def compared_sample(folder):
@@ -69,6 +72,12 @@ def measure(page, report):
     for name, step in steps.items():
         seconds = statistics.median(busy_seconds(page, step) for _ in range(REPEATS))
         print(f"{name}: {1000 * seconds:.0f} ms of CPU")
+
+
+def load_by_turns(page, *reports):
+    turns = [[busy_seconds(page, partial(page.goto, report.as_uri())) for report in reports] for _ in range(REPEATS)]
+    own, baseline = map(statistics.median, zip(*turns, strict=True))
+    print(f"load: {own / baseline:.2f} times the baseline's {1000 * baseline:.0f} ms")
 
 
 def busy_seconds(page, step):

@@ -48,6 +48,8 @@ def test_each_view_comes_again_by_going_back_by_reloading_and_by_its_link(visit,
     url, expected = views[-2]
     page.goto("about:blank")
     assert view(visit(usual, url[url.index("#") :])) == expected
+    page.evaluate("document.getElementById('viewer').close()")
+    page.wait_for_url(views[-1][0])
 
 
 def test_a_section_keeps_the_view_and_an_address_that_fits_nothing_gives_the_plain_one(visit, usual):

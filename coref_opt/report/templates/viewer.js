@@ -199,6 +199,8 @@ byId("only-differences").onchange = ({ target }) => {
 };
 byId("close").onclick = closeDocument;
 byId("viewer").oncancel = closeDocument;
+// A browser may close the dialog without asking first, as on a page that has not been touched yet.
+byId("viewer").onclose = ({ target }) => target.open || (opened.doc && closeDocument());
 // The dialog itself is hit only on its backdrop. A selection that is dragged out there did not start on it.
 byId("viewer").onpointerdown = ({ target }) => {
   byId("viewer").onclick = target === byId("viewer") ? closeDocument : null;
