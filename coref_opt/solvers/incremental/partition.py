@@ -58,8 +58,12 @@ def incidence(mentions: int, left: Ints, right: Ints) -> Incidence:
 @inner
 def rules_of(mentions: int, constraints: Constraints) -> Rules:
     exclusive, value_set = constraints.exclusive, constraints.agreement.value_set
-    next_bearer = filled(len(value_set) * mentions, 0)
+    attributes = 0  # up to the last that has a distinct value
     for attribute in range(len(value_set)):
+        for mention in range(mentions):
+            attributes = attribute + 1 if value_set[attribute, mention] < ANY else attributes
+    next_bearer = filled(attributes * mentions, 0)
+    for attribute in range(attributes):
         ring, first_in = next_bearer[attribute * mentions :], filled(mentions, NONE)
         for mention in range(mentions):
             ring[mention], value = mention, value_set[attribute, mention]
@@ -99,13 +103,10 @@ def roots_by_size(partitions: Partitions, slot: int, first: int, second: int) ->
 def may_merge(partitions: Partitions, rules: Rules, slot: int, small: int, large: int) -> bool:
     """Tell whether every pair in the product of two clusters, given by their roots, is valid."""
     starts, _, others = rules.exclusive_with
-    member, value_set = small, rules.agreement.value_set
+    member = small
     for _ in range(partitions.size[slot, small]):
         for k in range(starts[member], starts[member + 1]):
             if root_of(partitions.parent, slot, others[k]) == large:
-                return False
-        for attribute in range(len(value_set)):
-            if value_set[attribute, member] < ANY and _has_bearer(partitions, rules, slot, large, attribute, member):
                 return False
         member = partitions.next_member[slot, member]
     one, other = small, large
@@ -114,7 +115,7 @@ def may_merge(partitions: Partitions, rules: Rules, slot: int, small: int, large
         if other == large:
             one = partitions.next_witness[slot, one]
             if one == small:
-                return True
+                return len(rules.next_bearer) == 0 or _are_distinct(partitions, rules, slot, small, large)
     return False
 
 
@@ -180,6 +181,18 @@ def labels_in(partitions: Partitions, slot: int) -> Ints:
     while not np.array_equal(labels, above := labels[labels]):
         labels = above
     return labels
+
+
+@in_place
+def _are_distinct(partitions: Partitions, rules: Rules, slot: int, small: int, large: int) -> bool:
+    value_set, member = rules.agreement.value_set, small
+    while True:
+        for attribute in range(len(value_set)):
+            if value_set[attribute, member] < ANY and _has_bearer(partitions, rules, slot, large, attribute, member):
+                return False
+        member = partitions.next_valued[slot, member]
+        if member == small:
+            return True
 
 
 @in_place
