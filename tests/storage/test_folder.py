@@ -19,9 +19,17 @@ def folder(tmp_path):
 
 
 def test_rows_have_the_fields_of_the_contract(folder):
-    fields = "id solver objective threshold status message clusters cost bound gap gap_lower gap_upper"
+    fields = "id solver objective threshold status message clusters proved_clusters cost bound gap"
     for row in stored_rows(folder):
-        assert list(row) == [*fields.split(), "relative_gap", "seconds", "uncompiled", "scores"]
+        assert list(row) == [
+            *fields.split(),
+            "gap_lower",
+            "gap_upper",
+            "relative_gap",
+            "seconds",
+            "uncompiled",
+            "scores",
+        ]
         assert list(row["scores"]) == ["muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "mentions", "conll"]
         assert sorted(mention for cluster in row["clusters"] for mention in cluster) == list(range(8))
 
