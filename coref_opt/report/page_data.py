@@ -169,7 +169,7 @@ def _unpriced(problem: Problem, sides: Sequence[list[list[int | Spans]] | None])
         others = [number_of.setdefault(each, len(own) + len(number_of)) for each in spans]
         return others and priced[:1] + others
 
-    clusters = [side and list(filter(None, map(numbered, side))) for side in sides]
+    clusters = [None if side is None else list(filter(None, map(numbered, side))) for side in sides]
     return {"unpriced": clusters, "spans": [*own, *number_of]}
 
 
