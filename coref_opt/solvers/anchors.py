@@ -26,7 +26,12 @@ def by_cuts(solve: Solve, problem: Problem, deadline: float, together: Ints = NO
     Such a group either falls apart or grows, so each of its members is alone, or with a neighbour of the group. The
     solution breaks these needs and no valid one does, so the rounds end. The pairs `together` tie nothing.
     """
-    anchors, listed, neighbours = problem.anchors, set(problem.need_anchor), _neighbours(problem)
+    anchors, neighbours = problem.anchors, _neighbours(problem)
+    # A region is what the listed mentions tie together among themselves, so that its neighbours are all anchors.
+    region_of = anchors.groups(np.where(anchors.is_listed, -1, np.arange(problem.mentions))).tolist()
+    anchors_of: dict[int, set[int]] = defaultdict(set)
+    for mention in problem.need_anchor:
+        anchors_of[region_of[mention]].update(other for other in neighbours[mention] if not anchors.is_listed[other])
     fields, offset = restated(problem, whole(problem)), least_cost(problem.edges)
     fields |= {"need_anchor": (), "must_link": np.concatenate([problem.constraints.must_link, together])}
     cuts: dict[Cut, None] = {}
@@ -45,11 +50,7 @@ def by_cuts(solve: Solve, problem: Problem, deadline: float, together: Ints = NO
         if time.perf_counter() >= deadline:
             break
         for group in groups:
-            border = _border(group, neighbours)
-            reached = set(group)
-            while further := _border(reached, neighbours) & listed:
-                reached |= further
-            for others in border, _border(reached, neighbours):
+            for others in _border(group, neighbours), frozenset(anchors_of[region_of[min(group)]]):
                 cuts |= dict.fromkeys((mention, others) for mention in sorted(group))
     kept = None if labels is None or len(together) else mended(problem, labels).labels
     return Outcome(kept, bound, found.message if found.labels is None else OUT_OF_TIME)

@@ -18,7 +18,9 @@ def test_a_heuristic_is_consistent_and_claims_nothing_false(solver, draw, count)
         elif result.status != "unknown" or not (problem.needs or (problem.need_anchor and problem.must_link)):
             assert (result.status, result.bound) == ("feasible", None), seed
             assert result.cost >= best
-            assert is_held_together(problem, result.clusters), seed
+            reads_own_scores = solver == "left-to-right" and problem.objective == "consensus"
+            seen = problem.with_objective("positive", 0.5) if reads_own_scores else problem
+            assert is_held_together(seen, result.clusters), seed
 
 
 def test_balas_first_is_the_beam_of_width_1_where_there_are_no_needs():

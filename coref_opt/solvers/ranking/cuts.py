@@ -33,7 +33,8 @@ from coref_opt.solvers.ranking.choices import BARRED, FLOATS, OPENS, Choices, fi
 GROUPS, TRIAL, _BLANK = 0, 1, 2
 """The slots of the partitions: what must be together; room to build on that; and singletons, to start again."""
 
-_CUTS_BETWEEN_CLOCK_READS = 256
+_STEPS_BETWEEN_CLOCK_READS = 256
+_MOST_RIVALS = 64  # of one mention, in one round
 
 
 class Node(NamedTuple):
@@ -92,12 +93,12 @@ def ascend(node: Node, must_link: Ints, room: int, rows: Rows, deadline: float) 
     needs, taken, before, tried = len(choices.need_starts) - 1, 0, NONE, 0
     while before < taken:
         # An entry is a cut's last known size, with two exclusive mentions, or with NONE and a need or a must-link.
-        before, heap = taken, _meeting_pairs(node)
+        before, heap = taken, _meeting_pairs(node, deadline)
         for demand in range(needs + len(must_link)):
             heapq.heappush(heap, (0, NONE, demand))
         while heap:
             tried += 1
-            if taken >= room or (tried % _CUTS_BETWEEN_CLOCK_READS == 0 and is_past(deadline)):
+            if taken >= room or (tried % _STEPS_BETWEEN_CLOCK_READS == 0 and is_past(deadline)):
                 return taken
             _, first, second = heapq.heappop(heap)
             if first != NONE:
@@ -115,7 +116,7 @@ def ascend(node: Node, must_link: Ints, room: int, rows: Rows, deadline: float) 
 
 
 @inner
-def _meeting_pairs(node: Node) -> list[tuple[int, int, int]]:
+def _meeting_pairs(node: Node, deadline: float) -> list[tuple[int, int, int]]:
     """Find exclusive pairs whose tight paths must meet: those under the same highest dominator."""
     choices, mentions = node.choices, len(node.choices.starts) - 1
     top = filled(mentions, NONE)
@@ -128,9 +129,14 @@ def _meeting_pairs(node: Node) -> list[tuple[int, int, int]]:
                 is_alike = other >= 0 and (top[mention] == NONE or top[mention] == top[other])
                 top[mention] = top[other] if is_alike else mention
         if not join(node.partitions, node.rules, TRIAL, mention, top[mention], mention):
-            for other in range(top[mention], mention):
+            most = len(pairs) + _MOST_RIVALS
+            for other in range(mention - 1, top[mention] - 1, -1):
                 if top[other] == top[mention] and are_apart(node, other, mention):
                     heapq.heappush(pairs, (0, other, mention))
+                    if len(pairs) == most:
+                        break
+        if (mention + 1) % _STEPS_BETWEEN_CLOCK_READS == 0 and is_past(deadline):
+            break
     return pairs
 
 
