@@ -14,7 +14,8 @@ def ordered(edges: Edges, is_queued: Flags, order: str = "balas") -> Ints:
     image; `text` is by later mention, then earlier.
     """
     pairs = np.flatnonzero(is_queued)
-    # The weight orders large logits, whose probabilities are all 1.
-    keys = [edges.right] if order == "text" else [edges.together - edges.apart, -edges.strength]
-    pairs = pairs[np.lexsort([key[pairs] for key in keys])]
+    if order == "text":
+        pairs = pairs[np.argsort(edges.right[pairs], kind="stable")]
+    else:  # The weight orders large logits, whose probabilities are all 1.
+        pairs = pairs[np.lexsort([edges.together[pairs] - edges.apart[pairs], -edges.strength[pairs]])]
     return pairs[::-1].copy() if order == "reversed" else pairs
