@@ -24,7 +24,7 @@ import coref_opt as co
 problem = co.Problem(4, pairs=[(0, 1, 1.0), (1, 2, 0.9), (1, 3, 0.9), (2, 3, 0.8)], exclusive=[(0, 2), (0, 3)])
 co.solve(problem), co.solve(problem, "beam", width=1)
 """
-FIRST_ANSWERS = {"the README's example": ["-c", EXAMPLE], "`compare` on the sample": [*COMMAND, "compare"]}
+FIRST_ANSWERS = {"solving four mentions": ["-c", EXAMPLE], "`compare` on the sample": [*COMMAND, "compare"]}
 # The first release has no command for it, but compiles all that a solver may need at its first use.
 # This leaves out its classifier, in the baseline's favour.
 COMPILE_BY_USE = """
