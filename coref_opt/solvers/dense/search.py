@@ -1,4 +1,9 @@
-"""The search of one component as a matrix: annealing for solutions, and branch and bound over stars for the proof."""
+"""The search of one component as a matrix: annealing for solutions, and branch and bound over stars for the proof.
+
+Violated stars are grown greedily and priced by coordinate ascent, without an LP library. When the bound stalls, each
+pair is decided whose other choice would lift it past the best solution, and then the search branches; stars and prices
+carry over. Each bound is worked out again from the prices in whole numbers, so no rounding enters a proof.
+"""
 
 from __future__ import annotations
 
