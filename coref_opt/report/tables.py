@@ -90,7 +90,7 @@ def _overview(analysis: Analysis) -> Table:
         reached = f"{totals.at_optimum:,} of {analysis.proved:,}" if analysis.proved else NOTHING
         row = [_solver(analysis, name), Cell(reached), Cell(f"{totals.statuses[Status.INCONSISTENT]:,}")]
         gap = points(own.relative_gap) if analysis.proved else _bracket(totals)
-        row.append(gap._replace(mark="‡" * (name in partial)))
+        row.append(gap._replace(text=f"{gap.text} on {totals.with_gap:,}", mark="‡") if name in partial else gap)
         if analysis.causes and own.f1:
             losses = analysis.causes.solvers[name]
             change, p = tested(losses.gain["conll"] if losses.misses else None)
@@ -103,7 +103,10 @@ def _overview(analysis: Analysis) -> Table:
     if analysis.causes:
         header += ["CoNLL F", "Change at optimum", "p"]
         caption += " The change is that in CoNLL F if the optimum replaced every miss."
-    caption += f" {INTERVALS}{_marks(analysis)}" + " ‡ Only where it keeps the constraints." * bool(partial)
+    caption += (
+        f" {INTERVALS}{_marks(analysis)}"
+        + " ‡ Only on so many documents, where it keeps the constraints." * bool(partial)
+    )
     if any(cell.mark == "§" for row in rows for cell in row):
         caption += " § No gain is claimed: its F lies within the spread over optima."
     return Table("overview", "Overview", caption, header, rows, plotted=5 if analysis.causes else 3)
