@@ -35,8 +35,13 @@ class Analysis(NamedTuple):
         return sum(profile.is_infeasible for profile in self.profiles)
 
     @property
+    def solvable(self) -> int:
+        """The documents that are not known to be infeasible."""
+        return len(self.profiles) - self.infeasible
+
+    @property
     def unproved(self) -> int:
-        return len(self.profiles) - self.proved - self.infeasible
+        return self.solvable - self.proved
 
     def is_within_ties(self, solver: str) -> bool:
         """Whether the choice among optima alone could give the solver's CoNLL F, so that no gain can be claimed."""

@@ -12,6 +12,15 @@ def counted(count: int, noun: str = "document") -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def on_some(documents: int, out_of: int) -> str:
+    """Return what follows a figure that covers only some documents."""
+    return f" on {documents:,}" * (0 < documents < out_of)
+
+
+def where_consistent(documents: int, out_of: int) -> str:
+    return f" (on the {counted(documents)} where it is consistent)" * (documents < out_of)
+
+
 def listed(items: Sequence[str], most: int = 5) -> str:
     """Join items as a sentence does, and count those that would make it too long."""
     shown = [*items[: most - 1], f"{len(items) - most + 1:,} more"] if len(items) > most else list(items)

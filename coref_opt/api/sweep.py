@@ -6,7 +6,8 @@ from pathlib import Path
 from coref_opt.analysis.sweep import THRESHOLDS, SweepData, run_sweep
 from coref_opt.api.comparison import Comparison, read_results
 from coref_opt.comparison.plan import SolverSpec
-from coref_opt.report.terminal import sweep_text
+from coref_opt.report.tables import sweep_tables
+from coref_opt.report.terminal import tables_text
 from coref_opt.storage.folder import ResultFolder
 from coref_opt.storage.sweep_file import write_sweep
 from coref_opt.textfile import AnyPath
@@ -17,7 +18,7 @@ class Sweep(SweepData):
     """Each solver at its own threshold. Print it for the tables; `sweep_thresholds` lists its attributes."""
 
     def __str__(self) -> str:
-        return sweep_text(self)
+        return tables_text(sweep_tables(self))
 
     def _repr_html_(self) -> str:
         from coref_opt.report.notebook import sweep_html

@@ -39,6 +39,8 @@ def report(
     from coref_opt.api.comparison import read_results
     from coref_opt.api.sweep import sweep_thresholds
     from coref_opt.report.folder import write_report
+    from coref_opt.report.tables import spread_table
+    from coref_opt.report.terminal import tables_text
     from coref_opt.storage.folder import PAPER, REPORT, ResultFolder
 
     options = {
@@ -56,5 +58,8 @@ def report(
         print(sweep_thresholds(folder, **given, jobs=jobs or 1, progress=True), end="\n\n")
     comparison = read_results(folder)
     with ResultFolder(folder).locked():
-        write_report(comparison, folder, analyse(comparison, optima, jobs=jobs or 1, progress=True), for_papers=True)
+        analysis = analyse(comparison, optima, jobs=jobs or 1, progress=True)
+        write_report(comparison, folder, analysis, for_papers=True)
+    if analysis.spread:
+        print(tables_text([spread_table(analysis)]), end="\n\n")
     print(f"Report:             {folder / REPORT}\nTables and figures: {folder / PAPER}")

@@ -38,9 +38,13 @@ class Totals:
         return self.statuses[Status.OPTIMAL]
 
     @property
+    def consistent(self) -> int:
+        return self.proved + self.statuses[Status.FEASIBLE]
+
+    @property
     def with_cost(self) -> int:
         """The documents of which it has a clustering."""
-        return self.proved + self.statuses[Status.FEASIBLE] + self.statuses[Status.INCONSISTENT]
+        return self.consistent + self.statuses[Status.INCONSISTENT]
 
     @property
     def relative_gap(self) -> float | None:

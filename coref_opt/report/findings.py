@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from coref_opt.analysis.resampling import Estimate
 from coref_opt.analysis.summary import Analysis
 from coref_opt.analysis.sweep import SweepData
-from coref_opt.analysis.wording import amount, counted, listed, signed
+from coref_opt.analysis.wording import amount, counted, listed, signed, where_consistent
+from coref_opt.comparison.plan import PROVER
 from coref_opt.errors import printable
 from coref_opt.metrics.scores import LABELS
 from coref_opt.problem.result import Status
@@ -16,6 +18,11 @@ from coref_opt.solvers.registry import CLASSIC_DECODERS
 
 NAME_START, NAME_END = "\x02", "\x03"
 """These enclose a name, for the page to set it off. No name holds them, since names are made printable."""
+
+COMMAND_START, COMMAND_END = "\x0e", "\x0f"
+"""Likewise for a command, which is there to be copied."""
+
+_ARGMAX = "best-first"
 
 
 class Findings(NamedTuple):
@@ -43,13 +50,35 @@ def opening(analysis: Analysis) -> Iterator[str]:
     yield f"{_headline(analysis)}."
     if not analysis.proved:
         yield from _distance(analysis)
-    for name in _missing(analysis)[:1]:
+    if name := subject(analysis):
+        statuses = Counter(profile.entries[name].status for profile in analysis.profiles if profile.optimum is not None)
+        faults = {
+            "breaks a constraint on {}": statuses[Status.INCONSISTENT],
+            "has no clustering of {}, which scores as empty": statuses[Status.UNKNOWN] + statuses[Status.ERROR],
+        }
+        if told := listed([words.format(counted(count)) for words, count in faults.items() if count]):
+            yield f"It {told}."
         if analysis.totals[name].gap:
             yield f"The gap, which is the cost above the optimum, is {_excess(analysis, name)}."
         gain = analysis.causes.solvers[name].gain["conll"] if analysis.causes else None
         if gain and gain.low is not None and gain.high is not None and (gain.low or gain.high):
             low, high = signed(100 * gain.low), signed(100 * gain.high)
-            yield f"Closing it changes F by {low} to {high} points (95% interval)."
+            cause = "Reaching the optimum" if told else "Closing it"
+            yield f"{cause} changes F by {low} to {high} points (95% interval)."
+
+
+def subject(analysis: Analysis) -> str | None:
+    """Return the solver whose misses are the finding. None are, if a ranking model's own decoder has none."""
+    missing = _missing(analysis)
+    if not missing or (analysis.settings.is_built_in(missing[0]) and _is_argmax_optimal(analysis)):
+        return None
+    return missing[0]
+
+
+def _is_argmax_optimal(analysis: Analysis) -> bool:
+    settings, argmax = analysis.settings, analysis.totals.get(_ARGMAX)
+    is_ranked = settings.objective == "ranking" and not settings.has_only_weights and settings.is_built_in(_ARGMAX)
+    return is_ranked and argmax is not None and argmax.at_optimum == analysis.proved
 
 
 def misfit(analysis: Analysis, folder: str = "DIR") -> Iterator[str]:
@@ -61,20 +90,24 @@ def misfit(analysis: Analysis, folder: str = "DIR") -> Iterator[str]:
     ahead = {name: -gain.value for name, gain in gains.items() if gain.is_significant and gain.value < 0}
     is_plain = settings.objective not in ("ranking", "consensus")
     looks_ranked = is_plain and 2 * sum(profile.looks_ranked for profile in analysis.profiles) > len(analysis.profiles)
-    tried = "all,ranking,consensus" if looks_ranked or not is_plain else "all,log-odds"
-    command = f"`coref-opt report {folder} --sweep --objectives {tried}`"
+    suited = ("all", "ranking", "consensus") if looks_ranked or not is_plain else ("positive", "all", "log-odds")
+    tried = ",".join(objective for objective in suited if objective != settings.objective)
+    name = max(ahead, key=lambda name: ahead[name], default=_ARGMAX)
+    # The run's own solvers may need their whole time limit under the other objectives.
+    words = f"coref-opt report {folder} --sweep --objectives {tried} --solvers {name},{PROVER}"
+    command = f"{COMMAND_START}{printable(words)}{COMMAND_END}"
+    can_sweep = analysis.causes is not None and sum(analysis.causes.key.values()) > 1 and not settings.has_only_weights
     if ahead:
-        name = max(ahead, key=lambda name: ahead[name])
         finding = (
             f"{_name(name)} scores {amount(100 * ahead[name])} points of CoNLL F above the optimum, so the objective "
             "or the constraints do not fit these scores."
         )
         breaks_some = analysis.totals[name].statuses[Status.INCONSISTENT] and settings.setup
-        checks = ["compare again with `--constraints none`"] if breaks_some else []
-        checks += [] if settings.has_only_weights else [f"try other objectives and thresholds: {command}"]
+        checks = ["compare again with --constraints none"] if breaks_some else []
+        checks += [f"try other objectives and thresholds: {command}"] * can_sweep
         yield finding + f" To find out, {', and '.join(checks)}." * bool(checks)
     if looks_ranked:
-        hint = f" To try them: {command}." * bool(losses and not ahead)
+        hint = "" if ahead else f" To try them: {command}." if can_sweep else " To try one, compare with --objective."
         yield f"These look like a ranking model's scores, which the objectives ranking and consensus suit.{hint}"
 
 
@@ -82,9 +115,9 @@ def _headline(analysis: Analysis) -> str:
     if not analysis.proved:
         return "No optimum was proved" if analysis.unproved else "No consistent clustering exists"
     scope = "proved document" if analysis.proved < len(analysis.profiles) else "document"
-    if not (missing := _missing(analysis)):
-        return f"Every solver reaches the optimum on {_all(analysis.proved, scope)}"
-    name = missing[0]
+    if (name := subject(analysis)) is None:
+        who = f"{_name(_ARGMAX)}, the model's own argmax," if _missing(analysis) else "Every solver"
+        return f"{who} reaches the optimum on {_all(analysis.proved, scope)}"
     misses = analysis.proved - analysis.totals[name].at_optimum
     distance = f"{_name(name)} misses the optimum on {_share(misses, analysis.proved, scope)}"
     if analysis.causes is None or not analysis.causes.solvers[name].misses:
@@ -104,9 +137,11 @@ def _missing(analysis: Analysis) -> list[str]:
     """Return the solvers that miss an optimum: first the user's own, then those with plain search errors."""
     settings, totals = analysis.settings, analysis.totals
 
-    def rank(name: str) -> tuple[bool, bool, int, int]:
-        is_blind = name in settings.other_objective
-        return settings.is_built_in(name), is_blind, -totals[name].with_gap, totals[name].at_optimum
+    def rank(name: str) -> tuple[bool, bool, int, float, int]:
+        own, is_blind = totals[name], name in settings.other_objective
+        # Of those that do not search for this optimum, the dearest would be a straw man.
+        cost = (own.cost or 0) if is_blind or name in CLASSIC_DECODERS else 0
+        return settings.is_built_in(name), is_blind, -own.with_gap, cost, own.at_optimum
 
     return sorted((name for name in totals if totals[name].at_optimum < analysis.proved), key=rank)
 
@@ -115,6 +150,7 @@ def _distance(analysis: Analysis) -> Iterator[str]:
     if not analysis.proved:
         if brackets := [
             f"between {amount(own.gap_lower)} and {amount(own.gap_upper)} for {_name(name)}"
+            + where_consistent(own.consistent, analysis.solvable)
             for name, own in analysis.totals.items()
             if own.gap_lower is not None
         ]:
@@ -134,8 +170,7 @@ def _distance(analysis: Analysis) -> Iterator[str]:
 def _excess(analysis: Analysis, name: str) -> str:
     totals, share = analysis.totals[name], analysis.totals[name].relative_gap
     excess = amount(totals.gap) if share is None else f"{amount(100 * share)}%"
-    is_partial = totals.with_gap < analysis.proved
-    return f"{excess} for {_name(name)}" + f" (on the {counted(totals.with_gap)} where it is consistent)" * is_partial
+    return f"{excess} for {_name(name)}{where_consistent(totals.with_gap, analysis.proved)}"
 
 
 def _effect(analysis: Analysis) -> Iterator[str]:
@@ -204,7 +239,7 @@ def _blame(analysis: Analysis) -> Iterator[str]:
     }
     if parts := [f"{words} on {_share(verdicts[kind], keyed)}" for kind, words in wording.items() if verdicts[kind]]:
         yield f"The key {listed(parts)}."
-    name = next(iter(_missing(analysis) or analysis.totals))
+    name = subject(analysis) or max(analysis.totals, key=lambda name: analysis.totals[name].at_optimum)
     loss = analysis.causes.solvers[name].model.value
     if loss > 0 and not analysis.unproved:
         lost = f"{amount(100 * loss)} points to the scores and constraints"
@@ -214,9 +249,10 @@ def _blame(analysis: Analysis) -> Iterator[str]:
 def _ties(analysis: Analysis) -> Iterator[str]:
     if spread := analysis.spread:
         _, low, high, _ = spread.f1["conll"].times(100)
-        scope = _share(spread.tied, spread.documents)
+        scope = _share(spread.tied, spread.documents) if spread.tied else "no document"
         yield f"Random draws found more than one optimum on {scope}."
-        yield f"The choice among optima alone puts CoNLL F between {amount(low)} and {amount(high)}."
+        if spread.tied:
+            yield f"The choice among optima alone puts CoNLL F between {amount(low)} and {amount(high)}."
     if not analysis.ties:
         return
     tied = {document for ties in analysis.ties for document in ties.documents}
@@ -234,9 +270,11 @@ def _tuning(sweep: SweepData) -> Iterator[str]:
     gains = {name: tuned.gain for name, tuned in sweep.solvers.items()}
     choice = "A choice of objective and threshold" if sweep.chooses_objective else "A threshold of its own"
     yield from _verdicts(choice, f"held-out {LABELS[sweep.metric]} F", gains)
-    if sweep.chooses_objective:
-        name, top = max(sweep.solvers.items(), key=lambda item: item[1].held_out.value)
-        yield f"{_name(name)} does best, under the objective {top.objective} at {top.best:g}."
+    # A classic decoder does not look at the objective, so its choice says nothing.
+    if sweep.chooses_objective and (searchers := [name for name in sweep.solvers if name not in CLASSIC_DECODERS]):
+        name = max(searchers, key=lambda name: sweep.solvers[name].held_out.value)
+        top = sweep.solvers[name]
+        yield f"The objective that suits best is {top.objective} at {top.best:g}, with {_name(name)}."
     if clear := [contrast for contrast in sweep.differences if contrast.at_baseline.is_significant]:
         first, second, before, after = max(clear, key=lambda contrast: abs(contrast.at_baseline.value))
         doubt = "" if after.is_significant else ", which is not significant"

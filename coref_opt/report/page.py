@@ -18,7 +18,7 @@ from coref_opt.errors import printable
 from coref_opt.report.axes import Axis, linear_axis
 from coref_opt.report.cells import Table
 from coref_opt.report.charts import charts_of
-from coref_opt.report.findings import NAME_END, NAME_START, findings_of
+from coref_opt.report.findings import COMMAND_END, COMMAND_START, NAME_END, NAME_START, findings_of
 from coref_opt.report.page_data import index_json, listed_profiles, texts_json
 from coref_opt.report.provenance import pricing, provenance
 from coref_opt.report.tables import tables_of
@@ -62,7 +62,8 @@ def templates() -> Environment:
 
 
 def _named(sentence: str) -> Markup:
-    return escape(sentence).replace(NAME_START, Markup("<b>")).replace(NAME_END, Markup("</b>"))
+    tags = {NAME_START: "<b>", NAME_END: "</b>", COMMAND_START: "<code>", COMMAND_END: "</code>"}
+    return Markup(str(escape(sentence)).translate(str.maketrans(tags)))
 
 
 def _unnamed(sentence: str) -> str:

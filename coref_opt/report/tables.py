@@ -5,8 +5,7 @@ from __future__ import annotations
 from coref_opt.analysis.resampling import Estimate
 from coref_opt.analysis.summary import Analysis
 from coref_opt.analysis.sweep import SweepData
-from coref_opt.analysis.wording import NOTHING, UNCOMPILED, amount, counted, signed
-from coref_opt.comparison.totals import Totals
+from coref_opt.analysis.wording import NOTHING, UNCOMPILED, amount, counted, on_some, signed
 from coref_opt.metrics.scores import LABELS
 from coref_opt.problem.result import Status
 from coref_opt.report.cells import INTERVALS, TESTS, Cell, Table, estimate_cell, p_cell, points, tested
@@ -16,7 +15,7 @@ SHOWN_METRICS = ("muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "conll")
 
 def tables_of(analysis: Analysis, sweep: SweepData | None) -> dict[str, Table]:
     """Return the tables that this run has something to put in."""
-    makers = (_overview, _costs, _scores, _precision_and_recall, _differences, _causes, _ties, _optima)
+    makers = (_overview, _costs, _scores, _precision_and_recall, _differences, _causes, _ties, spread_table)
     tables = [*(make(analysis) for make in makers), *(sweep_tables(sweep) if sweep else ())]
     return {table.name: table for table in tables if table.rows}
 
@@ -65,11 +64,15 @@ def sweep_tables(sweep: SweepData) -> list[Table]:
 
 
 def _objectives(sweep: SweepData) -> Table:
+    def best(curve: list[float]) -> float:
+        tops = (threshold for threshold, f1 in zip(sweep.thresholds, curve, strict=True) if f1 == max(curve))
+        return min(tops, key=lambda threshold: abs(threshold - sweep.baseline))
+
     rows = [
         [
             Cell(name),
             Cell(objective),
-            Cell(f"{sweep.thresholds[curve.index(max(curve))]:g}"),
+            Cell(f"{best(curve):g}"),
             points(Estimate(max(curve))),
             Cell(f"{own.objective_by_fold.count(objective)} of {len(own.by_fold)}"),
         ]
@@ -89,8 +92,10 @@ def _overview(analysis: Analysis) -> Table:
         own = analysis.intervals[name]
         reached = f"{totals.at_optimum:,} of {analysis.proved:,}" if analysis.proved else NOTHING
         row = [_solver(analysis, name), Cell(reached), Cell(f"{totals.statuses[Status.INCONSISTENT]:,}")]
-        gap = points(own.relative_gap) if analysis.proved else _bracket(totals)
-        row.append(gap._replace(text=f"{gap.text} on {totals.with_gap:,}", mark="‡") if name in partial else gap)
+        gap = points(own.relative_gap) if analysis.proved else _bracket(analysis, name)
+        if totals.gap and own.relative_gap is None:  # An optimum of 0 has no per cent.
+            gap = Cell(f"{amount(totals.gap)} above 0")
+        row.append(_covering(gap, totals.with_gap, analysis.proved)._replace(mark="‡" * (name in partial)))
         if analysis.causes and own.f1:
             losses = analysis.causes.solvers[name]
             change, p = tested(losses.gain["conll"] if losses.misses else None)
@@ -117,10 +122,10 @@ def _costs(analysis: Analysis) -> Table:
         [
             _solver(analysis, name),
             Cell(f"{totals.proved:,}"),
-            Cell(amount(totals.cost)),
+            _covering(Cell(amount(totals.cost)), totals.with_cost, analysis.solvable),
             estimate_cell(analysis.intervals[name].gap, amount),
             Cell(counted(totals.with_gap)),
-            *([_bracket(totals)] if analysis.unproved else []),
+            *([_bracket(analysis, name)] if analysis.unproved else []),
             Cell(NOTHING)
             if name in analysis.settings.answers
             else Cell(f"{totals.seconds:,.3f}", mark="~" * bool(totals.uncompiled)),
@@ -163,10 +168,13 @@ def _precision_and_recall(analysis: Analysis) -> Table:
 
 
 def _differences(analysis: Analysis) -> Table:
-    rows = [
-        [Cell(first), Cell(second), estimate_cell(gap, signed), p_cell(gap), *(tested(f1["conll"]) if f1 else [])]
-        for first, second, gap, f1 in analysis.differences
-    ]
+    rows = []
+    for first, second, gap, f1 in analysis.differences:
+        shared = sum(
+            each.entries[first].is_consistent and each.entries[second].is_consistent for each in analysis.profiles
+        )
+        excess = _covering(estimate_cell(gap, signed), shared, analysis.solvable)
+        rows.append([Cell(first), Cell(second), excess, p_cell(gap), *(tested(f1["conll"]) if f1 else [])])
     caption = (
         "The first solver's figure less the second's; gaps on the documents where both are consistent. "
         f"{INTERVALS} {TESTS}"
@@ -218,7 +226,7 @@ def _ties(analysis: Analysis) -> Table:
     return Table("ties", "Ties", caption, header, rows, labels=2)
 
 
-def _optima(analysis: Analysis) -> Table:
+def spread_table(analysis: Analysis) -> Table:
     spread, caption = analysis.spread, ""
     rows = []
     if spread:
@@ -246,8 +254,14 @@ def _solver(analysis: Analysis, name: str) -> Cell:
     return Cell(name, mark="*" * is_blind + "†" * _lacks_clusterings(analysis, name))
 
 
-def _bracket(totals: Totals) -> Cell:
-    return Cell(NOTHING if totals.gap_lower is None else f"{amount(totals.gap_lower)} to {amount(totals.gap_upper)}")
+def _bracket(analysis: Analysis, name: str) -> Cell:
+    totals = analysis.totals[name]
+    text = NOTHING if totals.gap_lower is None else f"{amount(totals.gap_lower)} to {amount(totals.gap_upper)}"
+    return _covering(Cell(text), totals.consistent, analysis.solvable)
+
+
+def _covering(cell: Cell, documents: int, out_of: int) -> Cell:
+    return cell._replace(text=cell.text + on_some(documents, out_of))
 
 
 def _lacks_clusterings(analysis: Analysis, name: str) -> bool:

@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-import re
 import textwrap
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
 from coref_opt.analysis.summary import Analysis, analyse
-from coref_opt.analysis.sweep import SweepData
-from coref_opt.analysis.wording import NOTHING, UNCOMPILED, amount, counted
+from coref_opt.analysis.wording import NOTHING, UNCOMPILED, amount, counted, on_some, where_consistent
 from coref_opt.comparison.results import ComparisonData
 from coref_opt.comparison.rows import Row
 from coref_opt.comparison.totals import Totals
 from coref_opt.errors import printable
 from coref_opt.metrics.scores import LABELS
 from coref_opt.problem.result import Status
-from coref_opt.report.findings import NAME_END, NAME_START, misfit, opening
+from coref_opt.report.cells import Table
+from coref_opt.report.findings import COMMAND_END, COMMAND_START, NAME_END, NAME_START, misfit, opening, subject
 from coref_opt.report.provenance import pricing
-from coref_opt.report.tables import SHOWN_METRICS, sweep_tables
+from coref_opt.report.tables import SHOWN_METRICS
 from coref_opt.text_table import aligned
 
 _WIDTH = 80
@@ -40,19 +39,19 @@ def summary_text(comparison: ComparisonData, analysis: Analysis | None = None, f
             (infeasible if Status.INFEASIBLE in statuses else unproved).append(document)
         first_errors = {name: row for name, row in rows.items() if row.status == Status.ERROR} | first_errors
     blocks = [
-        _paragraphs((text.replace(NAME_START, "").replace(NAME_END, "") for text in findings), indent="  "),
+        "\n".join(line for text in findings for line in _finding_lines(text)),
         _paragraphs(_heading(comparison, unproved, infeasible)),
         _cost_table(comparison, analysis),
         _score_table(comparison, analysis),
-        _paragraphs(_notes(comparison, unproved, first_errors), indent="  "),
+        _paragraphs(_notes(comparison, analysis, unproved, first_errors), indent="  "),
     ]
     return "\n\n".join(filter(None, blocks))
 
 
-def sweep_text(sweep: SweepData) -> str:
+def tables_text(tables: Iterable[Table]) -> str:
     return "\n\n".join(
         f"{aligned(table.texts(printable), labels=table.labels)}\n\n{textwrap.fill(table.caption, _WIDTH)}"
-        for table in sweep_tables(sweep)
+        for table in tables
         if table.rows
     )
 
@@ -78,7 +77,7 @@ def _cost_table(comparison: ComparisonData, analysis: Analysis) -> str:
                 f"{name} {marks}".rstrip(),
                 f"{totals.at_optimum:,}",
                 f"{totals.proved:,}",
-                _covering(totals.cost, totals.with_cost, totals.documents - analysis.infeasible),
+                _covering(totals.cost, totals.with_cost, analysis.solvable),
                 _covering(totals.gap, totals.with_gap, analysis.proved),
                 _covering(None if relative is None else 100 * relative, totals.with_gap, analysis.proved),
                 NOTHING if name in settings.answers else "~" * bool(totals.uncompiled) + f"{totals.seconds:,.3f}",
@@ -88,7 +87,7 @@ def _cost_table(comparison: ComparisonData, analysis: Analysis) -> str:
 
 
 def _covering(figure: float | None, documents: int, out_of: int) -> str:
-    return amount(figure) + f" on {documents:,}" * (figure is not None and documents < out_of)
+    return amount(figure) + on_some(documents, out_of) * (figure is not None)
 
 
 def _score_table(comparison: ComparisonData, analysis: Analysis) -> str:
@@ -105,7 +104,9 @@ def _score_table(comparison: ComparisonData, analysis: Analysis) -> str:
     return f"On the {keyed:,} of {documents:,} documents that have a key:\n" * (keyed < documents) + table
 
 
-def _notes(comparison: ComparisonData, unproved: list[str], first_errors: dict[str, Row]) -> Iterator[str]:
+def _notes(
+    comparison: ComparisonData, analysis: Analysis, unproved: list[str], first_errors: dict[str, Row]
+) -> Iterator[str]:
     totals = comparison.totals
     if comparison.settings.other_objective:
         yield (
@@ -122,12 +123,14 @@ def _notes(comparison: ComparisonData, unproved: list[str], first_errors: dict[s
         error = first_errors.get(name)
         yield f"  {name}: {faults}." + (f" On {error.id}: {error.message}" if error else "")
     yield from _differing_provers(comparison)
+    yield from _repaired_score(analysis)
     if unproved:
         yield f"? Leaves out {_listed(unproved)}, whose optimum is not proved."
     for name in totals if unproved else ():
         if totals[name].gap_lower is not None:
             lower, upper = amount(totals[name].gap_lower), amount(totals[name].gap_upper)
-            yield f"  {name}: with none left out, the gap lies between {lower} and {upper}."
+            scope = where_consistent(totals[name].consistent, analysis.solvable)
+            yield f"  {name}: with none left out, the gap lies between {lower} and {upper}{scope}."
     if any(own.uncompiled for own in totals.values()):
         yield f"~ {UNCOMPILED} To time solvers, run `coref-opt compile` first."
 
@@ -141,8 +144,17 @@ def _differing_provers(comparison: ComparisonData) -> Iterator[str]:
             are_tied = Counter(one.gap == other.gap == 0 for one, other in pairs if one.scores != other.scores)
             causes = {"optima tie on": are_tied[True], "one has no optimum on": are_tied[False]}
             if why := ", and ".join(f"{words} {counted(count)}" for words, count in causes.items() if count):
-                yield f"{first} and {second} differ in F: {why}{' (report --optima)' * bool(are_tied[True])}."
+                yield f"{first} and {second} differ in F: {why}{' (report --optima 20)' * bool(are_tied[True])}."
                 return
+
+
+def _repaired_score(analysis: Analysis) -> Iterator[str]:
+    """Tell where the finding's change in F leads, unless the table has that figure."""
+    f1 = {name: 100 * own.scores.conll for name, own in analysis.totals.items() if own.scores}
+    if analysis.causes and (name := subject(analysis)):
+        repaired = amount(f1[name] + 100 * analysis.causes.solvers[name].gain["conll"].value)
+        if repaired not in map(amount, f1.values()):
+            yield f"With the optimum only where it misses, {name} has a CoNLL F of {repaired}."
 
 
 def _faults(totals: Totals) -> str:
@@ -165,11 +177,15 @@ def _table(lines: list[list[str]]) -> str:
     return aligned([[printable(name), *figures] for name, *figures in lines], widest=_LONGEST_NAME)
 
 
-def _paragraphs(paragraphs: Iterator[str], indent: str = "") -> str:
-    """Wrap each, but never within a `command`, which is there to be copied."""
+def _finding_lines(text: str) -> list[str]:
+    """A command ends its paragraph, and is broken only as a shell allows."""
+    prose, _, command = text.replace(NAME_START, "").replace(NAME_END, "").partition(COMMAND_START)
+    line = f"    {command.partition(COMMAND_END)[0]}"
+    if len(line) > _WIDTH:
+        line = " \\\n      --".join(line.rsplit(" --", 1))
+    return [_paragraphs([prose], indent="  "), *[line] * bool(command)]
+
+
+def _paragraphs(paragraphs: Iterable[str], indent: str = "") -> str:
     wrapper = textwrap.TextWrapper(_WIDTH, subsequent_indent=indent, break_on_hyphens=False)
-    lines = []
-    for text in paragraphs:
-        for part in re.split(r"(`coref-opt report [^`]*`)\.? ?", printable(text)):
-            lines += [f"    {part.strip('`')}"] if part.startswith("`coref-opt") else wrapper.wrap(part)
-    return "\n".join(lines)
+    return "\n".join(wrapper.fill(printable(text)) for text in paragraphs)

@@ -90,7 +90,8 @@ def test_without_a_draw_in_time_the_runs_optimum_stands_in(monkeypatch):
 
 def test_report_shows_the_spread_on_request(cli, tmp_path):
     co.compare(copies(FORK, 3), [answering("apart", [])], out=tmp_path)
-    assert cli("report", tmp_path, "--optima", "6").status == 0
+    run = cli("report", tmp_path, "--optima", "6")
+    assert (run.status, "Gain of the optima" in run.out) == (0, True)
     assert json.loads((tmp_path / "summary.json").read_text())["spread"]["draws"] == 6
     for name in ("report.html", "paper/tables.tex", "paper/tables.md"):
         assert "Gain of the optima" in (tmp_path / name).read_text(encoding="utf-8")
@@ -109,4 +110,4 @@ def test_the_summary_says_why_two_exact_solvers_differ():
     other = [[1, 2]] if [0, 1] in rows["exact"].clusters else [[0, 1]]
     rows["exact"] = replace(rows["exact"], clusters=other, scores=co.score(FORK.gold, other))
     tied = co.Comparison(comparison.settings, {"fork": rows}, comparison.problems)
-    assert "\nbalas and exact differ in F: optima tie on 1 document (report --optima)." in str(tied)
+    assert "\nbalas and exact differ in F: optima tie on 1 document (report --optima 20)." in str(tied)

@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 
 import coref_opt as co
-from coref_opt.report.terminal import sweep_text
+from coref_opt.report.folder import write_report
+from coref_opt.report.tables import sweep_tables
+from coref_opt.report.terminal import tables_text
 from coref_opt.storage.sweep_file import read_sweep
 from tests.analysis.support import copies, failing
 from tests.comparison.support import TRAP, random_problems
@@ -50,11 +52,20 @@ def test_the_sweep_chooses_among_objectives_too(tmp_path):
     assert tuned.gain.value > 0
     assert re.search(r"exact +all +0.5 +[\d.]+ +5 of 5", str(sweep))
     assert read_sweep(tmp_path) == sweep
+    write_report(comparison, tmp_path)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert all(f'id="table-{table.name}"' in page for table in sweep_tables(sweep) if table.rows)
+
+
+def test_of_equal_thresholds_the_table_of_objectives_names_the_nearest():
+    sure = co.Problem(2, pairs=[(0, 1, 0.99)], gold=[[0, 1]])
+    sweep = co.sweep_thresholds(co.compare(copies(sure, 2), []), thresholds=[0.2], objectives=["all"])
+    assert re.search(r"exact +all +0.5 ", str(sweep))
 
 
 def test_a_sweep_of_the_first_release_opens():
     sweep = read_sweep(Path(__file__).parents[1] / "stored" / "sweep-v1")
-    assert re.search(r"best-first +0.3! +0.3 +66.67 +100.00", sweep_text(sweep))
+    assert re.search(r"best-first +0.3! +0.3 +66.67 +100.00", tables_text(sweep_tables(sweep)))
 
 
 def test_the_curve_is_what_compare_gives_at_each_threshold():

@@ -1,3 +1,5 @@
+import shlex
+
 from msgspec.structs import replace
 
 import coref_opt as co
@@ -5,10 +7,12 @@ from coref_opt.analysis.summary import analyse
 from coref_opt.comparison.rows import with_gaps
 from coref_opt.problem.result import Status
 from coref_opt.report.tables import tables_of
-from tests.analysis.support import traps
-from tests.comparison.support import INFEASIBLE, TRAP
+from tests.analysis.support import FORK, copies, failing, greedy, together, traps
+from tests.comparison.support import INFEASIBLE, TRAP, hard_problem
 
 SOLVERS = ["aggressive-merge", "beam:width=1", "balas"]
+# Every candidate that beats the dummy is a link, so `positive` merges the two entities.
+RANKED = co.Problem(4, logits=[(0, 1, -4), (0, 2, 5), (1, 2, 1), (1, 3, 5)], gold=[[0, 2], [1, 3]], id="ranked")
 
 
 def figures(text, solver):
@@ -89,18 +93,69 @@ def test_a_figure_of_some_documents_says_how_many_where_it_stands():
     assert "On the 1 of 2 documents that have a key:" in text
 
 
+def test_so_do_brackets_and_differences():
+    easy = co.Problem(2, pairs=[(0, 1, 0.9)], id="easy")
+    comparison = co.compare(
+        [hard_problem(30).replace(exclusive=[(0, 1)]), easy], [lambda problem: [range(problem.mentions)]], time_limit=0
+    )
+    assert "between 0.00 and 0.00 (on the 1 document where it is consistent)" in prose(str(comparison))
+    tables = tables_of(analyse(comparison), None)
+    assert tables["costs"].rows[0][5].text == "0.00 to 0.00 on 1"
+    assert tables["differences"].rows[0][2].text == "0.00 on 1"
+
+
+def test_the_overview_gives_a_gap_above_an_optimum_of_nothing():
+    analysis = analyse(co.compare([RANKED], ["aggressive-merge"], objective="ranking"))
+    assert tables_of(analysis, None)["overview"].rows[0][3].text == "4.00 above 0"
+
+
 def test_a_classic_decoder_above_the_optimum_is_a_caution_with_a_command(cli, tmp_path):
-    # Every candidate that beats the dummy is a link, so `positive` merges the two entities.
-    ranked = co.Problem(4, logits=[(0, 2, 5), (1, 2, 1), (1, 3, 5)], gold=[[0, 2], [1, 3]])
-    co.write_problems([ranked.replace(id=f"doc-{number}") for number in range(8)], tmp_path / "ranked.jsonl")
+    co.write_problems(copies(RANKED, 8), tmp_path / "ranked.jsonl")
     out = cli("compare", tmp_path / "ranked.jsonl", "--solvers", "best-first,exact", "--out", tmp_path / "out").out
     for text in prose(out), (tmp_path / "out" / "report.html").read_text(encoding="utf-8"):
         assert "above the optimum, so the objective or the constraints do not fit these scores" in text
         assert "--sweep --objectives all,ranking,consensus" in text
         assert "the objectives ranking and consensus" in text
+        assert "`" not in text.partition("<script")[0]
     assert f"coref-opt report {tmp_path / 'out'} --sweep" in out
     fitting = co.compare(co.read_problems(tmp_path / "ranked.jsonl", objective="ranking"), ["best-first", "exact"])
     assert "Caution" not in str(fitting)
+
+
+def test_the_suggested_command_runs_as_printed(cli, tmp_path):
+    co.write_problems(copies(RANKED, 2), tmp_path / "ranked.jsonl")
+    out = cli("compare", tmp_path / "ranked.jsonl", "--solvers", "exact", "--out", tmp_path / "it's `a`  run").out
+    [command] = (shlex.split(line) for line in out.replace("\\\n", "").splitlines() if line.startswith("    coref-opt"))
+    assert cli(*command[1:]).status == 0
+    page = (tmp_path / "it's `a`  run" / "report.html").read_text(encoding="utf-8")
+    assert "The objective that suits best is positive at 0.8, with <b>exact</b>." in page
+    assert "--sweep" not in str(co.compare([RANKED], []))  # which would be refused
+
+
+def test_misses_that_are_no_gap_are_told_as_what_they_are():
+    def fickle(problem):
+        return {"trap-0": together, "trap-1": failing}.get(problem.id, greedy)(problem)
+
+    text = prose(str(traps(6, [fickle])))
+    assert "It breaks a constraint on 1 document and has no clustering of 1 document, which scores as empty." in text
+    assert "Closing it" not in text
+
+
+def test_a_ranking_models_own_decoder_is_the_finding():
+    solvers = ["aggressive-merge", "best-first"]
+    text = prose(str(co.compare([RANKED], solvers, objective="ranking")))
+    assert text.startswith(
+        "Finding: best-first, the model's own argmax, reaches the optimum on the one document. 1 doc"
+    )
+    text = prose(str(co.compare([RANKED], solvers, objective="consensus", threshold=0.99)))
+    assert text.startswith("Finding: best-first misses")
+
+
+def test_a_change_in_f_that_the_table_does_not_show_is_traced():
+    other = [[1, 2]] if [0, 1] in co.solve(FORK).clusters else [[0, 1]]
+    mine = {"mine": {"fork": other, "trap": []}}
+    assert "With the optimum only where it misses, mine has" in prose(str(co.compare([FORK, TRAP], [], answers=mine)))
+    assert "only where it misses" not in prose(str(traps(2)))
 
 
 def test_probabilities_from_a_softmax_look_ranked_and_others_do_not():
