@@ -14,6 +14,7 @@ from coref_opt.analysis.choices import Choice, choices_of, is_ranked, score_name
 from coref_opt.analysis.error_attribution import key_verdict
 from coref_opt.analysis.profiles import Entry, Profile
 from coref_opt.analysis.summary import Analysis
+from coref_opt.comparison.margins import links_among
 from coref_opt.comparison.results import ComparisonData
 from coref_opt.corpus.document import Spans
 from coref_opt.errors import printable
@@ -89,19 +90,15 @@ def _entry(entry: Entry) -> list[Any]:
 
 
 def _margins(comparison: ComparisonData, profile: Profile) -> list[_Margin]:
-    """Return the links that could be decided otherwise, the least sure first.
-
-    Two mentions that are apart, and whose pair has no price, are no link, though joining them may be free.
-    """
+    """Return the links that could be decided otherwise, the least sure first."""
     if profile.best is None or (margins := comparison.margins.get(profile.id)) is None:
         return []
-    edges = comparison.problems[profile.id].edges
-    priced = set(zip(edges.left[edges.counts].tolist(), edges.right[edges.counts].tolist(), strict=True))
-    labels = _labels(comparison.documents[profile.id][profile.best].clusters or [], profile.mentions)
+    best = comparison.documents[profile.id][profile.best]
+    links = links_among(margins, comparison.problems[profile.id], best.clusters or [])
     return sorted(
         _Margin(margin, profile.optimum is None or (i, j) in margins.unproved, i, j)
         for (i, j), margin in margins.items()
-        if math.isfinite(margin) and ((i, j) in priced or labels[i] == labels[j])
+        if math.isfinite(margin) and (i, j) in links
     )
 
 

@@ -52,6 +52,11 @@ def test_the_table_has_the_words_and_the_least_sure_first(cli, tmp_path):
     assert dict(saved) == {"small": {(0, 1): 0.2, (1, 2): 0.2, (2, 3): math.inf}, "sure": {(0, 1): 0.1}}
 
 
+def test_a_pair_that_is_apart_and_has_no_price_comes_last(tmp_path):
+    co.compare([co.Problem(2, pairs=[(0, 1, 0.01)], id="strangers"), SURE], [], margins=True, out=tmp_path)
+    assert [(row[0], row[6]) for row in table(tmp_path)[1:]] == [("sure", "0.1"), ("strangers", "0.0")]
+
+
 def test_the_library_finds_them_only_on_request():
     assert not co.compare([SMALL], []).margins
     assert co.compare([SMALL], [], margins=True).margins["small"] == co.margins(SMALL)
