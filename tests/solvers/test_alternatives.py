@@ -1,5 +1,6 @@
 import math
 import pickle
+import random
 from itertools import combinations
 
 import numpy as np
@@ -12,10 +13,20 @@ from tests.solvers.random_problems import any_problem, consistent_partitions, fr
 EXAMPLE = co.Problem(4, pairs=[(0, 1, 1.0), (1, 2, 0.9), (1, 3, 0.9), (2, 3, 0.8)], exclusive=[(0, 2), (0, 3)])
 
 
+def loosely_linked(seed):
+    """Few links, and many pairs that nearly are: alternatives cross from one component of links to another."""
+    draw, size = random.Random(seed), 7 + seed % 2
+    pairs, density = list(combinations(range(size), 2)), draw.choice([0.6, 0.9, 1])
+    logits = [(i, j, round(draw.gauss(-1, 2) ** 3 / 4, 1)) for i, j in pairs if draw.random() < density]
+    objective = draw.choice(["ranking", "ranking", "ranking", "all", "consensus"])
+    return co.Problem(size, logits=logits, exclusive=draw.sample(pairs, draw.randint(0, 4)), objective=objective)
+
+
 def test_k_best_equals_brute_force():
     exhausted = 0
-    for seed in range(240):
-        problem, k = any_problem(seed), (3, 12, 40)[seed % 3]
+    cases = [(any_problem(seed), (3, 12, 40)[seed % 3]) for seed in range(240)]
+    cases += [(loosely_linked(seed), (2, 3, 9)[seed % 3]) for seed in range(60)]
+    for seed, (problem, k) in enumerate(cases):
         labels, costs = consistent_partitions(problem)
         cost_of = {
             str(clusters_of(own)): cost / 1e6
@@ -30,10 +41,11 @@ def test_k_best_equals_brute_force():
     assert exhausted > 20
 
 
-def test_margins_equal_brute_force():
+@pytest.mark.parametrize(("draw", "cases"), [(any_problem, 200), (loosely_linked, 40)])
+def test_margins_equal_brute_force(draw, cases):
     seen = set()
-    for seed in range(200):
-        problem = any_problem(seed)
+    for seed in range(cases):
+        problem = draw(seed)
         (labels, costs), pairs = consistent_partitions(problem), list(combinations(range(problem.mentions), 2))
         if not len(costs):
             with pytest.raises(co.InputError, match="no optimum"):
@@ -77,6 +89,12 @@ def test_k_best_of_many_components_lists_the_cheapest_departures():
     weights = [(2 * pair, 2 * pair + 1, 1 + pair) for pair in range(300)]
     results = co.k_best(co.Problem(600, weights=weights), 7)
     assert [result.cost for result in results] == [0, 1, 2, 3, 3, 4, 4]
+
+
+def test_a_mention_that_scores_nothing_joins_for_free_however_weak_the_pair_that_ties_it():
+    logits = [(0, 2, 3), (1, 2, -9), (0, 3, -1), (1, 3, -2), (2, 3, -3)]
+    results = co.k_best(co.Problem(4, logits=logits, objective="ranking"), 2)
+    assert [(result.cost, result.clusters) for result in results] == [(0, [[0, 2], [1], [3]]), (0, [[0, 1, 2], [3]])]
 
 
 @pytest.mark.parametrize("k", [0, -1, 1.5, "3", True, 10**7])

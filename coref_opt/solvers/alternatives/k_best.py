@@ -20,9 +20,11 @@ from coref_opt.problem.objectives import Ranking
 from coref_opt.problem.problem import Problem
 from coref_opt.problem.result import Result, Status, judge_labels
 from coref_opt.solvers.alternatives.decisions import solve_piece, within_limit
+from coref_opt.solvers.alternatives.slack import slacks, ties_within
 from coref_opt.solvers.alternatives.subspaces import deciding_edges
-from coref_opt.solvers.outcome import OUT_OF_TIME
+from coref_opt.solvers.outcome import INFEASIBLE, OUT_OF_TIME, Outcome
 from coref_opt.solvers.pieces import NO_PAIRS, Cutter, Piece, connected, least_cost, whole
+from coref_opt.solvers.ranking.search import Found, Search
 from coref_opt.solvers.registry import DEFAULT_TIME_LIMIT, EXACT_KIND, judged
 
 _MOST_CLUSTERINGS = 1_000_000
@@ -59,7 +61,7 @@ def _k_best(problem: Problem, k: int, deadline: float) -> list[Result]:
     if best.labels is None or best.bound is None or results[0].status != Status.OPTIMAL:
         return [] if best.is_infeasible else results
     try:
-        for _, (gap, labels) in zip(range(k - 1), _others(problem, best.labels, deadline), strict=False):
+        for _, (gap, labels) in zip(range(k - 1), _others(problem, best.labels, k, deadline), strict=False):
             result = judge_labels(problem, labels, bound_units=best.bound + gap)
             assert result.status == Status.OPTIMAL, "the judge's price differs from that of the components"
             status = Status.FEASIBLE if gap else Status.OPTIMAL
@@ -69,19 +71,24 @@ def _k_best(problem: Problem, k: int, deadline: float) -> list[Result]:
     return results
 
 
-def _others(problem: Problem, optimum: Ints, deadline: float) -> Iterator[tuple[int, Ints]]:
-    """Yield the clusterings after the optimum, each with how much dearer it is.
+def _others(problem: Problem, optimum: Ints, k: int, deadline: float) -> Iterator[tuple[int, Ints]]:
+    """Yield the clusterings after the optimum, each with how much dearer it is."""
+    listed_below = 0.0
+    for slack in slacks(problem, problem.judge.cost(optimum), k):
+        yield from (found for found in _within(slack, problem, optimum, deadline) if found[0] >= listed_below)
+        listed_below = slack
+
+
+def _within(slack: float, problem: Problem, optimum: Ints, deadline: float) -> Iterator[tuple[int, Ints]]:
+    """Yield those that are dearer by less than the slack.
 
     A clustering is told by the components in which it departs from the optimum, and by its rank in each. From it come
     those with the next rank in its last such component, and those that also depart in a later one.
     """
-    everything = whole(problem)
-    component, optimum = (
-        connected(everything, problem.edges.counts),
-        connected(everything, problem.edges.counts, optimum),
-    )
-    cutter = Cutter(everything, component)
-    lists = [_Ranked(problem, cutter.cut(int(label)), optimum) for label in np.flatnonzero(np.bincount(component) > 1)]
+    everything, is_tie = whole(problem), ties_within(problem.edges, slack)
+    component, optimum = connected(everything, is_tie), connected(everything, is_tie, optimum)
+    pieces = map(Cutter(everything, component).cut, np.flatnonzero(np.bincount(component) > 1).tolist())
+    lists = [_Ranked(problem, piece, optimum, slack) for piece in pieces]
     # An entry is a floor for the gap, the gap without the last departure, and the departures.
     heap: list[tuple[float, int, tuple[tuple[int, int], ...]]] = [(0, 0, ((place, 1),)) for place in range(len(lists))]
     while heap:
@@ -90,7 +97,7 @@ def _others(problem: Problem, optimum: Ints, deadline: float) -> Iterator[tuple[
         floor, before, departures = heap[0]
         place, rank = departures[-1]
         gap = before + lists[place].floor(rank)
-        if gap == math.inf:
+        if gap >= slack:
             heapq.heappop(heap)
         elif gap > floor:
             heapq.heapreplace(heap, (gap, before, departures))
@@ -118,8 +125,13 @@ class _Subspace(NamedTuple):
 class _Ranked:
     """The clusterings of one component by rising cost. Each one found splits its subspace into smaller ones."""
 
-    def __init__(self, problem: Problem, piece: Piece, optimum: Ints) -> None:
-        self._problem, self.piece, self._age = problem, piece, count()
+    def __init__(self, problem: Problem, piece: Piece, optimum: Ints, slack: float) -> None:
+        # Under `ranking`, no mention floats or takes a pair that is no tie, within a slack.
+        self._is_forest = slack < math.inf and isinstance(problem.judge.objective, Ranking)
+        if self._is_forest:
+            is_tie = ties_within(piece.edges, slack)
+            piece = piece._replace(edges=Edges._make(column[is_tie] for column in piece.edges))
+        self._problem, self.piece, self._slack, self._age = problem, piece, slack, count()
         labels = np.searchsorted(piece.members, optimum[piece.members])
         self._optimum, self._least = problem.judge.objective.cost(piece.edges, labels), least_cost(piece.edges)
         self._losses = _losses(problem, piece.edges, piece.mentions)
@@ -146,7 +158,7 @@ class _Ranked:
             np.concatenate([space.together, pairs[is_together]]),
             np.concatenate([space.apart, pairs[~is_together]]),
         )
-        found = solve_piece(self._problem, self.piece, deadline, together, apart)
+        found = self._solve(together, apart, deadline)
         if found.is_infeasible:
             return None
         if found.labels is None or found.bound != objective.cost(edges, found.labels):
@@ -154,8 +166,18 @@ class _Ranked:
         solved = _Subspace(together, apart, found.labels)
         return heapq.heappush(self._open, (found.bound - self._optimum, False, next(self._age), solved, deciding, 0))
 
+    def _solve(self, together: Ints, apart: Ints, deadline: float) -> Outcome:
+        if not self._is_forest:
+            return solve_piece(self._problem, self.piece, deadline, together, apart)
+        ceiling = Found(self.found[0][1], self._optimum + int(self._slack))
+        found = Search(self.piece.deciding(together, apart), ceiling, deadline, may_float=False).run()
+        if found.cost == ceiling.cost:
+            return INFEASIBLE if found.bound == ceiling.cost else Outcome()
+        return Outcome(found.labels, found.bound)
+
     def _accept(self, gap: int, space: _Subspace) -> None:
-        edges, labels = self.piece.edges, connected(self.piece, self.piece.edges.counts, space.labels)
+        edges = self.piece.edges._replace(counts=ties_within(self.piece.edges, self._slack))
+        labels = connected(self.piece, edges.counts, space.labels)
         self.found.append((gap, labels))
         losses = np.where(labels[edges.left] == labels[edges.right], *self._losses)
         order = np.argsort(-losses, kind="stable")

@@ -13,7 +13,7 @@ from coref_opt.errors import InputError
 from coref_opt.problem import validation
 from coref_opt.problem.objectives import UNITS
 from coref_opt.problem.problem import Problem
-from coref_opt.solvers.alternatives.decisions import solve_piece, within_limit
+from coref_opt.solvers.alternatives.decisions import solve_otherwise, solve_piece, within_limit
 from coref_opt.solvers.outcome import Outcome
 from coref_opt.solvers.pieces import Cutter, Piece, connected, whole
 from coref_opt.solvers.registry import DEFAULT_TIME_LIMIT
@@ -78,9 +78,7 @@ def _margins(problem: Problem, listed: list[Iterable[int]] | None, deadline: flo
         piece, best = solved(frozenset((int(component[i]), int(component[j]))))
         if best.labels is None or best.bound != problem.judge.objective.cost(piece.edges, best.labels):
             continue
-        pair = np.searchsorted(piece.members, [[i, j]])
-        side = "apart" if best.labels[pair[0, 0]] == best.labels[pair[0, 1]] else "together"
-        other = solve_piece(problem, piece, deadline, **{side: pair})
+        other = solve_otherwise(problem, piece, best.labels, np.searchsorted(piece.members, [i, j]), deadline)
         result[i, j] = math.inf if other.is_infeasible else max((other.bound or 0) - best.bound, 0) / UNITS
         cost = None if other.labels is None else problem.judge.objective.cost(piece.edges, other.labels)
         if other.is_infeasible or cost in (other.bound, best.bound):

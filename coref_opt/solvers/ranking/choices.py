@@ -30,16 +30,16 @@ class Choices(NamedTuple):
     need_members: Ints  # for each need, the mention in need and then its candidates
 
 
-def choices_of(piece: Piece) -> Choices:
+def choices_of(piece: Piece, may_float: bool = True) -> Choices:
     """Unless a must-link or a need forces it on a mention, no option that is worse than opening a cluster is of use."""
     edges, needs, everyone = piece.edges, piece.constraints.needs, np.arange(piece.mentions)
     best, least = Ranking().score_range(edges, piece.mentions)
     is_forcing = len(needs.mentions) + len(piece.constraints.must_link) > 0
-    pairs, floating = np.flatnonzero(edges.is_link | is_forcing), everyone[np.full(piece.mentions, is_forcing)]
+    pairs, floating = np.flatnonzero(edges.is_link | is_forcing), everyone if is_forcing and may_float else everyone[:0]
     mention = np.concatenate([edges.right[pairs], everyone, floating])
     antecedent = np.concatenate([edges.left[pairs], np.full_like(everyone, OPENS), np.full_like(floating, FLOATS)])
     regret = best[mention] - np.concatenate([(edges.apart - edges.together)[pairs], 0 * everyone, least[floating]])
-    order = np.lexsort((-antecedent, regret, mention))
+    order = np.lexsort((-antecedent, antecedent != OPENS, regret, mention))
     return Choices(
         np.searchsorted(mention[order], np.arange(piece.mentions + 1)),
         antecedent[order],

@@ -32,9 +32,9 @@ class Found(NamedTuple):
 class Search:
     """Lowest bound first. Each pair that is worth deciding is tried both ways, and the most telling one is taken."""
 
-    def __init__(self, piece: Piece, start: Found, deadline: float) -> None:
+    def __init__(self, piece: Piece, start: Found, deadline: float, may_float: bool = True) -> None:
         self._piece, self._best, self._deadline = piece, start, deadline
-        self._choices, self._partitions = choices_of(piece), blank_partitions(piece.mentions)
+        self._choices, self._partitions = choices_of(piece, may_float), blank_partitions(piece.mentions)
 
     def run(self) -> Found:
         age = count()
