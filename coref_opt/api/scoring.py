@@ -107,6 +107,7 @@ def _against_problems(path: AnyPath, responses: Iterable[Response], rules: Rules
     if keyless:
         warn(f"not scored, for lack of gold: {name_documents(keyless)}", path)
     for answers in map(read_answers, responses):
+        answers.pair_lone(golds, [path])
         scores = {}
         for problem in read_problems(path):
             if problem.gold is not None:

@@ -84,6 +84,7 @@ class Source(Struct, frozen=True):
     lines: tuple[str, ...]
     is_named: bool = True
     withholds_heads: bool = False  # Its CorefUD mentions name no heads.
+    is_cut_here: bool = False  # Its text is a string, so its words are no system's tokens.
 
     def __repr__(self) -> str:
         return f"<{self.format} at {self.path}, line {self.line}>"
@@ -136,3 +137,8 @@ class Document(Struct, frozen=True):
 def canonical_id(document_id: str) -> str:
     """Return the id by which files are matched: part 0 of `name` is `name_0` in jsonlines only."""
     return document_id.removesuffix("_0")
+
+
+def is_named(document: Document) -> bool:
+    """Tell whether its id was given, and not made from its file's name."""
+    return document.source is None or document.source.is_named

@@ -84,7 +84,7 @@ def pair_documents(key: Sequence[Annotation], response: Sequence[Annotation]) ->
         for take in (by_text.take_equal, by_text.take_similar):
             found = {name: take(name, document.words) for name, document in keys.items() if name not in partners}
             partners |= {name: responses[theirs] for name, theirs in found.items() if theirs is not None}
-    return _pair_in_order(key, response) if key and response and not partners else partners
+    return _pair_by_text(key, response) if key and response and not partners else partners
 
 
 def warn_of_unpaired(
@@ -141,10 +141,12 @@ def no_common_id(key: Annotation | Listing, response: Annotation | Listing) -> I
     return InputError(cause, *response.location)
 
 
-def _pair_in_order(key: Sequence[Annotation], response: Sequence[Annotation]) -> dict[str, Annotation]:
-    """Pair documents without a common id, if their texts are the same."""
+def _pair_by_text(key: Sequence[Annotation], response: Sequence[Annotation]) -> dict[str, Annotation]:
+    """Pair documents without a common id, where their texts are the same."""
     error = no_common_id(key[0], response[0])
-    if [letters(document.words) for document in key] != [letters(document.words) for document in response]:
+    by_text, responses = ByText(response), by_id("response", response)
+    found = {ours.id: responses[name] for ours in key if (name := by_text.take_equal(ours.id, ours.words)) is not None}
+    if not found:
         raise error
-    warn(f"{error.cause}; as their words are the same, documents are paired in order", error.path)
-    return {ours.id: theirs for ours, theirs in zip(key, response, strict=True)}
+    warn(f"{error.cause}; documents with the same words are paired in order", error.path)
+    return found

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from coref_opt.corpus.document import Document
+from coref_opt.corpus.document import Document, is_named
 from coref_opt.errors import InputError, warn
 from coref_opt.evaluation.alignment import Aligner
 from coref_opt.evaluation.annotation import Annotation
@@ -59,8 +59,15 @@ class Key:
         with _collector_paused():
             documents = read_response(response)
             if self._listings:
-                return self._score_listings(list(map(_as_listing, documents)), path)
+                return self._score_listings([_as_listing(d) for d in self._as_lone(list(documents))], path)
             return self._score_texts([d if isinstance(d, Listing) else Annotation.of(d) for d in documents], path)
+
+    def _as_lone(self, response: list[Document | Listing]) -> list[Document | Listing]:
+        """Clusters have no text to find a document by, but one without an id is theirs if there is no other."""
+        match self._listings, response:
+            case [key], [Document() as document] if not is_named(document):
+                return [replace(document, id=key.id)]
+        return response
 
     @cached_property
     def _documents(self) -> dict[str, Document]:
@@ -85,6 +92,9 @@ class Key:
     def _score_texts(self, response: list[Annotation | Listing], path: AnyPath | None) -> dict[str, Scores]:
         keys = by_id("key", self._annotations)
         listed = by_id("response", (d for d in response if isinstance(d, Listing))).take(keys)
+        match self._annotations, response:
+            case [key], [Listing() as listing] if not key.is_named:
+                listed = {key.id: listing}
         partners = pair_documents(self._annotations, [d for d in response if isinstance(d, Annotation)])
         if keys and response and not partners and not listed:
             raise no_common_id(self._annotations[0], response[0])

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from itertools import chain, count
 from os import PathLike
 from typing import NamedTuple
 
-from coref_opt.corpus.document import Document, Spans
+from coref_opt.corpus.document import Document, Spans, is_named
 from coref_opt.errors import InputError, warn
 from coref_opt.evaluation.alignment import Aligner
 from coref_opt.evaluation.annotation import Annotation
@@ -18,7 +18,7 @@ from coref_opt.evaluation.responses import Listing, Response, naming_document, r
 from coref_opt.inputs.answer_spans import Numbered, match_document, match_listing, unmatched_in
 from coref_opt.inputs.digests import digest
 from coref_opt.problem.problem import Problem
-from coref_opt.textfile import AnyPath
+from coref_opt.textfile import AnyPath, stem
 
 
 class Answer(NamedTuple):
@@ -41,13 +41,27 @@ class Answers:
         unnamed = {
             name: Annotation.of(document)
             for name, document in self._documents.items()
-            if isinstance(document, Document) and document.source and not document.source.is_named
+            if isinstance(document, Document) and not is_named(document)
         }
         self._named = ById((name, document) for name, document in self._documents.items() if name not in unnamed)
         self._unnamed = ByText(unnamed.values())
         self._aligner = Aligner("problem")
         self._name_for: dict[str, str | None] = {}
         self._lacking_tokens: list[str] = []
+        self._lone: str | None = None
+
+    def __len__(self) -> int:
+        return len(self._documents)
+
+    @property
+    def given_ids(self) -> list[str]:
+        """Those that are not merely made from a file's name."""
+        return list(self._named)
+
+    def pair_lone(self, problem_ids: Collection[str], files: Iterable[AnyPath] = ()) -> None:
+        """Let the only document answer the only problem, if it has no id or the problem is named after its file."""
+        if len(problem_ids) == len(self) == 1 and (not self._named or set(problem_ids) & set(map(stem, files))):
+            [self._lone] = self._documents
 
     def digest(self) -> str:
         """Return what tells these answers from others."""
@@ -93,7 +107,10 @@ class Answers:
 
     def _find(self, problem: Problem) -> str | None:
         if problem.sentences is None:
-            return self._documents.resolve(problem.id)
+            name = self._documents.resolve(problem.id)
+            if name is None and (name := self._lone) in self._named:
+                warn(f"no answer has the id {problem.id}; document {name} is the only one, and is taken", self.path)
+            return name
         words = list(chain.from_iterable(problem.sentences))
         name = (
             self._named.resolve(problem.id)
@@ -115,6 +132,8 @@ class Answers:
             numbered, difference, lacks_tokens, unmatched = match_document(document, problem, self._aligner)
             doubts += [f"{difference}; spans are compared by position"] if difference else []
             self._lacking_tokens += [document.id] if lacks_tokens else []
+            if problem.sentences is None and document.source and document.source.is_cut_here:
+                doubts.append("its words are cut from a string, and may not be the problem's: give that its sentences")
         else:
             numbered = match_listing(document, problem)
             known = {*range(problem.mentions), *chain.from_iterable(problem.gold or ())}

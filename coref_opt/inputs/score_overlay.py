@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from coref_opt.corpus.document import Document, Mention, Spans
+from coref_opt.corpus.document import Document, Mention, Spans, is_named
 from coref_opt.errors import InputError, warn
 from coref_opt.evaluation.pairing import ById, name_documents
 from coref_opt.inputs.score_problem import problem_of
@@ -30,6 +30,8 @@ def over_corpus(
     documents = list(checked(corpus))
     first = next(iter(tables.values()))
     table_of = tables.take(document.id for document in documents)
+    if len(tables) == len(documents) == 1 and not table_of and not (first.is_named and is_named(documents[0])):
+        table_of = {documents[0].id: tables.pop(first.id)}
     if not table_of:
         example = f", whose first is {documents[0].id!r}" if documents else ""
         raise InputError(

@@ -36,6 +36,10 @@ class Table:
         return next(iter(self.line_of.values()))
 
     @property
+    def is_named(self) -> bool:
+        return self.layout.document is not None
+
+    @property
     def spans(self) -> list[Spans]:
         return [name for name in self.line_of if isinstance(name, tuple)]
 

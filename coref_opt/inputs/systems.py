@@ -20,12 +20,20 @@ from coref_opt.problem.chances import check_size
 from coref_opt.problem.combination import combine, shares_of
 from coref_opt.problem.files import read_problems
 from coref_opt.problem.problem import Problem
+from coref_opt.textfile import stem
+
+
+class _Scores(ById[Problem]):
+    """One system's problems."""
+
+    given_ids: list[str]  # as of `Answers`
 
 
 def combined_problems(paths: Sequence[Path], weights: Sequence[float] | None) -> Iterator[Problem]:
     """Yield a problem for each document that any of the systems has, from those that have it."""
     shares = shares_of(weights, len(paths))
     systems = [_read_scores(files) if (files := scored_files(path)) else read_answers(path) for path in paths]
+    _unite_lone(systems)
     lacking: list[list[str]] = [[] for _ in paths]
     for name, problems in _by_document(systems):
         present = [number for number, problem in enumerate(problems) if problem]
@@ -41,31 +49,46 @@ def combined_problems(paths: Sequence[Path], weights: Sequence[float] | None) ->
             warn(f"lacks {name_documents(ids)}, for which only the other systems count", path)
 
 
-def _read_scores(files: dict[Path, Kind]) -> ById[Problem]:
+def _read_scores(files: dict[Path, Kind]) -> _Scores:
     found = [(file, problem) for file in files if files[file] is Kind.PROBLEMS for problem in read_problems(file)]
     tables = read_all([file for file in files if files[file] is Kind.SCORES]).values()
+    problems = _Scores()
+    problems.given_ids = [problem.id for file, problem in found if problem.id != stem(file)]
+    problems.given_ids += [table.id for table in tables if table.is_named]
     for table in tables:
         problem = problem_of(table)
         found.append((Path(table.path), problem.replace(default_objective="ranking") if table.dummies else problem))
     if doubtful := next((table for table in tables if is_ranked(table) and not table.dummies), None):
         warn("each logit counts by itself; if they are a ranking model's, add its dummy rows", doubtful.path)
-    problems: ById[Problem] = ById()
     for file, problem in found:
         if problems.setdefault(problem.id, problem) is not problem:
             raise InputError(f"duplicate id {problem.id!r}: each input is one system", file)
     return problems
 
 
-def _by_document(systems: Sequence[ById[Problem] | Answers]) -> Iterator[tuple[str, list[Problem | None]]]:
+def _unite_lone(systems: Sequence[_Scores | Answers]) -> None:
+    """Where each system has one document, those without an id are the same as the others."""
+    if all(len(system) == 1 for system in systems):
+        ids = [name for system in systems for name in system.given_ids]
+        for system in systems:
+            if isinstance(system, Answers):
+                system.pair_lone(system.unused())
+            elif not system.given_ids:
+                ids += system
+                system[ids[0]] = system.pop(ids[-1])
+
+
+def _by_document(systems: Sequence[_Scores | Answers]) -> Iterator[tuple[str, list[Problem | None]]]:
     """Yield each document's id and problems. Outputs are fitted to the first scores, or else to the first output."""
-    for leader in sorted(systems, key=lambda system: isinstance(system, Answers)):
+    leaders = sorted(systems, key=lambda system: (isinstance(system, Answers), not system.given_ids))
+    for leader in leaders:
         names = leader.unused() if isinstance(leader, Answers) else list(leader)
         taken = [{} if isinstance(system, Answers) else system.take(names) for system in systems]
         for name in names:
             scored = [own.get(name) for own in taken]
             scored = [p.replace(id=name) if p and p.id != name else p for p in scored]
             frames = sorted(filter(None, scored), key=lambda problem: problem.sentences is None)
-            frame = frames[0] if frames else _bare(name, systems)
+            frame = frames[0] if frames else _bare(name, leaders)
             pairs = zip(systems, scored, strict=True)
             problems = [_answered(system, frame) if isinstance(system, Answers) else own for system, own in pairs]
             if not frames and len({(not p.spans, not p.names) for p in problems if p and p.mentions}) > 1:
@@ -73,7 +96,7 @@ def _by_document(systems: Sequence[ById[Problem] | Answers]) -> Iterator[tuple[s
             yield name, problems
 
 
-def _bare(name: str, systems: Sequence[ById[Problem] | Answers]) -> Problem:
+def _bare(name: str, systems: Sequence[_Scores | Answers]) -> Problem:
     """Return a problem without mentions, with the text of the first output that has one."""
     bare = Problem(0, pairs=[], id=name)
     for document in (system.document_for(bare) for system in systems if isinstance(system, Answers)):

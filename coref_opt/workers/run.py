@@ -59,6 +59,8 @@ class Run:
         for problem in tracked(problems, "Preparing") if progress else problems:
             self.problems[problem.id] = problem
             has_weights.add(problem.has_weights)
+        for answers in plan.answers.values():
+            answers.pair_lone(self.problems, source.digests)
         self._answers = self._match_answers()
         self.settings = _described(earlier.extended(plan, source), len(self.problems), has_weights)
 

@@ -87,3 +87,33 @@ def test_a_fault_is_named_and_nothing_is_written(cli, arguments, cause):
     output("long.jsonl", id="doc", clusters=[list(range(5001))])
     status, _, err = cli("combine", *arguments)
     assert (status, cause in err, Path("out.jsonl").exists()) == (2, True, False), err
+
+
+@pytest.mark.parametrize(
+    ("inputs", "name", "p"),
+    [
+        (["a.csv", "b.csv"], "a", 0.6),
+        (["a.csv", "scored.jsonl"], "doc", 0.65),
+        (["a.csv", "unnamed.jsonl"], "a", 0.35),
+        (["words.json", "a.csv"], "a", 0.75),
+        (["a.csv", "listed.json"], "doc", 0.75),
+        (["words.json", "listed.json"], "doc", 1),
+    ],
+)
+def test_lone_documents_without_an_id_are_one(cli, inputs, name, p):
+    Path("a.csv").write_text("mention1,mention2,p\n0-0,5-5,0.5\n")
+    Path("b.csv").write_text("mention1,mention2,p\n0-0,5-5,0.7\n")
+    output("unnamed.jsonl", mentions=2, pairs=[[0, 1, 0.2]], spans=SCORED.spans)
+    output("words.json", tokens=WORDS[0], clusters=[[[0, 0], [5, 5]]])
+    output("listed.json", doc=[[[0, 0], [5, 5]]])
+    assert list(combined(cli, *inputs).values()) == [p]
+    assert next(co.read_problems("out.jsonl")).id == name
+
+
+def test_a_lone_problem_takes_a_lone_answer_if_either_has_no_id():
+    output("key.jsonl", mentions=2, pairs=[], gold=[[0, 1]], spans=SCORED.spans)
+    assert co.score("key.jsonl", output("words.json", tokens=WORDS[0], clusters=[[[0, 0], [5, 5]]])).conll == 1
+    with pytest.warns(co.InputWarning, match="document doc is the only one"):
+        assert co.compare("key.jsonl", ["exact"], answers={"mine": {"doc": [[0, 1]]}}).rows[1].scores.conll == 1
+    with pytest.warns(co.InputWarning, match="its words are cut from a string"):
+        co.score("key.jsonl", output("text.json", text=" ".join(WORDS[0]), clusters=[[[0, 3], [19, 22]]]))

@@ -45,6 +45,17 @@ def test_no_common_id_is_an_error_unless_the_texts_are_the_same(tmp_path):
         assert co.score(key, write(tmp_path / "response", b=IDA)).conll == 1
 
 
+def test_other_ids_are_paired_by_text_in_any_order(tmp_path):
+    with pytest.warns(co.InputWarning, match="documents with the same words"):
+        assert co.score(write(tmp_path / "key", a=IDA, b=MAX), write(tmp_path / "response", x=MAX, y=IDA)).conll == 1
+
+
+def test_a_lone_document_without_an_id_belongs_to_lone_clusters(tmp_path):
+    (tmp_path / "text").write_text(conllu(IDA, name=None))
+    clusters = {"doc": [[(0, 0), (2, 2)]]}
+    assert co.score(tmp_path / "text", clusters).conll == co.score(clusters, tmp_path / "text").conll == 1
+
+
 def test_unnamed_documents_are_paired_in_order(tmp_path):
     for name in ("key", "response"):
         (tmp_path / name).write_text(conllu(IDA, name=None) + conllu(MAX, name=None))

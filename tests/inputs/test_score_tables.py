@@ -114,6 +114,9 @@ class TestOverACorpus:
         assert (problem.id, problem.texts) == ("d", ("Ida", "met thanked", "She"))
         assert problem.gold == ((0, 2), (3, 4), (5,))
 
+    def test_a_table_without_documents_belongs_to_a_lone_one(self, read, stories):
+        assert read("i,j,p\n0-0,3-3,0.9\n", stories[1:]) == read("doc,i,j,p\ne,0-0,3-3,0.9\n", stories[1:])
+
     def test_documents_on_one_side_only_are_named(self, read, stories):
         with pytest.warns(co.InputWarning) as caught:
             problems = read(CLEAN + "x,0,1,1\n", stories)

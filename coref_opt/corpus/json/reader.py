@@ -69,13 +69,14 @@ class _Reader:
             if doubt not in self._warned:
                 self._warned.add(doubt)
                 warn(doubt, self._path, line)
+        is_string = layout.shape is Shape.STRING
         return Document(
             document_id,
             tokens,
             text.sentences,
             gather_entities(mentions, tokens, document_id, self._path),
             _named_entities(fields, text) if layout is E2E else (),
-            source=Source(str(self._path), line, FORMAT, (_as_text(fields),), is_named),
+            source=Source(str(self._path), line, FORMAT, (_as_text(fields),), is_named, is_cut_here=is_string),
             header=str(fields.get(HEADER_KEY, "")),
         )
 
