@@ -19,9 +19,10 @@ from coref_opt.evaluation.annotation import Annotation
 from coref_opt.evaluation.borrowing import with_clusters, with_syntax_of
 from coref_opt.evaluation.matching import match_mentions
 from coref_opt.evaluation.pairing import by_id, check_words, no_common_id, pair_documents, warn_of_unpaired
-from coref_opt.evaluation.places import Site, without_empty_nodes
+from coref_opt.evaluation.places import Site, without_empty_nodes, word_number
 from coref_opt.evaluation.responses import Listing, Response, naming_document, read_response
 from coref_opt.metrics.scores import Scores, score_clusters, smallest_entity
+from coref_opt.problem.miscounting import miscounting
 from coref_opt.textfile import AnyPath
 
 
@@ -105,6 +106,8 @@ class Key:
         fitted |= {name: self._with_text(self._documents[name], listing) for name, listing in listed.items()}
         aligner.warn()
         _warn_of_doubtful_modes(self._annotations, list(fitted.values()), self._rules.match, path)
+        if doubt := miscounting((_word_spans(keys[name]), _word_spans(document)) for name, document in fitted.items()):
+            warn(doubt, path)
         return {name: _score_document(ours, fitted.get(name), self._rules) for name, ours in keys.items()}
 
     def _fitted(self, key: Annotation, response: Annotation, aligner: Aligner) -> Annotation:
@@ -154,6 +157,10 @@ def _score_document(key: Annotation, response: Annotation | None, rules: Rules) 
     twins = match_mentions(chain.from_iterable(ours), chain.from_iterable(theirs), rules.match, rules.zeros)
     # A mention without a twin can still equal a key mention that was given to another, so it is wrapped.
     return score_clusters(ours, [[twins.get(site) or (site,) for site in entity] for entity in theirs])
+
+
+def _word_spans(document: Annotation) -> Iterator[list[tuple[int, int]]]:
+    return ([(word_number(site.nodes[0]), word_number(site.nodes[-1]))] for site in chain(*document.entities))
 
 
 def _counted(document: Annotation, singletons: str) -> list[list[Site]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from itertools import chain, count
 from os import PathLike
@@ -17,6 +17,7 @@ from coref_opt.evaluation.pairing import ById, ByText, name_documents
 from coref_opt.evaluation.responses import Listing, Response, naming_document, read_response
 from coref_opt.inputs.answer_spans import Numbered, match_document, match_listing, unmatched_in
 from coref_opt.inputs.digests import digest
+from coref_opt.problem.miscounting import miscounting
 from coref_opt.problem.problem import Problem
 from coref_opt.textfile import AnyPath, stem
 
@@ -141,7 +142,15 @@ class Answers:
             unmatched = unmatched_in(document, numbered)
             if document.unit != "spans" and (extra := [given for given, number in pairs if number not in known]):
                 doubts.append(f"mention {min(extra)!r} is neither the problem's nor the key's, so not priced")
-        if numbered and problem.mentions and not any(_priced(numbered, problem)):
+            if document.unit == "numbers" and _look_like_names(set(chain(*document.clusters)), problem.names or ()):
+                doubts.append(
+                    "its mentions are read as numbers from 0, though they look like ids; write ids as strings"
+                )
+        known_spans = (*(problem.spans or ()), *(problem.missed_spans or ()))
+        matched = [known_spans[m] for m in chain(*numbered) if m is not None and m < len(known_spans)]
+        if doubt := miscounting([(known_spans, chain(matched, filter(None, unmatched)))]):
+            doubts.append(doubt)
+        elif numbered and problem.mentions and not any(_priced(numbered, problem)):
             doubts.append("no mention is one of the problem's; numbers start at 0, and spans include their end")
         return numbered, unmatched, doubts
 
@@ -149,6 +158,12 @@ class Answers:
 def read_answers(source: Response) -> Answers:
     """Read whatever `score` takes as a response."""
     return Answers(source if isinstance(source, str | PathLike) else None, read_response(source))
+
+
+def _look_like_names(numbers: set[int], names: Sequence[str]) -> bool:
+    place_of = {name: place for place, name in enumerate(names)}
+    places = {number: place_of.get(str(number)) for number in numbers}
+    return None not in places.values() and any(number != place for number, place in places.items())
 
 
 def _completed(numbered: Numbered, unmatched: list[Spans], problem: Problem) -> Answer:

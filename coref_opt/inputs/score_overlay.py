@@ -18,6 +18,7 @@ from coref_opt.pipeline.checks import checked
 from coref_opt.pipeline.forcing import needs_of
 from coref_opt.pipeline.setup import Setup
 from coref_opt.problem.arrays import Ints
+from coref_opt.problem.miscounting import miscounting
 from coref_opt.problem.problem import Problem
 from coref_opt.scorers.protocols import ScoredPairs
 from coref_opt.textfile import AnyPath
@@ -91,8 +92,12 @@ def _check_tokens(mentions: Iterable[Spans], document: Document, table: Table | 
 
 
 def _doubt_spans(problem: Problem, path: AnyPath | None = None, line: int | None = None) -> None:
+    spans = (*(problem.spans or ()), *(problem.missed_spans or ()))
+    key = [spans[mention] for entity in problem.gold or () for mention in entity if mention < len(spans)]
+    cause = miscounting([(key, problem.spans or ())])
     if problem.gold and not any(min(entity) < problem.mentions for entity in problem.gold):
         cause = "no mention is in the key; tokens count from 0, and spans include their end"
+    if cause:
         warn(f"document {problem.id}: {cause}", path, line)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from itertools import chain, count
+from itertools import chain, count, permutations
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from coref_opt.errors import InputError, warn
 from coref_opt.problem import validation
 from coref_opt.problem.arrays import Floats
 from coref_opt.problem.chances import check_size, listed, no_chances, ranked_chances
+from coref_opt.problem.miscounting import miscounting
 from coref_opt.problem.problem import Problem
 
 
@@ -43,6 +44,9 @@ def combine(problems: Iterable[Problem], *, weights: Iterable[float] | None = No
     shares = shares_of(weights, len(given))
     check_size(max(problem.mentions for problem in given))
     field = next((f for f in ("spans", "names") if all(getattr(p, f) or not p.mentions for p in given)), None)
+    name = next((problem.id for problem in given if problem.id), "")
+    if doubt := _mismatch(given, field):
+        warn(f"document {name}: {doubt}" if name else doubt)
     identities = [list(_identities(problem, field).values())[: problem.mentions] for problem in given]
     union = list(dict.fromkeys(chain.from_iterable(identities)))
     if field == "spans":
@@ -54,7 +58,7 @@ def combine(problems: Iterable[Problem], *, weights: Iterable[float] | None = No
     scores = listed(chances, constraints["needs"])
     return Problem(
         len(union),
-        id=next((problem.id for problem in given if problem.id), ""),
+        id=name,
         pairs=np.column_stack([scores.left, scores.right, scores.values]),
         default_objective="all",
         **constraints,
@@ -103,6 +107,20 @@ def _identities(problem: Problem, field: str | None) -> dict[int, Any]:
         identities[number] = value, seen[value]  # Of several with one span, the n-th matches the n-th.
         seen[value] += 1
     return identities
+
+
+def _mismatch(problems: Sequence[Problem], field: str | None) -> str | None:
+    """Mentions that fail to match do not show in the result: they only have lower chances."""
+    if field is None:
+        is_mixed = len({problem.names is None for problem in problems if problem.mentions}) > 1
+        return "only some systems have names, so mentions are matched by number" if is_mixed else None
+    scored = [{getattr(p, field)[m] for m in np.union1d(p.scores.left, p.scores.right)} for p in problems]
+    for (i, one), (j, other) in permutations(enumerate(scored, 1), 2):
+        if field == "names" and one and other and one.isdisjoint(other):
+            return f"systems {i} and {j} have no name in common: one has {min(one)!r}, the other {min(other)!r}"
+        if field == "spans" and (doubt := miscounting([(one, other)])):
+            return f"in system {j}, against system {i}, {doubt}"
+    return None
 
 
 def _mean_chances(systems: Sequence[_System], shares: Floats, mentions: int) -> Floats:

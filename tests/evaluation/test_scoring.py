@@ -104,6 +104,13 @@ def test_doubtful_figures_come_with_a_warning(tmp_path, response, match, doubt):
         co.score(write(tmp_path / "key", IDA), write(tmp_path / "response", response), match=match)
 
 
+@pytest.mark.parametrize(("start", "doubt"), [(0, "end one token late"), (1, "count from 1")])
+def test_spans_that_are_counted_otherwise_are_warned_of(tmp_path, start, doubt):
+    key = write(tmp_path / "key", "Max/(1) said he/(1) hid himself/(1) .")
+    with pytest.warns(co.InputWarning, match=doubt):
+        co.score(key, {"d": [[(token + start, token + 1) for token in (0, 2, 4)]]})
+
+
 def test_heads_given_in_python_need_no_warning(tmp_path):
     [key] = co.read_corpus(write(tmp_path / "key", IDA))
     assert co.score(key, key.with_entities(e.mentions for e in key.entities), match="head").conll == 1

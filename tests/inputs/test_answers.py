@@ -150,3 +150,15 @@ def test_an_id_matches_however_its_accents_are_encoded(path):
 def test_a_problem_given_back_with_clusters_is_an_answer_in_numbers(tmp_path):
     (tmp_path / "a.json").write_text(json.dumps([PROBLEM.fields() | {"clusters": [[0, 2]]}]))
     assert read_answers(tmp_path / "a.json").for_problem(PROBLEM).clusters == [[0, 2], [1]]
+
+
+def test_spans_without_their_end_are_warned_of():
+    with pytest.warns(co.InputWarning, match="end one token late"):
+        read_answers({"d": [[(0, 1), (2, 4), (4, 5)]]}).for_problem(PROBLEM)
+
+
+def test_numbers_that_may_be_ids_are_warned_of():
+    answers = read_answers({"d": [[1, 2]]})
+    assert answers.for_problem(PROBLEM.replace(names=["0", "1", "2"])).clusters == [[1, 2], [0]]
+    with pytest.warns(co.InputWarning, match="write ids as strings"):
+        answers.for_problem(PROBLEM.replace(names=["1", "2", "3"]))

@@ -56,6 +56,12 @@ def test_of_copies_of_a_span_the_first_is_the_mention(document, built):
     assert by_span(joined)[3] == by_span(plain)[3]
 
 
+def test_spans_without_their_end_are_warned_of(document, built):
+    spans = [[first, last + 1] for [(first, last)] in built.spans]
+    with pytest.warns(co.InputWarning, match="end one token late"):
+        co.with_document(built.replace(spans=spans), document)
+
+
 def test_without_a_key_in_the_document_the_problems_own_stays(document, built):
     assert co.with_document(built.replace(gold=[[0, 1]]), document.with_entities([])).gold == ((0, 1),)
 

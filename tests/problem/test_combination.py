@@ -65,6 +65,23 @@ def test_without_spans_mentions_are_matched_by_names():
     assert (combined.names, combined.pairs, combined.gold) == (("a", "b", "c"), ((0, 1, 1),), ((1, 2),))
 
 
+def chained(spans):
+    return co.Problem(3, pairs=[(0, 1, 1), (1, 2, 1)], spans=spans)
+
+
+@pytest.mark.parametrize(
+    ("problems", "doubt"),
+    [
+        ([SURE.replace(names=["a", "b"]), SURE], "only some systems have names"),
+        ([SURE.replace(names=["a", "b"]), SURE.replace(names=["crm:a", "web:b"])], "no name in common"),
+        ([chained([[0, 2], [3, 4], [6, 7]]), chained([[0, 1], [3, 3], [6, 6]])], "in system 1, .* one token late"),
+    ],
+)
+def test_mentions_that_fail_to_match_are_warned_of(problems, doubt):
+    with pytest.warns(co.InputWarning, match=doubt):
+        co.combine(problems)
+
+
 def test_different_ids_are_warned_of():
     with pytest.warns(co.InputWarning, match="the ids differ"):
         assert co.combine([SURE.replace(id="b"), SURE.replace(id="a")]).id == "b"
