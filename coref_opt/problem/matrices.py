@@ -92,8 +92,11 @@ def from_antecedents(scores: Any, antecedents: Any = None, *, dummy: str | None,
     of_dummy, of_candidates = _split_off_dummy(table, numbers, dummy)
     is_scored = ~(of_candidates <= _MASKED_LOGIT) & (numbers.cells >= 0)
     is_earlier = numbers.cells < np.arange(mentions)[:, np.newaxis]
+    cells = np.append(of_candidates[is_scored & is_earlier], of_dummy)
+    if len(np.unique(cells)) > 3 and cells.min() >= 0 and cells.max() <= 1:
+        warn("scores: all lie between 0 and 1, but are read as logits; pass a softmax's log, or a sigmoid's logit")
     if dummy != "diagonal" and (ignored := np.count_nonzero(of_candidates[is_scored & ~is_earlier])):
-        warn(f"scores: left out {ignored} unmasked candidates that do not precede their mention")
+        warn(f"scores: left out {ignored} unmasked candidates that do not precede their mention; pad with -inf")
     # Models that prune put the dummy first, and keep as many candidates as a short text has mentions.
     if antecedents is None and dummy == "first" and mentions > 2 and not table.is_ragged:
         warn(
@@ -133,6 +136,7 @@ def _cells(matrix: Any) -> tuple[int, Ints, Ints, Floats]:
         shape, rows, columns, scores = sparse.shape, sparse.row, sparse.col, sparse.data.astype(np.float64)
     else:
         table = _table("matrix", matrix)
+        _doubt_labels(matrix)
         shape, (rows, columns), scores = (
             table.shape,
             np.nonzero(~np.ma.getmaskarray(table)),
@@ -141,6 +145,14 @@ def _cells(matrix: Any) -> tuple[int, Ints, Ints, Floats]:
     if shape != (shape[0], shape[0]):
         raise InputError(f"matrix: the shape {shape} is not square; with a dummy column, use from_antecedents")
     return shape[0], rows, columns, scores
+
+
+def _doubt_labels(matrix: Any) -> None:
+    """A pivot of pairs i < j is square, but its rows lack the last mention and its columns the first."""
+    if hasattr(matrix, "columns") and hasattr(matrix, "index"):
+        rows, columns = list(matrix.index), list(matrix.columns)
+        if rows != columns and not set(rows).isdisjoint(columns):
+            warn("matrix: its rows and columns are labelled differently, but are read by position; reindex them alike")
 
 
 def _triangle(earlier: Ints, later: Ints, scores: Floats, is_scored: Flags) -> _Triangle:
@@ -159,7 +171,7 @@ def _filled(lower: _Triangle, upper: _Triangle) -> _Triangle:
 
 
 def _rows(name: str, values: Any, blank: float) -> _Rows:
-    is_list = isinstance(values, list | tuple) or (isinstance(values, np.ndarray) and values.dtype == object)
+    is_list = isinstance(values, list | tuple) or getattr(values, "dtype", None) == np.dtype(object)
     if not is_list or len(values) < 2:
         table = _table(name, values)
         return _Rows(table.filled(blank), np.full(len(table), table.shape[1]))
@@ -187,7 +199,8 @@ def _all_mentions(scores: _Rows, dummy: str) -> _Rows:
 
 
 def _antecedent_numbers(antecedents: Any, mentions: int, dummy: str) -> _Rows:
-    if isinstance(antecedents, Collection) and len(antecedents) and not np.shape(next(iter(antecedents))):
+    is_listed = isinstance(antecedents, Collection) and len(antecedents) and getattr(antecedents, "ndim", 1) == 1
+    if is_listed and not np.shape(next(iter(antecedents))):
         antecedents = [antecedents] * mentions
     numbers = _rows("antecedents", antecedents, -1)
     cells = numbers.cells

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.sparse import csr_array
 from scipy.special import logit
@@ -107,6 +108,8 @@ def test_a_full_triangle_with_the_dummy_last_or_first():
         ([[], [40], [45, -1]], None, "none"),
         ([[], Tensor([40]), np.array([-1, 45])], [[], [0], Tensor([1, 0])], None),
         ([[1], [1, 41], [2, 47, 1]], None, "first"),
+        (pd.Series([[], [40], [45, -1]]), None, "none"),
+        (pd.DataFrame([[0, 0], [40, 0], [-1, 45]]), pd.DataFrame([[-1, -1], [0, -1], [1, 0]]), "none"),
         (np.array([[1], [41, 1], [47, 1, 2]], object), None, "last"),
         ([[1], [41, 1], [1, 47, 2]], [[], [0], [1, 0]], "last"),
         ([[1], [41, 1], [47, 1, 2]], None, "diagonal"),
@@ -128,6 +131,21 @@ def test_pruned_antecedents_with_or_without_a_singleton_column(columns_ahead):
     scores = np.array([[0, -np.inf, -np.inf], [0, logit(0.9), -np.inf], [0, logit(0.7), logit(0.2)]])
     scores = np.hstack([np.reshape(columns_ahead, (3, -1)) if columns_ahead else np.empty((3, 0)), scores])
     assert_pairs(co.from_antecedents(Tensor(scores), Tensor([[0, 1], [0, 0], [1, 0]]), dummy="first"))
+
+
+@pytest.mark.parametrize(
+    ("scores", "dummy"), [([[1], [0.1, 0.9], [0.2, 0.7, 0.1]], "first"), ([[], [0.1], [0.2, 0.7]], "none")]
+)
+def test_probabilities_in_place_of_logits_are_warned_of(scores, dummy):
+    with pytest.warns(co.InputWarning, match="are read as logits"):
+        co.from_antecedents(scores, dummy=dummy)
+
+
+def test_a_frame_whose_labels_are_out_of_step_is_warned_of():
+    pivot = pd.DataFrame(PAIRS).pivot_table(index=0, columns=1, values=2, fill_value=0)
+    with pytest.warns(co.InputWarning, match="labelled differently"):
+        co.from_matrix(pivot)
+    assert_pairs(co.from_matrix(pivot.reindex(index=range(3), columns=range(3), fill_value=0)))
 
 
 def test_unmasked_later_candidates_are_left_out_with_a_warning():
