@@ -61,7 +61,9 @@ def score(
         cause = "key and response must both be files or documents, or both be clusters"
         raise InputError(f"{cause}; to mix them, give the clusters as {{id: clusters}}")
     rules.check_without_heads()
-    return _summed({"": score_clusters(plain_clusters(key), plain_clusters(response), singletons=singletons)})
+    ours = plain_clusters(key)
+    _doubt_nesting([mention for cluster in ours for mention in cluster if isinstance(mention, tuple)])
+    return _summed({"": score_clusters(ours, plain_clusters(response), singletons=singletons)})
 
 
 def score_each(key: Any, responses: Iterable[Any], rules: Rules) -> Iterator[CorpusScores]:
@@ -86,6 +88,14 @@ def _held(side: str, source: Any) -> Any:
 
 def _is_clusters(source: object) -> bool:
     return isinstance(source, list) and not any(isinstance(member, str | PathLike | Document) for member in source)
+
+
+def _doubt_nesting(mentions: list[tuple[Any, ...]]) -> None:
+    """A list of documents' clusters passes for one document's, with whole clusters as its mentions."""
+    lengths = {len(mention) for mention in mentions if all(isinstance(part, int) for part in mention)}
+    discontinuous = sum(len(mention) > 1 and isinstance(mention[0], tuple) for mention in mentions)
+    if len(lengths) > 1 or 2 * discontinuous > len(mentions):
+        warn("the key is read as one document, but its mentions look like clusters: give several as {id: clusters}")
 
 
 def _is_problem_file(key: object) -> bool:

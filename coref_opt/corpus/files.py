@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from coref_opt.corpus import booknlp, marked_text
 from coref_opt.corpus.conll2012.reader import read_conll2012
 from coref_opt.corpus.conll2012.writer import conll2012_lines
@@ -43,6 +45,9 @@ def read_corpus(*paths: AnyPath, predicted: bool = False) -> Iterator[Document]:
         for document in _read_folder(Path(path), predicted) if Path(path).is_dir() else _read_file(path, predicted):
             source = document.source
             assert source is not None
+            if predicted and document.id in places and not source.is_named:
+                # A system may give each text a folder, with files that are all called the same.
+                document = replace(document, id=f"{Path(source.path).parent.name}/{document.id}")
             if document.id in places:
                 cause = f"duplicate document id {document.id!r}, first seen in {places[document.id]}"
                 raise InputError(cause, source.path, source.line)

@@ -116,6 +116,19 @@ def test_heads_given_in_python_need_no_warning(tmp_path):
     assert co.score(key, key.with_entities(e.mentions for e in key.entities), match="head").conll == 1
 
 
+def test_a_response_may_have_a_folder_for_each_text(tmp_path):
+    for name, text in (("one", MAX), ("two", IDA)):
+        (tmp_path / "out" / name).mkdir(parents=True)
+        (tmp_path / "out" / name / "book.conllu").write_text(conllu(text, name=None))
+    assert co.score(write(tmp_path / "key", a=IDA, b=MAX), tmp_path / "out").conll == 1
+
+
+@pytest.mark.parametrize("document", [[[0, 1, 2], [3]], [[(0, 1), (3, 3)]]])
+def test_a_list_of_documents_clusters_is_warned_of(document):
+    with pytest.warns(co.InputWarning, match="read as one document"):
+        co.score([document], [document])
+
+
 def test_plain_clusters_of_numbers_or_spans():
     expected = co.score([[0, 1, 2]], [[0, 1], [2]])
     assert expected.muc.counts == (1, 2, 1, 1)
