@@ -26,7 +26,7 @@ MAX_PACKING = 200  # bytes of text for each byte of gzip; corpora and problems h
 _UNPACKED_AT_ANY_RATE = 2**25
 _BYTES_A_LINE_COSTS = 16
 _GZIP_MAGIC = b"\x1f\x8b"
-_OTHER_PACKING = re.compile(rb"PK\x03\x04|BZh[1-9]1AY|\xfd7zXZ|\x28\xb5\x2f\xfd")
+_OTHER_PACKING = re.compile(rb"PK\x03\x04|BZh[1-9]1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|PAR1\x15")
 # Only UTF-16 and UTF-32 hold NUL bytes. Ending on one, a sample of either cuts no character in two.
 _WIDE_SAMPLE = re.compile(rb"(?s)(....){0,63}..(\0.|.\0)")
 _WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"]
@@ -139,7 +139,9 @@ def _open_text(path: AnyPath) -> Iterator[io.TextIOWrapper]:
     """Open UTF-16 and UTF-32 as such, and all else with one character for each byte."""
     with Path(path).open("rb") as raw:
         if _OTHER_PACKING.match(raw.peek(8)):
-            raise InputError("not a text file, but a workbook or a zip, bzip2, xz or zstd file: save it as text", path)
+            raise InputError(
+                "not a text file, but a workbook or a zip, bzip2, xz, zstd or Parquet file: save it as text", path
+            )
         source = _Unpacker(raw) if raw.peek(2).startswith(_GZIP_MAGIC) else raw
         wide = _WIDE_SAMPLE.match(source.peek(256))
         with io.TextIOWrapper(source, _encoding_of(wide[0], [*_WIDE, _BYTEWISE]) if wide else _BYTEWISE) as text:

@@ -98,7 +98,7 @@ def test_an_error_is_one_line_whatever_the_user_wrote():
     assert str(InputError("a\nb\x1b[2J", "f", 3)) == r"f, line 3: a\nb\x1b[2J"
 
 
-@pytest.mark.parametrize("pack", [bz2.compress, lzma.compress, lambda text: b"PK\x03\x04" + text])
+@pytest.mark.parametrize("pack", [bz2.compress, lzma.compress, b"PK\x03\x04".__add__, b"PAR1\x15".__add__])
 def test_other_packings_are_named(tmp_path, pack):
     (tmp_path / "f").write_bytes(pack(TEXT.encode()))
     with pytest.raises(InputError, match="a workbook or a zip, bzip2, xz"):

@@ -95,7 +95,8 @@ def _kind_of_named(file: Path) -> Kind:
         return Kind.PROBLEMS
     if is_score_table(file):
         return Kind.SCORES
-    raise InputError(f"expected {_EXPECTED}, found {start[:30]!r}", file, number)
+    advice = "; a table's header is like id1,id2,probability or i,j,logit" if set(start[:200]) & set(",;\t") else ""
+    raise InputError(f"expected {_EXPECTED}, found {start[:30]!r}{advice}", file, number)
 
 
 def _evident_kind(file: Path) -> Kind | None:

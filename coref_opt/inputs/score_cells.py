@@ -21,6 +21,8 @@ Name: TypeAlias = int | Spans | str
 
 _NUMBER = re.compile(r"([0-9]+)(?:[.,]0+)?")
 _RANGE = re.compile(r"[\[(]?([0-9]{1,9}) *[-–:,] *([0-9]{1,9})[\])]?")
+_NUMPY_FLOAT = re.compile(r"-?[0-9]\.[0-9]{18}e\+[0-9]{2}")
+_DATE = "[0-9]{1,2}-(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"  # what a spreadsheet makes of the span 3-5
 _ROUNDED = re.compile(r"[0-9]([.,][0-9]+)?E\+[0-9]{2}")
 _THOUSANDS = re.compile(r"[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 FOR_IDS = "for ids of your own, name the columns id1 and id2"
@@ -45,6 +47,8 @@ class Rows:
             except csv.Error as error:
                 raise InputError(f"a quotation mark is left open ({error})", self.path, line) from None
             cells = [cell.strip() for cell in row]
+            if "e+" in text:  # numpy.savetxt writes even whole numbers so.
+                cells = [str(float(cell)) if _NUMPY_FLOAT.fullmatch(cell) else cell for cell in cells]
             # Tables joined with `cat` repeat their header.
             if any(cells) and cells != layout.header:
                 yield line, cells
@@ -141,7 +145,9 @@ class ScoreColumn:
 
 def is_numeric(cell: str) -> bool:
     """Tell whether the cell is meant as a number or a span, be it a faulty one."""
-    return bool(re.fullmatch(r"[-+]?[0-9]+([.,][0-9]+)?", cell) or _RANGE.fullmatch(cell.split("+")[0].strip()))
+    return bool(
+        re.fullmatch(rf"[-+]?[0-9]+([.,][0-9]+)?|{_DATE}", cell) or _RANGE.fullmatch(cell.split("+")[0].strip())
+    )
 
 
 def own_id(cell: str, source: str | None) -> str:

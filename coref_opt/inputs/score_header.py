@@ -25,6 +25,7 @@ _OF_A_RECORD = {"id": "(?:unique|record|rec)?_?id|record", "source": "source(?:_
 # Names are compared in lower case and, but for those of `_RECORD_ROLES`, without blanks and punctuation.
 _ROLES = {
     "document": "(?:document|doc)(?:id|key|name)?|id|file",
+    "part": "part(?:id|no|num|number)?",
     "probability": "p|probs?|proba|probability|scores?",
     "logit": "logits?|logodds",
     "weight": "w|weights?",
@@ -41,6 +42,8 @@ _ROLES = {
     **{edge: f"mention(?:{words})" for edge, words in _EDGES.items()},
     "node1": "u|node[1a]|from|src",
     "node2": "v|node[2b]|to|dst",
+    # Other columns may be the document under a name that we do not know; these cannot.
+    "aside": "label|gold|distance|unnamed0|(?:mention|antecedent|anaphor)text|text[12]",
 }
 _RECORD_ROLES = {
     f"{role}{side}": f"(?:{names})_?(?:{marks})|(?:{marks})_(?:{names})"
@@ -76,6 +79,7 @@ class Layout(NamedTuple):
     kind: str
     sources: tuple[int, ...] = ()
     dummy: int | None = None  # the score of no antecedent
+    part: int | None = None  # of a document of OntoNotes, where each counts its tokens from 0
     has_ids: bool = False  # then even a number is a name
     is_directed: bool = False  # the first mention is an antecedent of the second
     has_other_columns: bool = False
@@ -83,7 +87,8 @@ class Layout(NamedTuple):
     @property
     def columns(self) -> list[int]:
         """Those that are read."""
-        return [at for at in (self.document, *self.mentions, self.score, *self.sources, self.dummy) if at is not None]
+        optional = (self.document, self.part, self.dummy)
+        return [*self.mentions, self.score, *self.sources, *(at for at in optional if at is not None)]
 
     @property
     def is_multicut(self) -> bool:
@@ -163,6 +168,7 @@ def _from_header(cells: list[str], delimiter: str, first_line: int) -> Layout:
         _SPLINK_KINDS.get(kinds[0], kinds[0]),
         sources=tuple(column_of[role] for role in sources),
         dummy=column_of.get("dummy"),
+        part=None if has_ids else column_of.get("part"),
         has_ids=has_ids,
         is_directed="ante" in _squeezed(cells[column_of[mentions[0]]]),
         has_other_columns=any(cell and not role for cell, role in zip(cells, roles, strict=True)),
@@ -177,10 +183,9 @@ def _find_start(path: AnyPath) -> tuple[int, str, list[str]] | None:
             return None
         if line.strip() == _MULTICUT:
             return number, " ", [_MULTICUT]
+        text = line.strip(" ").removeprefix("# ")  # as numpy.savetxt marks its header
         for delimiter in _DELIMITERS:
-            cells = [
-                cell.strip() for cell in next(csv.reader([line.strip(" ")], delimiter=delimiter, skipinitialspace=True))
-            ]
+            cells = [cell.strip() for cell in next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))]
             if _is_header(cells, delimiter) or (is_first and delimiter != "|" and _is_plain_row(cells)):
                 return number, delimiter, cells
         is_first = is_first and line.strip(_DELIMITERS).strip() in ("", "sep=")

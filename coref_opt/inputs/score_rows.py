@@ -106,13 +106,14 @@ class _Reader:
         self._file_name = stem(path)
         self._needed = max(layout.columns) + 1
         self._has_ids = layout.has_ids
+        self._part_of: dict[str, str] = {}
 
     def add(self, cells: list[str], line: int) -> None:
         layout = self.layout
         self._check_width(cells)
         if not self.tables and not layout.has_ids:
             self._choose_naming(cells, line)
-        table = self._table(self._file_name if layout.document is None else cells[layout.document])
+        table = self._table(cells)
         mention = self._mention(table, cells, 1, line)
         antecedent = mention if self._is_dummy(cells) else self._mention(table, cells, 0, line)
         score = self.scores.read(cells, layout.score, line)
@@ -148,9 +149,16 @@ class _Reader:
         if self._has_ids and is_of_text and not re.search(r"\d", "".join(given)):
             warn(f"{given[-1][:40]!r} is read as an id, so mentions with the same words are one", self.path, line)
 
-    def _table(self, name: str) -> Table:
+    def _table(self, cells: list[str]) -> Table:
+        name = self._file_name if self.layout.document is None else cells[self.layout.document]
         if not name:
             raise InputError("the document is missing")
+        part = "" if self.layout.part is None else cells[self.layout.part].removesuffix(".0").lstrip("0")
+        # Beside a document, a part in words is one such as train or test.
+        if part.isdecimal() or self.layout.document is None:
+            name += f"_{part}" if part and not name.endswith(f"_{part}") else ""
+        if self._part_of.setdefault(name, part) != part:
+            raise InputError(f"document {name} stands in two parts: give each its own name")
         if name not in self.tables:
             self.tables[name] = Table(name, self.path, self.layout)
         return self.tables[name]

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from coref_opt.corpus.document import Document
 from coref_opt.errors import InputError, warn
 from coref_opt.evaluation.pairing import ById
+from coref_opt.inputs.score_cells import Name
 from coref_opt.inputs.score_problem import is_ranked, problem_of
 from coref_opt.inputs.score_rows import Table, read_tables
 from coref_opt.pipeline.setup import Setup
@@ -30,11 +31,23 @@ def table_problems(
     tables = read_all(paths)
     if objective is None and (ranked := next(filter(is_ranked, tables.values()), None)):
         warn("these look like a ranking model's scores: compare them with --objective ranking", ranked.path)
+    _doubt_shards(tables.values())
     if documents is None:
         return (problem_of(table, one_per_source) for table in tables.values())
     from coref_opt.inputs.score_overlay import over_corpus
 
     return over_corpus(tables, documents, setup or Setup(), one_per_source)
+
+
+def _doubt_shards(tables: Iterable[Table]) -> None:
+    """Spark and Dask write one table as many files, and each would be clustered by itself."""
+    file_of: dict[Name, AnyPath] = {}
+    for table in (table for table in tables if table.layout.has_ids and not table.is_named):
+        for name, line in table.line_of.items():
+            if file_of.setdefault(name, table.path) != table.path:
+                cause = f"{name!r} is in {file_of[name]} too, but each file is a document: join parts of one table"
+                warn(cause, table.path, line)
+                return
 
 
 def read_all(paths: Sequence[AnyPath]) -> ById[Table]:

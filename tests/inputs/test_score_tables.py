@@ -51,6 +51,8 @@ def corpus():
         'Score,Anaphor,Doc ID,Antecedent\n"0,9",1,d,0\n25%,2,"d",1\n',
         ',id,doc_key,mention,antecedent,p,note\n0,7,d,1.0,0.0,9e-1,"two\nlines"\n1,8,d,2,1,.25\n',
         "i,j,p\n0,1,0.9\n1,0,0.9\n2,1,0.25\n",
+        "Unnamed: 0,i,j,p,label\n0,0,1,0.9,1\n1,1,2,0.25,0\n",
+        f"# i j p\n{0:.18e} {1:.18e} {0.9:.18e}\n{1:.18e} {2:.18e} {0.25:.18e}\n",
     ],
 )
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
@@ -67,6 +69,18 @@ def test_the_column_name_says_what_scores_are(read):
 def test_large_logits_stay_apart(read):
     [problem] = read("i,j,logit\n0,1,41\n1,2,58\n0,2,-70\n")
     assert (problem.logits, problem.default_objective) == (((0, 1, 41), (0, 2, -70), (1, 2, 58)), None)
+
+
+def test_parts_are_documents_as_in_conll(read):
+    problems = read("doc,part,i,j,p\nd,000,0,1,1\nd,001,1,2,1\nd_1,1,0,1,1\n")
+    assert [(problem.id, len(problem.pairs)) for problem in problems] == [("d", 1), ("d_1", 2)]
+
+
+def test_files_that_share_a_record_are_warned_of(tmp_path):
+    (tmp_path / "part-0.csv").write_text("id1,id2,p\na,b,1\n")
+    (tmp_path / "part-1.csv").write_text("id1,id2,p\nb,c,1\n")
+    with pytest.warns(co.InputWarning, match="part-1.csv, line 2: 'b' is in .*part-0.csv too"):
+        table_problems(sorted(tmp_path.iterdir()))
 
 
 def test_rows_of_several_documents_may_interleave(read):
@@ -170,6 +184,8 @@ class TestOverACorpus:
         ("MULTICUT\n0 1 2\n1 0 2\n", "line 3: this edge is listed twice"),
         (CLEAN + "d,0,two,1", "line 4: .* found 'two'; for ids of your own, name the columns id1 and id2"),
         ("i,j,p\n0,N/A,1\n0,1,1", "line 2: expected a mention's number"),
+        ("i,j,p\n05-Mar,07-Jul,1", "line 2: expected a mention's number"),
+        ("doc,part,i,j,p\nd_1,0,0,1,1\nd_1,1,1,2,1", "line 3: document d_1 stands in two parts"),
         ("id1,id2,p\na,,1", "line 2: an id is missing"),
         ("id1,id2,p\n5,1.23457E+17,1", "line 2: .* rounded by a spreadsheet"),
         ("id1,id2,source1,source2,p\n1,2,a:b,c,1", "line 2: the source 'a:b' has a colon"),
