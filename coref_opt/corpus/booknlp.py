@@ -15,6 +15,7 @@ from coref_opt.errors import InputError, warn
 from coref_opt.textfile import AnyPath, read_lines, stem
 
 FORMAT = "BookNLP"
+OTHER_ENDINGS = (".quotes", ".supersense", ".book", ".book.html")
 
 _MENTION_COLUMNS = ("coref", "start_token", "end_token", "text")
 _TOKEN_COLUMNS = ("sentence_id", "token_id_within_document", "word")

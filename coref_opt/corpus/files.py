@@ -126,7 +126,8 @@ def _read_folder(folder: Path, predicted: bool) -> Iterator[Document]:
     is_corpus = {file: is_named_like_a_corpus(file) or corpus_format(file) for file in files_below(folder)}
     if not any(is_corpus.values()):
         raise InputError("the folder holds no corpus file", folder)
-    beside = {booknlp.tokens_file(file) for file, format in is_corpus.items() if format == booknlp.FORMAT}
+    books = [booknlp.tokens_file(file) for file, format in is_corpus.items() if format == booknlp.FORMAT]
+    beside = {*books, *(book.with_suffix(ending) for book in books for ending in booknlp.OTHER_ENDINGS)}
     warn_of_passed_over([file for file in is_corpus if not is_corpus[file] and file not in beside], folder)
     for file in filter(is_corpus.get, is_corpus):
         yield from _read_file(file, predicted)

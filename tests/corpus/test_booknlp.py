@@ -21,7 +21,7 @@ def write(folder, mentions=MENTIONS, tokens=TOKENS):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("delimiter", [None, "\t", ",", ";"])
 def test_as_booknlp_or_a_spreadsheet_saves_it(tmp_path, delimiter):
-    write(tmp_path)
+    write(tmp_path).with_suffix(".quotes").write_text("quote_start\tquote_end\n")
     for name, rows in (("book.entities", [HEADER, *MENTIONS]), ("book.tokens", TOKENS)) if delimiter else ():
         with (tmp_path / name).open("w", encoding="cp1252", newline="") as file:
             csv.writer(file, delimiter=delimiter).writerows([*rows, [""] * 3])
