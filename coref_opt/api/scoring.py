@@ -118,6 +118,9 @@ def _against_problems(path: AnyPath, responses: Iterable[Response], rules: Rules
         warn(f"not scored, for lack of gold: {name_documents(keyless)}", path)
     for answers in map(read_answers, responses):
         answers.pair_lone(golds, [path])
+        if len(answers) and not any(map(answers.document_for, read_problems(path))):
+            cause = f"the key begins with {next(iter(golds))!r}, the response with {answers.unused()[0]!r}"
+            raise InputError(f"no document id in common: {cause}", answers.path)
         scores = {}
         for problem in read_problems(path):
             if problem.gold is not None:

@@ -6,11 +6,13 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, combinations
 from pathlib import Path
 
-from coref_opt.corpus.document import Document
+from msgspec.structs import replace
+
+from coref_opt.corpus.document import Document, is_named
 from coref_opt.errors import InputError, warn
 from coref_opt.evaluation.alignment import Aligner
 from coref_opt.evaluation.pairing import ById, name_documents
-from coref_opt.evaluation.responses import Listing, naming_document
+from coref_opt.evaluation.responses import Listing, naming_document, read_response
 from coref_opt.inputs.answer_spans import match_document, match_listing
 from coref_opt.inputs.answers import Answers, read_answers
 from coref_opt.inputs.kinds import Kind, scored_files
@@ -32,13 +34,13 @@ class _Scores(ById[Problem]):
 def combined_problems(paths: Sequence[Path], weights: Sequence[float] | None) -> Iterator[Problem]:
     """Yield a problem for each document that any of the systems has, from those that have it."""
     shares = shares_of(weights, len(paths))
-    systems = [_read_scores(files) if (files := scored_files(path)) else read_answers(path) for path in paths]
+    systems = _read_systems(paths)
     _unite_lone(systems)
     lacking: list[list[str]] = [[] for _ in paths]
     for name, problems in _by_document(systems):
         present = [number for number, problem in enumerate(problems) if problem]
         with naming_document(name, None, None):
-            combined = combine(filter(None, problems), weights=shares[present])
+            combined = combine(filter(None, problems), weights=shares[present] if shares[present].any() else None)
         yield combined
         for ids, problem in zip(lacking, problems, strict=True):
             ids.extend([] if problem else [name])
@@ -47,6 +49,21 @@ def combined_problems(paths: Sequence[Path], weights: Sequence[float] | None) ->
             system.warn_of_unused(())
         if ids:
             warn(f"lacks {name_documents(ids)}, for which only the other systems count", path)
+
+
+def _read_systems(paths: Sequence[Path]) -> Sequence[_Scores | Answers]:
+    scored = list(map(scored_files, paths))
+    if any(scored):
+        return [_read_scores(files) if files else read_answers(path) for path, files in zip(paths, scored, strict=True)]
+    # Files of one name give their texts the same ids, which say nothing about which texts are the same.
+    first_with: dict[str, int] = {}
+
+    def apart(document: Document | Listing, system: int) -> Document | Listing:
+        if isinstance(document, Listing) or is_named(document) or first_with.setdefault(document.id, system) == system:
+            return document
+        return replace(document, id=f"{document.id}-{system}")
+
+    return [Answers(path, (apart(d, number) for d in read_response(path))) for number, path in enumerate(paths, 1)]
 
 
 def _read_scores(files: dict[Path, Kind]) -> _Scores:

@@ -117,3 +117,19 @@ def test_a_lone_problem_takes_a_lone_answer_if_either_has_no_id():
         assert co.compare("key.jsonl", ["exact"], answers={"mine": {"doc": [[0, 1]]}}).rows[1].scores.conll == 1
     with pytest.warns(co.InputWarning, match="its words are cut from a string"):
         co.score("key.jsonl", output("text.json", text=" ".join(WORDS[0]), clusters=[[[0, 3], [19, 22]]]))
+
+
+@pytest.mark.parametrize("order", ["ab", "ba"])
+def test_files_of_one_name_are_matched_by_text(cli, order):
+    texts = [{"tokens": words, "clusters": [[[0, 0], [2, 2]]]} for words in (["I", "hurt", "myself"], WORDS[0])]
+    for system, own in (("a", texts), ("b", texts[1:])):
+        Path(system).mkdir()
+        Path(system, "out.json").write_text(json.dumps(own))
+    status, _, err = cli("combine", *order, "--weights", "1,0", "--out", "out.jsonl")
+    assert (status, err.count("lacks document")) == (0, 1), err
+    assert [problem.pairs for problem in co.read_problems("out.jsonl")] == [((0, 1, 1),)] * 2
+
+
+def test_a_response_to_none_of_the_problems_is_refused():
+    with pytest.raises(co.InputError, match="no document id in common: the key begins with 'doc'"):
+        co.score("scored.jsonl", {"other": [[0, 1]]})
