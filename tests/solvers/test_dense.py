@@ -4,6 +4,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 
 import coref_opt as co
 from coref_opt.compiled import compiling
@@ -68,6 +69,15 @@ def test_stars_stay_valid_when_nodes_are_contracted():
         for _ in range(2):
             assert child.bound().ceiling >= all_gains(child.matrix)[1].max(), seed
             child.improve(math.inf)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_star_that_contraction_empties_has_a_price_that_fits():
+    weights = np.kron(np.eye(2, dtype=np.int64), [[0, 10**9], [10**9, 0]])
+    matrix, group_of = Matrix(weights, np.zeros((4, 4), bool)), np.array([0, 0, 1, 1])
+    relaxation = Relaxation(matrix, np.random.default_rng(0))
+    relaxation._add(csr_array([[1, -1, 1, -1]]), np.ones(1))
+    assert relaxation.restricted(matrix.contracted(group_of), group_of).bound().ceiling == 0
 
 
 def test_stars_bound_what_triangles_cannot():

@@ -93,8 +93,8 @@ class Relaxation:
 
     def bound(self) -> Bound:
         weights, prices = self.matrix.weights, self._prices * self._stiffness
-        # No sum below is larger than this, times the scale.
-        size = float(np.abs(weights).sum() + (prices * self._totals(np.abs(self._stars.data)) ** 2).sum()) + 1
+        # No sum below is larger than this, times the scale; nor is the price of a star that contraction has emptied.
+        size = float(np.abs(weights).sum() + (prices * self._totals(np.abs(self._stars.data)).clip(1) ** 2).sum()) + 1
         scale = max(int(_LARGEST_SUM / size), 1)
         whole = (prices * min(scale, _LARGEST_SUM / size)).astype(np.int64)
         reduced = weights * scale
