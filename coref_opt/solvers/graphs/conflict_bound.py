@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from coref_opt.compiled import in_place, inner
 from coref_opt.problem.arrays import Ints
-from coref_opt.solvers.graphs.graph import END, FORBIDDEN, Graph, arc_between, is_overdue
-from coref_opt.solvers.primitives import NONE, filled, group_by
+from coref_opt.solvers.graphs.graph import END, FORBIDDEN, Graph, index_arcs, is_overdue, mirrors
+from coref_opt.solvers.primitives import NONE, filled
 
 _MOST_VISITS = 1000  # of one search, which keeps the work linear in a long document
 
@@ -36,7 +36,7 @@ def pack(graph: Graph, packs_conflicts: bool, deadline: float) -> tuple[int, Int
     positive_stop = filled(size, 0)
     ceiling = _sort_arcs(graph, positive_stop)
     slack, back = filled(len(graph.weights), 0), filled(size, NONE)
-    packing = Packing(slack, _mirrors(graph), positive_stop, back, filled(size, 0), filled(size, 0))
+    packing = Packing(slack, mirrors(graph), positive_stop, back, filled(size, 0), filled(size, 0))
     for arc in range(len(graph.weights)):
         packing.slack[arc] = abs(graph.weights[arc])
     if not packs_conflicts:
@@ -48,23 +48,6 @@ def pack(graph: Graph, packs_conflicts: bool, deadline: float) -> tuple[int, Int
                 break
             ceiling -= _pack_cycles(graph, packing, node, length) if length else _pack_stars(graph, packing, node)
     return ceiling, packing.slack
-
-
-@inner
-def _mirrors(graph: Graph) -> Ints:
-    """Return for each arc the arc that runs the other way."""
-    size = len(graph.names)
-    _, incoming = group_by(graph.neighbours, size)
-    source, mirror, arc_to = filled(len(incoming), 0), filled(len(incoming), 0), filled(size, 0)
-    for node in range(size):
-        for arc in range(graph.starts[node], graph.starts[node + 1]):
-            source[arc] = node
-    for node in range(size):
-        for arc in range(graph.starts[node], graph.starts[node + 1]):
-            arc_to[graph.neighbours[arc]] = arc
-        for k in range(graph.starts[node], graph.starts[node + 1]):
-            mirror[incoming[k]] = arc_to[source[incoming[k]]]
-    return mirror
 
 
 @in_place
@@ -109,17 +92,18 @@ def _take(packing: Packing, arc: int, amount: int) -> None:
 
 @in_place
 def _pack_needs(graph: Graph, packing: Packing) -> int:
-    loss = 0
-    for node in range(len(graph.names)):
+    loss, arc_to = 0, packing.reached
+    for node in range(len(graph.names) if len(graph.candidates) else 0):
+        index_arcs(graph, node, arc_to)
         first, amount = graph.need_starts[node], -FORBIDDEN
         for entry in range(first, graph.need_starts[node + 1]):
             if graph.candidates[entry] != END:
-                arc = arc_between(graph, node, graph.candidates[entry])
+                arc = arc_to[graph.candidates[entry]]
                 amount = min(amount, packing.slack[arc] if graph.weights[arc] < 0 else 0)
                 continue
             if amount:
                 for member in range(first, entry):
-                    _take(packing, arc_between(graph, node, graph.candidates[member]), amount)
+                    _take(packing, arc_to[graph.candidates[member]], amount)
             loss += amount
             first, amount = entry + 1, -FORBIDDEN
     return loss

@@ -88,6 +88,29 @@ def arc_between(graph: Graph, node: int, other: int) -> int:
 
 
 @in_place
+def index_arcs(graph: Graph, node: int, arc_to: Ints) -> None:
+    """Note the node's arc to each neighbour. For a hub, one search each would be quadratic."""
+    for arc in range(graph.starts[node], graph.starts[node + 1]):
+        arc_to[graph.neighbours[arc]] = arc
+
+
+@inner
+def mirrors(graph: Graph) -> Ints:
+    """Return for each arc the arc that runs the other way."""
+    size = len(graph.names)
+    _, incoming = group_by(graph.neighbours, size)
+    source, mirror, arc_to = filled(len(incoming), 0), filled(len(incoming), 0), filled(size, 0)
+    for node in range(size):
+        for arc in range(graph.starts[node], graph.starts[node + 1]):
+            source[arc] = node
+    for node in range(size):
+        index_arcs(graph, node, arc_to)
+        for k in range(graph.starts[node], graph.starts[node + 1]):
+            mirror[incoming[k]] = arc_to[source[incoming[k]]]
+    return mirror
+
+
+@in_place
 def record(graph: Graph, labels: Ints, merged_into: Ints) -> None:
     """Write a clustering, in which each label is a node of its cluster, into the solution."""
     for node in range(len(graph.names)):

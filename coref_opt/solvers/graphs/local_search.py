@@ -12,9 +12,10 @@ from coref_opt.solvers.graphs.graph import (
     FORBIDDEN,
     Graph,
     added,
-    arc_between,
     gain_of,
+    index_arcs,
     is_overdue,
+    mirrors,
     record,
     reweighted,
     unmet_need,
@@ -95,32 +96,35 @@ def _factor(node: int, seed: int) -> float:
     return 0.25 + 1.5 * (((node + 31 * seed) ** 2 * 0.6180339887498949) % 1)
 
 
-@in_place
+@inner
 def _lure_needs(graph: Graph, lured: Graph, labels: Ints, attempts: Ints) -> None:
     """For each unmet need, drop the lure of its last attempt and put one on its next heaviest edge."""
+    if not len(graph.candidates):
+        return
+    arc_to, mirror = filled(len(labels), NONE), mirrors(graph)
     for node in range(len(labels)):
-        first = unmet_need(graph, labels, node, graph.need_starts[node])
+        index_arcs(graph, node, arc_to)
+        first, lure = unmet_need(graph, labels, node, graph.need_starts[node]), 2 * _stake(graph, node) + 1
         while first != NONE:
             stop = first
             while graph.candidates[stop] != END:
                 stop += 1
-            chosen = _ranked_arc(graph, node, graph.candidates[first:stop], attempts[first] % (stop - first))
+            chosen = _ranked_arc(graph, arc_to, graph.candidates[first:stop], attempts[first] % (stop - first))
             for entry in range(first, stop):
-                arc = arc_between(graph, node, graph.candidates[entry])
-                lured.weights[arc] = graph.weights[arc] + (2 * _stake(graph, node) + 1 if arc == chosen else 0)
-                lured.weights[arc_between(graph, graph.candidates[entry], node)] = lured.weights[arc]
+                arc = arc_to[graph.candidates[entry]]
+                lured.weights[arc] = lured.weights[mirror[arc]] = graph.weights[arc] + (lure if arc == chosen else 0)
             attempts[first] += 1
             first = unmet_need(graph, labels, node, stop + 1)
 
 
 @in_place
-def _ranked_arc(graph: Graph, node: int, candidates: Ints, rank: int) -> int:
-    """Return the node's arc to the candidate that has `rank` heavier ones."""
+def _ranked_arc(graph: Graph, arc_to: Ints, candidates: Ints, rank: int) -> int:
+    """Return the arc to the candidate that has `rank` heavier ones."""
     above = (-FORBIDDEN, NONE)
     for _ in range(rank + 1):
         best = (FORBIDDEN, NONE)
         for candidate in candidates:
-            arc = arc_between(graph, node, candidate)
+            arc = arc_to[candidate]
             if best < (graph.weights[arc], arc) < above:
                 best = (graph.weights[arc], arc)
         above = best
