@@ -1,7 +1,7 @@
 """Large problems: growth with a document's length, time limits on awkward shapes, and the gap on linked records.
 
 usage: python benchmarks/scaling.py [--sizes 5000 50000] [--solvers exact beam] [--seed 0]
-       python benchmarks/scaling.py --limits [SHAPE ...] [--solvers ...]
+       python benchmarks/scaling.py --limits [SHAPE ...] [--solvers ...] [--anchors]
        python benchmarks/scaling.py --records PROBLEMS
 """
 
@@ -105,11 +105,13 @@ SHAPES: dict[str, Callable[[random.Random], co.Problem]] = {
 }
 
 
-def limits(shapes: list[str], solvers: list[str], seed: int) -> None:
+def limits(shapes: list[str], solvers: list[str], seed: int, with_anchors: bool) -> None:
     """Print the seconds of the whole call to `solve` under a limit of 1 s, which makes them ratios to that limit."""
     print("| shape | " + " | ".join(solvers) + " |\n" + "| --- " * (len(solvers) + 1) + "|")
     for shape in shapes:
         problem, cells = SHAPES[shape](random.Random(seed)), []
+        if with_anchors:
+            problem = problem.replace(need_anchor=[mention for mention in range(problem.mentions) if mention % 3 < 2])
         for solver in solvers:
             co.solve(long_document(50, seed), solver)
             start = time.perf_counter()
@@ -140,12 +142,15 @@ def main() -> None:
     parser.add_argument("--sizes", type=int, nargs="+", default=[5000, 50_000])
     parser.add_argument("--solvers", nargs="+", default=[])
     parser.add_argument("--limits", nargs="*", choices=SHAPES, metavar="SHAPE", help=", ".join(SHAPES))
+    parser.add_argument("--anchors", action="store_true", help="with --limits: two mentions in three need an anchor")
     parser.add_argument("--records", metavar="PROBLEMS")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     compile_ahead()
     if arguments.limits is not None:
-        limits(arguments.limits or list(SHAPES), arguments.solvers or list(ALL_SOLVERS), arguments.seed)
+        limits(
+            arguments.limits or list(SHAPES), arguments.solvers or list(ALL_SOLVERS), arguments.seed, arguments.anchors
+        )
     elif arguments.records:
         records(arguments.records)
     else:

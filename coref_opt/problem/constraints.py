@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import re
 import reprlib
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
-from itertools import chain, combinations, islice
+from functools import cache, cached_property, reduce
+from itertools import chain, islice
 from numbers import Integral
+from operator import or_
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
@@ -184,12 +186,11 @@ class NeedAnchor(ConstraintKind):
     def breaches(self, labels: Ints) -> Iterator[Constraint]:
         if self.stated:
             groups = self.groups(labels)
-            sizes, listed = np.bincount(groups), defaultdict(list)
-            for mention in self.stated:
-                listed[groups[mention]].append(mention)
-            for group, members in listed.items():
-                if 1 < len(members) == sizes[group]:
-                    yield Constraint(self.field, tuple(members))
+            lacks = (np.bincount(groups) > 1) & (np.bincount(groups, ~self.is_listed) == 0)
+            members = defaultdict(list)
+            for mention in np.flatnonzero(lacks[groups]).tolist():
+                members[groups[mention]].append(mention)
+            yield from (Constraint(self.field, tuple(group)) for group in members.values())
 
     def complaint(self, breach: Constraint) -> str:
         return f"mentions {reprlib.repr(list(breach.mentions))} are tied to each other, but to no anchor"
@@ -202,9 +203,22 @@ def _disagreements(column: Column, labels: Ints) -> Iterator[tuple[int, int]]:
         if entry is not None:
             bearers[label].setdefault(entry, mention)
     for in_cluster in bearers.values():
-        values = {mention: set(entry) for entry, mention in in_cluster.items()}
-        if not set.intersection(*values.values()):
-            yield from ((i, j) for i, j in combinations(values, 2) if values[i].isdisjoint(values[j]))
+        if not set.intersection(*map(set, in_cluster)):
+            mentions = list(in_cluster.values())
+            yield from ((mentions[one], mentions[other]) for one, other in _disjoint(list(in_cluster)))
+
+
+def _disjoint(entries: list[tuple[Value, ...]]) -> Iterator[tuple[int, int]]:
+    """Yield the places of each two entries that share no value. With a bit for each, one meets all others at once."""
+    places, everyone = defaultdict(list), (1 << len(entries)) - 1
+    for place, entry in enumerate(entries):
+        for value in entry:
+            places[value].append(place)
+    bits_of = cache(lambda value: sum(1 << place for place in places[value]))
+    for place, entry in enumerate(entries):
+        sharing = reduce(or_, (bits_of(value) for value in entry if places[value][-1] > place), 0)
+        later = f"{(everyone ^ sharing) >> place + 1:b}"[::-1]
+        yield from ((place, place + 1 + bit.start()) for bit in re.finditer("1", later))
 
 
 def _need(need: Any, mentions: int) -> tuple[int, tuple[int, ...]]:

@@ -155,7 +155,7 @@ def final_beam(problem: Problem, *, width: int = 16, order: str = "balas") -> li
     plain = problem.replace(need_anchor=()) if problem.need_anchor else problem
     states = final_states(plain, math.inf, int(width), order, is_strict=False)
     if problem.need_anchor:
-        states = (anchors.mended(problem, state.labels) for state in states if state.labels is not None)
+        states = (anchors.mended(problem, state.labels, math.inf) for state in states if state.labels is not None)
     return [judge_labels(problem, state.labels) for state in states if state.labels is not None]
 
 

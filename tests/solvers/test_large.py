@@ -166,3 +166,14 @@ def test_a_hub_keeps_the_strongest_link_to_each_source(solver):
     kept = {-leaf if source[leaf] is None else source[leaf]: leaf for _, leaf, _ in sorted(weights, key=lambda w: w[2])}
     result = co.solve(co.Problem(len(source), weights=weights, distinct={"source": source}), solver, time_limit=0.2)
     assert result.clusters[0] == [0, *sorted(kept.values())]
+
+
+@pytest.mark.parametrize("solver", ["exact", "balas-first", "beam", "local-search"])
+@pytest.mark.parametrize("objective", ["positive", "all"])
+def test_a_long_chain_gets_its_anchors_though_time_is_up(solver, objective):
+    # Every third mention is an anchor, and the only good links tie the two between to each other.
+    chain = [(i, i + 1, 0.9 if i % 3 == 1 else 0.4) for i in range(6000)]
+    problem = co.Problem(6001, pairs=chain, need_anchor=[i for i in range(6001) if i % 3], objective=objective)
+    result = co.solve(problem, solver, time_limit=0)
+    assert problem.is_consistent(result.clusters)
+    assert len(result.clusters) == (2001 if objective == "all" else 6001)
