@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from functools import cached_property
 from itertools import chain
 from os import PathLike
@@ -12,6 +10,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from coref_opt.collector import collector_paused
 from coref_opt.corpus.document import Document, is_named
 from coref_opt.errors import InputError, warn
 from coref_opt.evaluation.alignment import Aligner
@@ -45,7 +44,7 @@ class Key:
         self._source, self._rules = source, rules
         self._annotations: list[Annotation] = []
         self._listings: list[Listing] = []
-        with _collector_paused():
+        with collector_paused():  # Documents hold no cycles, and the search would take a tenth of the time.
             for document in read_response(source, predicted=False):
                 if isinstance(document, Listing):
                     self._listings.append(document)
@@ -57,7 +56,7 @@ class Key:
     def score(self, response: Response) -> dict[str, Scores]:
         """Return the scores of each of the key's documents, by id."""
         path = response if isinstance(response, str | PathLike) else None
-        with _collector_paused():
+        with collector_paused():
             documents = read_response(response)
             if self._listings:
                 return self._score_listings([_as_listing(d) for d in self._as_lone(list(documents))], path)
@@ -125,18 +124,6 @@ class Key:
                 raise InputError(f"mention {listing.unit} belong to a problem: give its file as the key, or give spans")
             response = with_clusters(key, listing.spans(len(key.tokens), "key"))
         return replace(Annotation.of(response), names_heads=True)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Documents hold no cycles, and the search for some would take a tenth of the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _as_listing(document: Document | Listing) -> Listing:

@@ -5,7 +5,6 @@ numba's own cache will not do: it misses a change to a callee in another file, a
 
 from __future__ import annotations
 
-import gc
 import hashlib
 import pickle
 import sys
@@ -20,6 +19,7 @@ from numba.core.compiler import Compiler, CompileResult
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
+from coref_opt.collector import collector_paused
 from coref_opt.kernels.source import ROLES, Role, rebuilt
 from coref_opt.kernels.store import MissingError, Store
 
@@ -51,14 +51,8 @@ class MachineCode:
 
     def _compile(self, signature: Any) -> None:
         _give_notice()
-        # The collector would take a tenth of the time, to free little.
-        was_collecting = gc.isenabled()
-        gc.disable()
-        try:
+        with collector_paused():  # It would take a tenth of the time, to free little.
             self._numba_compile(signature)
-        finally:
-            if was_collecting:
-                gc.enable()
 
     def _name(self, signature: Any) -> str:
         processor = self.run.targetctx.codegen().magic_tuple()

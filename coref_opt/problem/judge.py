@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import gc
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
+from coref_opt.collector import collector_paused
 from coref_opt.problem import validation
 from coref_opt.problem.arrays import Edges, Ints
 from coref_opt.problem.constraints import Constraint, ConstraintKind
@@ -53,12 +53,8 @@ def labels_of(clusters: Iterable[Iterable[int]], mentions: int) -> Ints:
 
 def clusters_of(labels: Ints) -> list[list[int]]:
     """Return the clusters in the order of their first mentions, each in text order."""
-    members, was_collecting = defaultdict(list), gc.isenabled()
-    gc.disable()  # It would go through a million new lists again and again, and take most of the time.
-    try:
+    members = defaultdict(list)
+    with collector_paused():  # With a million new lists, it would take most of the time.
         for mention, label in enumerate(labels.tolist()):
             members[label].append(mention)
-    finally:
-        if was_collecting:
-            gc.enable()
     return list(members.values())
