@@ -63,8 +63,7 @@ def random_optima(problem: Problem, optimum: float, time_limit: float) -> Iterat
     """
     generator = np.random.default_rng([SEED, zlib.crc32(problem.id.encode(errors="replace"))])
     edges, field = problem.edges, "logits" if is_ranked(problem) else "weights"
-    is_kept = edges.counts.copy()
-    is_kept[problem.constraints.needs.edges] = True
+    is_kept = problem.constraints.needs.added_to(edges.counts)
     pairs = np.column_stack([edges.left, edges.right])[is_kept]
     units, counts = (edges.apart - edges.together)[is_kept].astype(np.float64), edges.counts[is_kept]
     constraints = {name: kind.stated for name, kind in problem.judge.kinds.items()}

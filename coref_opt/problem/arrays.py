@@ -53,6 +53,12 @@ class Needs(NamedTuple):
         """Tell for each need whether one of its pairs is chosen."""
         return np.bincount(self.owners()[is_chosen[self.edges]], minlength=len(self.starts) - 1) > 0
 
+    def added_to(self, is_marked: Flags) -> Flags:
+        """Mark the pairs of the needs too, in a copy."""
+        is_either = is_marked.copy()
+        is_either[self.edges] = True
+        return is_either
+
     def forced(self, is_link: Flags) -> Flags:
         """Mark the pairs of the needs that no link can meet."""
         is_forced = np.zeros(len(is_link), np.bool_)

@@ -97,8 +97,7 @@ def _grown(problem: Problem, labels: Ints, held: Ints) -> Ints:
     edges, everyone = problem.edges, np.arange(problem.mentions)
     is_anchored, is_held = np.isin(everyone, labels[~problem.anchors.is_listed]), np.isin(everyone, labels[held])
     lacks = ~is_anchored & (np.bincount(labels, minlength=len(labels)) > 1)
-    is_tie, ends = edges.counts.copy(), labels[np.array([edges.left, edges.right])]
-    is_tie[problem.constraints.needs.edges] = True
+    is_tie, ends = problem.constraints.needs.added_to(edges.counts), labels[np.array([edges.left, edges.right])]
     pairs, gains, within = _gains(problem, labels, np.flatnonzero(is_tie & (ends[0] != ends[1]) & lacks[ends].any(0)))
     own, other, pairs, gains = ends[:, pairs].ravel(), ends[::-1, pairs].ravel(), np.tile(pairs, 2), np.tile(gains, 2)
     offers = np.flatnonzero(lacks[own] & (is_held[own] | (is_anchored[other] & (gains >= -within[own]))))

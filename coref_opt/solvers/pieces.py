@@ -44,8 +44,7 @@ def least_cost(edges: Edges) -> int:
 def restated(problem: Problem, piece: Piece) -> dict[str, Any]:
     """Return the keywords of a problem that is the piece of `problem`, with costs lower by its `least_cost`."""
     edges, (exclusive, must_link, _, needs), members = piece.edges, piece.constraints, piece.members.tolist()
-    is_listed = edges.counts.copy()
-    is_listed[needs.edges] = True
+    is_listed = needs.added_to(edges.counts)
     scores = np.column_stack([edges.left, edges.right, (edges.apart - edges.together) / UNITS])[is_listed]
     is_ranking = isinstance(problem.judge.objective, Ranking)
     return {
@@ -67,8 +66,7 @@ def connected(piece: Piece, is_tie: Flags, labels: Ints | None = None) -> Ints:
 
     With `labels`, only the pairs within a cluster connect.
     """
-    edges, must_link, is_tie = piece.edges, piece.constraints.must_link, is_tie.copy()
-    is_tie[piece.constraints.needs.edges] = True
+    edges, must_link, is_tie = piece.edges, piece.constraints.must_link, piece.constraints.needs.added_to(is_tie)
     if labels is not None:
         is_tie &= labels[edges.left] == labels[edges.right]
     left, right = np.append(edges.left[is_tie], must_link[:, 0]), np.append(edges.right[is_tie], must_link[:, 1])
