@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from os import PathLike
 
 
@@ -36,6 +37,15 @@ class InputWarning(UserWarning):
 def warn(cause: str, path: str | PathLike[str] | None = None, line: int | None = None) -> None:
     """Issue an `InputWarning`, worded like an `InputError`."""
     warnings.warn(_located(cause, path, line), InputWarning, stacklevel=2)
+
+
+@contextmanager
+def naming_document(name: str, path: str | PathLike[str] | None, line: int | None) -> Iterator[None]:
+    """Say where a fault lies that was found without its place."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"document {name}: {error.cause}", path, line) from None
 
 
 def check_choice(option: str, value: object, choices: Iterable[str]) -> None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import reprlib
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from itertools import chain
 from os import PathLike
 from pathlib import Path
@@ -13,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 from coref_opt.corpus.document import Document, Spans
 from coref_opt.corpus.files import corpus_format, read_corpus
 from coref_opt.corpus.json.layouts import NAME_FIELDS, USUAL, unread_coreference
-from coref_opt.errors import InputError, warn
+from coref_opt.errors import InputError, naming_document, warn
 from coref_opt.jsonlines import read_objects, starts_json
 from coref_opt.textfile import AnyPath, first_line
 
@@ -68,15 +67,6 @@ def read_response(source: Response, *, predicted: bool = True) -> Iterator[Docum
 def plain_clusters(clusters: Any) -> list[list[Hashable]]:
     """Return the clusters that are not empty, with spans as tuples, and arrays and tensors as plain values."""
     return [mentions for cluster in _members(clusters) if (mentions := list(map(_plain, _members(cluster))))]
-
-
-@contextmanager
-def naming_document(name: str, path: AnyPath | None, line: int | None) -> Iterator[None]:
-    """Say where a fault lies that was found without its place."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"document {name}: {error.cause}", path, line) from None
 
 
 def _members(value: Any) -> Iterable[Any]:

@@ -12,14 +12,14 @@ from msgspec.structs import replace
 
 from coref_opt.collector import collector_paused
 from coref_opt.corpus.document import Document, is_named
-from coref_opt.errors import InputError, warn
+from coref_opt.errors import InputError, naming_document, warn
 from coref_opt.evaluation.alignment import Aligner
 from coref_opt.evaluation.annotation import Annotation
 from coref_opt.evaluation.borrowing import with_clusters, with_syntax_of
 from coref_opt.evaluation.matching import match_mentions
 from coref_opt.evaluation.pairing import by_id, check_words, no_common_id, pair_documents, warn_of_unpaired
 from coref_opt.evaluation.places import Site, without_empty_nodes, word_number
-from coref_opt.evaluation.responses import Listing, Response, naming_document, read_response
+from coref_opt.evaluation.responses import Listing, Response, read_response
 from coref_opt.metrics.scores import Scores, score_clusters, smallest_entity
 from coref_opt.problem.miscounting import miscounting
 from coref_opt.textfile import AnyPath

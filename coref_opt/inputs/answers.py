@@ -10,11 +10,11 @@ from os import PathLike
 from typing import NamedTuple
 
 from coref_opt.corpus.document import Document, Spans, is_named
-from coref_opt.errors import InputError, warn
+from coref_opt.errors import InputError, naming_document, warn
 from coref_opt.evaluation.alignment import Aligner
 from coref_opt.evaluation.annotation import Annotation
 from coref_opt.evaluation.pairing import ById, ByText, name_documents
-from coref_opt.evaluation.responses import Listing, Response, naming_document, read_response
+from coref_opt.evaluation.responses import Listing, Response, read_response
 from coref_opt.inputs.answer_spans import Numbered, match_document, match_listing, unmatched_in
 from coref_opt.inputs.digests import digest
 from coref_opt.problem.miscounting import miscounting

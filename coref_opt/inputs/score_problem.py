@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from coref_opt.errors import InputError, warn
+from coref_opt.errors import InputError, naming_document, warn
 from coref_opt.inputs.score_cells import FOR_IDS, Name
 from coref_opt.inputs.score_rows import Table
 from coref_opt.linguistics.discourse import text_order
@@ -41,10 +41,8 @@ def problem_of(table: Table, one_per_source: bool = False, mentions: int = 0) ->
     scores = _less_dummies(table) if table.dummies else table.scores
     rows = np.array([(number_of[i], number_of[j], score) for (i, j), score in scores.items()]).reshape(-1, 3)
     fields["logits" if table.dummies else _FIELDS[table.layout.kind]] = rows
-    try:
+    with naming_document(table.id, table.path, table.line):
         return Problem(size, id=table.id, **fields)
-    except InputError as error:
-        raise InputError(f"document {table.id}: {error.cause}", table.path, table.line) from None
 
 
 def is_ranked(table: Table) -> bool:

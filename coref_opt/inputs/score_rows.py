@@ -13,10 +13,10 @@ from coref_opt.corpus.document import Spans
 from coref_opt.errors import InputError, warn
 from coref_opt.inputs.score_cells import Name, Rows, ScoreColumn, is_numeric, number_or_span, own_id, token_span
 from coref_opt.inputs.score_header import Layout, read_layout
+from coref_opt.problem.matrices import MASKED_LOGIT
 from coref_opt.textfile import AnyPath, stem
 
 _NO_ANTECEDENT = re.compile(r"(?i)|-1([.,]0+)?|-|<?(dummy|none|null|new|nan?|eps|epsilon|ε)>?|-1 ?[-,:] ?-1")
-_MASKED = -5000
 
 
 @dataclass(frozen=True)
@@ -192,7 +192,7 @@ class _Reader:
     def _add_dummy(self, table: Table, mention: Name, score: float) -> None:
         if self.layout.kind == "weight":
             raise InputError("a score for no antecedent needs a column named logit or probability, not weight")
-        if not _MASKED < score < -_MASKED:
+        if not MASKED_LOGIT < score < -MASKED_LOGIT:
             raise InputError(f"the score for no antecedent is {score}: leave out the rows of masked cells")
         if table.dummies.setdefault(mention, score) != score:
             raise InputError(f"this mention has two scores for no antecedent, {table.dummies[mention]} and {score}")

@@ -9,10 +9,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from coref_opt.corpus.document import Document, is_named
-from coref_opt.errors import InputError, warn
+from coref_opt.errors import InputError, naming_document, warn
 from coref_opt.evaluation.alignment import Aligner
 from coref_opt.evaluation.pairing import ById, name_documents
-from coref_opt.evaluation.responses import Listing, naming_document, read_response
+from coref_opt.evaluation.responses import Listing, read_response
 from coref_opt.inputs.answer_spans import match_document, match_listing
 from coref_opt.inputs.answers import Answers, read_answers
 from coref_opt.inputs.kinds import Kind, scored_files

@@ -12,7 +12,7 @@ from coref_opt.problem.arrays import Flags, Floats, Ints
 from coref_opt.problem.problem import Problem
 
 # Neural resolvers mask a cell by adding −10,000 or −∞ to it; no real logit comes near.
-_MASKED_LOGIT = -5000.0
+MASKED_LOGIT = -5000.0
 
 
 _Masked: TypeAlias = np.ma.MaskedArray[Any, np.dtype[np.float64]]
@@ -58,7 +58,7 @@ def from_matrix(matrix: Any, *, logits: bool = False, triangle: str | None = Non
     if triangle is not None:
         check_choice("triangle", triangle, ("lower", "upper"))
     mentions, rows, columns, scores = _cells(matrix)
-    is_scored = ~(scores <= _MASKED_LOGIT) if logits else np.ones(len(scores), dtype=bool)
+    is_scored = ~(scores <= MASKED_LOGIT) if logits else np.ones(len(scores), dtype=bool)
     lower, upper = _triangle(columns, rows, scores, is_scored), _triangle(rows, columns, scores, is_scored)
     chosen = _filled(lower, upper) if triangle is None else {"lower": lower, "upper": upper}[triangle]
     if not logits and ((chosen.scores < 0) | (chosen.scores > 1)).any():
@@ -90,7 +90,7 @@ def from_antecedents(scores: Any, antecedents: Any = None, *, dummy: str | None,
     mentions = len(table.cells)
     numbers = _all_mentions(table, dummy) if antecedents is None else _antecedent_numbers(antecedents, mentions, dummy)
     of_dummy, of_candidates = _split_off_dummy(table, numbers, dummy)
-    is_scored = ~(of_candidates <= _MASKED_LOGIT) & (numbers.cells >= 0)
+    is_scored = ~(of_candidates <= MASKED_LOGIT) & (numbers.cells >= 0)
     is_earlier = numbers.cells < np.arange(mentions)[:, np.newaxis]
     cells = np.append(of_candidates[is_scored & is_earlier], of_dummy)
     if len(np.unique(cells)) > 3 and cells.min() >= 0 and cells.max() <= 1:
@@ -237,6 +237,6 @@ def _split_off_dummy(scores: _Rows, numbers: _Rows, dummy: str) -> tuple[Floats,
         of_dummy = cells[rows, is_self.argmax(axis=1)]
     else:
         of_dummy = cells[rows, 0 if dummy == "first" else lengths - 1]
-    for row in np.flatnonzero(~np.isfinite(of_dummy) | (of_dummy <= _MASKED_LOGIT))[:1]:
+    for row in np.flatnonzero(~np.isfinite(of_dummy) | (of_dummy <= MASKED_LOGIT))[:1]:
         raise InputError(f"scores: the {dummy} column holds {of_dummy[row]:g} in row {row}, so it is no dummy")
     return of_dummy, cells[:, 1:] if dummy == "first" else cells[:, :width]
