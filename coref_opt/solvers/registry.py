@@ -220,7 +220,8 @@ def warm_up_all() -> None:
         _warm_up(kind.solve, is_ranking=False)
         _warm_up(kind.solve, is_ranking=True)
     size = 5000  # too many for one component's disagreements to be written out
-    local_search(Problem(size, pairs=[(0, i, 1) for i in range(1, size)], agree={"a": [0] * size}), math.inf)
+    # A chain: a hub would take a minute as plain Python, while another job compiles the kernel.
+    local_search(Problem(size, pairs=[(i - 1, i, 1) for i in range(1, size)], agree={"a": [0] * size}), math.inf)
 
 
 def _warm_up(function: anchors.Solve, is_ranking: bool) -> None:
