@@ -14,7 +14,7 @@ from functools import partial
 from sklearn.metrics import roc_auc_score
 
 import coref_opt as co
-from coref_opt.compiled import compiling
+from coref_opt.compiling.kernels import compiling
 
 CALLS = {"exact": co.solve, "16 best": partial(co.k_best, k=16), "margins": co.margins}
 

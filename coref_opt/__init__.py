@@ -17,13 +17,13 @@ if TYPE_CHECKING:
     from coref_opt.corpus.document import Document as Document
     from coref_opt.corpus.files import read_corpus as read_corpus
     from coref_opt.corpus.files import write_corpus as write_corpus
-    from coref_opt.errors import InputError as InputError
-    from coref_opt.errors import InputWarning as InputWarning
     from coref_opt.inputs.score_overlay import with_document as with_document
     from coref_opt.pipeline.building import build_problems as build_problems
     from coref_opt.pipeline.model import Model as Model
     from coref_opt.pipeline.model import train as train
     from coref_opt.pipeline.setup import Setup as Setup
+    from coref_opt.plumbing.errors import InputError as InputError
+    from coref_opt.plumbing.errors import InputWarning as InputWarning
     from coref_opt.problem.combination import combine as combine
     from coref_opt.problem.files import read_problems as read_problems
     from coref_opt.problem.files import write_problems as write_problems
@@ -40,8 +40,8 @@ if TYPE_CHECKING:
     from coref_opt.solvers.textbook.cbc import write_ilp as write_ilp
 
 _HOME_OF = {
-    "InputError": "errors",
-    "InputWarning": "errors",
+    "InputError": "plumbing.errors",
+    "InputWarning": "plumbing.errors",
     "Problem": "problem.problem",
     "Result": "problem.result",
     "read_problems": "problem.files",

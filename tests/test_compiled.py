@@ -10,21 +10,21 @@ import numpy as np
 import pytest
 
 import coref_opt
-from coref_opt.compiled import SWITCH, Kernel, compiling, in_place, kernel, timed
-from coref_opt.kernels.source import fingerprint
-from coref_opt.kernels.store import Store
-from coref_opt.solvers.clock import is_past
+from coref_opt.compiling.clock import is_past
+from coref_opt.compiling.kernels import SWITCH, Kernel, compiling, in_place, kernel, timed
+from coref_opt.compiling.source import fingerprint
+from coref_opt.compiling.store import Store
 
 CALLER = """
 from callee import answer
-from coref_opt.compiled import kernel
+from coref_opt.compiling.kernels import kernel
 
 @kernel
 def call():
     return answer()
 """
 CALLEE = """
-from coref_opt.compiled import inner
+from coref_opt.compiling.kernels import inner
 
 @inner
 def answer():
@@ -70,7 +70,7 @@ def test_installations_share_the_folder_that_is_named(package, tmp_path):
 def test_machine_code_is_not_reused_for_a_named_tuple_with_other_fields(package):
     source = """
 from collections import namedtuple
-from coref_opt.compiled import kernel
+from coref_opt.compiling.kernels import kernel
 
 Pair = namedtuple("Pair", {!r})
 first = kernel(lambda pair: pair.a)
@@ -107,7 +107,7 @@ print(all(row.uncompiled for row in comparison), "~" in str(comparison), "numba"
 
 SOURCE = """
 from typing import NamedTuple
-from coref_opt.compiled import in_place, inner, kernel
+from coref_opt.compiling.kernels import in_place, inner, kernel
 
 USED, UNUSED = 1, 2
 
@@ -171,7 +171,7 @@ def count(monkeypatch, tmp_path):
         pytest.skip("needs compiling, which NUMBA_DISABLE_JIT forbids")
     monkeypatch.setenv(SWITCH, "auto")
     monkeypatch.setattr(Kernel, "patience", 0.1)
-    monkeypatch.setattr("coref_opt.kernels.store.roots", lambda: ([], tmp_path))
+    monkeypatch.setattr("coref_opt.compiling.store.roots", lambda: ([], tmp_path))
     return kernel(_count)
 
 
@@ -199,7 +199,7 @@ def test_only_a_compiled_attempt_is_timed_once_plain_python_is_too_slow(count, r
 
 def test_machine_code_is_read_from_a_folder_that_cannot_be_written(count, monkeypatch, tmp_path):
     count(np.zeros(3, np.int64), 10**6, np.inf)
-    monkeypatch.setattr("coref_opt.kernels.store.roots", lambda: ([tmp_path], None))
+    monkeypatch.setattr("coref_opt.compiling.store.roots", lambda: ([tmp_path], None))
     Kernel.patience, fresh = 600, kernel(_count)
     _, timing = timed(lambda deadline: fresh(np.zeros(3, np.int64), 5, deadline), 600, may_repeat=True)
     assert not timing.uncompiled

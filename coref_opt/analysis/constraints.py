@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from coref_opt.analysis.wording import listed
-from coref_opt.errors import printable
+from coref_opt.plumbing.errors import printable
 from coref_opt.problem.constraints import Constraint, Value
 from coref_opt.problem.problem import Problem
 

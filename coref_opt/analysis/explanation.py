@@ -18,7 +18,7 @@ from coref_opt.analysis.link_reasons import Reason, Reasons
 from coref_opt.analysis.profiles import best_solver, priced_key
 from coref_opt.comparison.results import ComparisonData
 from coref_opt.comparison.rows import Row
-from coref_opt.errors import InputError
+from coref_opt.plumbing.errors import InputError
 from coref_opt.problem.arrays import Ints
 from coref_opt.problem.constraints import Constraint
 from coref_opt.problem.judge import labels_of

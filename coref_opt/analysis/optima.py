@@ -18,8 +18,8 @@ from coref_opt.analysis.resampling import CONFIDENCE, RESAMPLES, SEED, Estimate
 from coref_opt.analysis.significance import f_score
 from coref_opt.comparison.disk_mapping import pack, unpack
 from coref_opt.comparison.results import ComparisonData
-from coref_opt.errors import InputError, warn
 from coref_opt.metrics.scores import LABELS, score_clusters
+from coref_opt.plumbing.errors import InputError, warn
 from coref_opt.problem.arrays import Floats
 from coref_opt.problem.objectives import UNITS
 from coref_opt.problem.problem import Problem

@@ -18,8 +18,8 @@ from coref_opt.analysis.resampling import (
     interval,
     resample,
 )
-from coref_opt.errors import InputError
 from coref_opt.metrics.scores import LABELS, Scores
+from coref_opt.plumbing.errors import InputError
 
 PerDocument: TypeAlias = Iterable[Scores] | Mapping[str, Scores]
 

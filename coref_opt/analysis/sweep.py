@@ -17,8 +17,8 @@ from coref_opt.comparison.disk_mapping import pack
 from coref_opt.comparison.plan import SolverSpec, by_name
 from coref_opt.comparison.results import ComparisonData
 from coref_opt.comparison.rows import Row
-from coref_opt.errors import InputError, check_choice, warn
 from coref_opt.metrics.scores import LABELS, Scores
+from coref_opt.plumbing.errors import InputError, check_choice, warn
 from coref_opt.problem.arrays import Floats, Ints
 from coref_opt.problem.problem import check_pricing
 from coref_opt.solvers.registry import Solver, parse_solver

@@ -18,13 +18,13 @@ from coref_opt.comparison.results import ComparisonData
 from coref_opt.comparison.rows import COLUMNS, Row, cells
 from coref_opt.comparison.sources import GivenProblems, Source
 from coref_opt.evaluation.responses import Response
+from coref_opt.plumbing.textfile import AnyPath
 from coref_opt.problem.problem import Problem
 from coref_opt.report.terminal import summary_text
 from coref_opt.solvers.registry import DEFAULT_TIME_LIMIT
 from coref_opt.storage.folder import ResultFolder, is_result_file
 from coref_opt.storage.margins_file import read_margins
 from coref_opt.storage.resuming import saved_run
-from coref_opt.textfile import AnyPath
 from coref_opt.workers.dispatch import Workers
 from coref_opt.workers.run import Earlier, Run
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from coref_opt.compiled import SWITCH, compiling, is_switched_off
-from coref_opt.errors import InputError
-from coref_opt.kernels.store import roots
+from coref_opt.compiling.kernels import SWITCH, compiling, is_switched_off
+from coref_opt.compiling.store import roots
+from coref_opt.plumbing.errors import InputError
 from coref_opt.problem.problem import Problem
 from coref_opt.scorers.memory_based.ib1 import Classifier, memorise
 from coref_opt.solvers.alternatives.k_best import k_best

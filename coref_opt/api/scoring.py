@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from coref_opt.corpus.document import Document
-from coref_opt.errors import InputError, check_choice, warn
 from coref_opt.evaluation.matching import MATCHES, ZEROS
 from coref_opt.evaluation.pairing import name_documents
 from coref_opt.evaluation.responses import Response, plain_clusters
 from coref_opt.evaluation.scoring import Key, Rules
-from coref_opt.jsonlines import read_objects, starts_json
 from coref_opt.metrics.scores import SINGLETONS, Scores, score_clusters
-from coref_opt.textfile import AnyPath, first_line
+from coref_opt.plumbing.errors import InputError, check_choice, warn
+from coref_opt.plumbing.jsonlines import read_objects, starts_json
+from coref_opt.plumbing.textfile import AnyPath, first_line
 
 Scorable: TypeAlias = Response | Iterable[Iterable[Any]]
 

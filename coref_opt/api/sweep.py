@@ -6,11 +6,11 @@ from pathlib import Path
 from coref_opt.analysis.sweep import THRESHOLDS, SweepData, run_sweep
 from coref_opt.api.comparison import Comparison, read_results
 from coref_opt.comparison.plan import SolverSpec
+from coref_opt.plumbing.textfile import AnyPath
 from coref_opt.report.tables import sweep_tables
 from coref_opt.report.terminal import tables_text
 from coref_opt.storage.folder import ResultFolder
 from coref_opt.storage.sweep_file import write_sweep
-from coref_opt.textfile import AnyPath
 from coref_opt.workers.dispatch import Workers
 
 

@@ -22,7 +22,7 @@ from coref_opt.cli.report import report
 from coref_opt.cli.resolve import resolve
 from coref_opt.cli.score import score
 from coref_opt.cli.train import train
-from coref_opt.errors import InputError, InputWarning, UnwritableError
+from coref_opt.plumbing.errors import InputError, InputWarning, UnwritableError
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 for _command in (compare, build, combine, score, convert, train, resolve, explain, report, fetch, compile):

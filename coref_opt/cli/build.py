@@ -9,7 +9,7 @@ import typer
 
 from coref_opt.cli.outputs import protect_inputs
 from coref_opt.cli.setup_options import ModelOption, OnePerSourceOption, SetupFlags, load_model, with_setup_options
-from coref_opt.errors import InputError
+from coref_opt.plumbing.errors import InputError
 
 
 @with_setup_options

@@ -21,8 +21,8 @@ from coref_opt.cli.setup_options import (
     with_setup_options,
 )
 from coref_opt.comparison.defaults import DEFAULT_SOLVERS
-from coref_opt.errors import InputError, warn
-from coref_opt.textfile import stem
+from coref_opt.plumbing.errors import InputError, warn
+from coref_opt.plumbing.textfile import stem
 
 if TYPE_CHECKING:
     from coref_opt.comparison.settings import Settings

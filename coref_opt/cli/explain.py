@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from coref_opt.errors import InputError
+from coref_opt.plumbing.errors import InputError
 
 _SOLVERS = "One or two solvers, or key. [default: the one with the largest gap, and the optimum]"
 

@@ -1,6 +1,6 @@
 """Options that take several numbers."""
 
-from coref_opt.errors import InputError
+from coref_opt.plumbing.errors import InputError
 
 
 def numbers_of(flag: str, text: str | None) -> list[float] | None:

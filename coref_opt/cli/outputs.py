@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from coref_opt.errors import InputError
+from coref_opt.plumbing.errors import InputError
 
 
 def protect_inputs(out: Path, *inputs: Path | None) -> None:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from coref_opt.cli.number_lists import numbers_of
-from coref_opt.errors import InputError
+from coref_opt.plumbing.errors import InputError
 
 _SWEEP = "First solve again at other thresholds and objectives, and cross-validate each solver's best."
 _OPTIMA = "Draw this many optima of each document at random, such as 20, and give the spread of F over them."

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from coref_opt.errors import InputError
-from coref_opt.textfile import stem
+from coref_opt.plumbing.errors import InputError
+from coref_opt.plumbing.textfile import stem
 
 if TYPE_CHECKING:
     from coref_opt.api.scoring import CorpusScores

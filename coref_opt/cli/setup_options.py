@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from coref_opt.errors import warn
 from coref_opt.pipeline.setup import CHOICES, LIMITS, ONLY_FOR, PRESETS, Setup, preset_flags
+from coref_opt.plumbing.errors import warn
 
 if TYPE_CHECKING:
     from coref_opt.pipeline.model import Model

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from coref_opt.comparison.disk_mapping import DiskMapping
 from coref_opt.comparison.settings import Settings
-from coref_opt.errors import InputError
+from coref_opt.plumbing.errors import InputError
 from coref_opt.problem.files import problem_line
 from coref_opt.problem.problem import Problem
 

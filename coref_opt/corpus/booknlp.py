@@ -11,8 +11,8 @@ from pathlib import Path
 from coref_opt.corpus.document import Document, Sentence, Source, Token
 from coref_opt.corpus.entities import Listed, gather_entities
 from coref_opt.corpus.limits import MAX_DOCUMENT_LINES, is_number
-from coref_opt.errors import InputError, warn
-from coref_opt.textfile import AnyPath, read_lines, stem
+from coref_opt.plumbing.errors import InputError, warn
+from coref_opt.plumbing.textfile import AnyPath, read_lines, stem
 
 FORMAT = "BookNLP"
 OTHER_ENDINGS = (".quotes", ".supersense", ".book", ".book.html")

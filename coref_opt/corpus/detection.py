@@ -9,9 +9,9 @@ from coref_opt.corpus import booknlp, marked_text
 from coref_opt.corpus.conll2012.brackets import is_coreference
 from coref_opt.corpus.conll2012.headers import BEGIN
 from coref_opt.corpus.json.layouts import E2E, LAYOUTS, find_layout
-from coref_opt.errors import InputError
-from coref_opt.jsonlines import has_near_start, read_objects, starts_json
-from coref_opt.textfile import AnyPath, filled_lines
+from coref_opt.plumbing.errors import InputError
+from coref_opt.plumbing.jsonlines import has_near_start, read_objects, starts_json
+from coref_opt.plumbing.textfile import AnyPath, filled_lines
 
 _MAX_LINES_SEARCHED = 10_000
 _CONLLU_COMMENT = re.compile(r"#\s*(newdoc\b|(sent_id|text|global\.Entity|global\.columns)\s*=)")

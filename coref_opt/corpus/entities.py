@@ -10,8 +10,8 @@ from msgspec import Struct
 
 from coref_opt.corpus.document import Entity, Mention, Spans, Token
 from coref_opt.corpus.heads import find_head
-from coref_opt.errors import warn
-from coref_opt.textfile import AnyPath
+from coref_opt.plumbing.errors import warn
+from coref_opt.plumbing.textfile import AnyPath
 
 
 class Listed(Struct, gc=False):

@@ -19,8 +19,8 @@ from coref_opt.corpus.folders import files_below, is_named_like_a_corpus, warn_o
 from coref_opt.corpus.json.reader import read_json
 from coref_opt.corpus.json.writer import e2e_lines, note_fields_not_read
 from coref_opt.corpus.losses import Losses
-from coref_opt.errors import InputError, check_choice
-from coref_opt.textfile import AnyPath, first_line, write_whole
+from coref_opt.plumbing.errors import InputError, check_choice
+from coref_opt.plumbing.textfile import AnyPath, first_line, write_whole
 
 _TITLES = {"conllu": "CoNLL-U", "conll": "CoNLL-2012", "jsonlines": "jsonlines"}
 _WRITERS = {"conllu": conllu_lines, "conll": conll2012_lines, "jsonlines": e2e_lines}

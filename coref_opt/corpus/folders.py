@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from coref_opt.errors import InputError, warn
+from coref_opt.plumbing.errors import InputError, warn
 
 _NAMES_A_WARNING = 10
 # The CoNLL-2012 release has a document with gold and with automatic syntax, and each also without its words.

@@ -9,8 +9,8 @@ from itertools import accumulate
 from msgspec.structs import replace
 
 from coref_opt.corpus.document import Document, Entity, Label, Mention, Sentence
-from coref_opt.errors import warn
-from coref_opt.textfile import AnyPath
+from coref_opt.plumbing.errors import warn
+from coref_opt.plumbing.textfile import AnyPath
 
 
 class Losses:

@@ -10,8 +10,8 @@ from coref_opt.corpus.document import Document, Sentence, Source, Token
 from coref_opt.corpus.entities import Listed, gather_entities
 from coref_opt.corpus.limits import MAX_NESTING
 from coref_opt.corpus.naming import default_id
-from coref_opt.errors import InputError
-from coref_opt.textfile import AnyPath, filled_lines
+from coref_opt.plumbing.errors import InputError
+from coref_opt.plumbing.textfile import AnyPath, filled_lines
 
 FORMAT = "marked text"
 

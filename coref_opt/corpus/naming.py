@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from coref_opt.textfile import AnyPath, stem
+from coref_opt.plumbing.textfile import AnyPath, stem
 
 
 def is_name(text: str) -> bool:

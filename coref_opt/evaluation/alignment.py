@@ -10,9 +10,9 @@ from unicodedata import normalize
 
 from msgspec.structs import replace
 
-from coref_opt.errors import warn
 from coref_opt.evaluation.annotation import Annotation
 from coref_opt.evaluation.places import Site, moved_after, word_number, word_place, words_only
+from coref_opt.plumbing.errors import warn
 
 LEAST_SIMILARITY = 0.9
 

@@ -8,11 +8,11 @@ from unicodedata import normalize
 
 from coref_opt.corpus.document import canonical_id
 from coref_opt.corpus.naming import is_name
-from coref_opt.errors import InputError, warn
 from coref_opt.evaluation.alignment import LEAST_SIMILARITY, letters
 from coref_opt.evaluation.annotation import Annotation
 from coref_opt.evaluation.responses import Listing
-from coref_opt.textfile import AnyPath
+from coref_opt.plumbing.errors import InputError, warn
+from coref_opt.plumbing.textfile import AnyPath
 
 Item = TypeVar("Item")
 Located = TypeVar("Located", bound=Annotation | Listing)

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple, TypeAlias
 from coref_opt.corpus.document import Document, Spans
 from coref_opt.corpus.files import corpus_format, read_corpus
 from coref_opt.corpus.json.layouts import NAME_FIELDS, USUAL, unread_coreference
-from coref_opt.errors import InputError, naming_document, warn
-from coref_opt.jsonlines import read_objects, starts_json
-from coref_opt.textfile import AnyPath, first_line
+from coref_opt.plumbing.errors import InputError, naming_document, warn
+from coref_opt.plumbing.jsonlines import read_objects, starts_json
+from coref_opt.plumbing.textfile import AnyPath, first_line
 
 Response: TypeAlias = AnyPath | Document | Iterable[AnyPath | Document] | Mapping[str, Iterable[Iterable[Any]]]
 

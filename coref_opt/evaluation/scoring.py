@@ -10,9 +10,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from coref_opt.collector import collector_paused
 from coref_opt.corpus.document import Document, is_named
-from coref_opt.errors import InputError, naming_document, warn
 from coref_opt.evaluation.alignment import Aligner
 from coref_opt.evaluation.annotation import Annotation
 from coref_opt.evaluation.borrowing import with_clusters, with_syntax_of
@@ -21,8 +19,10 @@ from coref_opt.evaluation.pairing import by_id, check_words, no_common_id, pair_
 from coref_opt.evaluation.places import Site, without_empty_nodes, word_number
 from coref_opt.evaluation.responses import Listing, Response, read_response
 from coref_opt.metrics.scores import Scores, score_clusters, smallest_entity
+from coref_opt.plumbing.collector import collector_paused
+from coref_opt.plumbing.errors import InputError, naming_document, warn
+from coref_opt.plumbing.textfile import AnyPath
 from coref_opt.problem.miscounting import miscounting
-from coref_opt.textfile import AnyPath
 
 
 class Rules(NamedTuple):

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from coref_opt.errors import printable
 from coref_opt.metrics.scores import LABELS, METRICS, Scores
-from coref_opt.text_table import aligned
+from coref_opt.plumbing.errors import printable
+from coref_opt.plumbing.text_table import aligned
 
 
 def metric_table(scores: Scores) -> str:

@@ -8,12 +8,12 @@ from itertools import accumulate, chain, repeat
 from typing import NamedTuple, TypeAlias
 
 from coref_opt.corpus.document import Document, Spans
-from coref_opt.errors import InputError
 from coref_opt.evaluation.alignment import Aligner, align
 from coref_opt.evaluation.annotation import Annotation, words_of
 from coref_opt.evaluation.pairing import first_difference
 from coref_opt.evaluation.places import Place, span_places, token_places, words_only
 from coref_opt.evaluation.responses import MAX_NUMBER, Listing
+from coref_opt.plumbing.errors import InputError
 from coref_opt.problem.problem import Problem
 from coref_opt.problem.validation import disjoint_clusters, strings
 

@@ -6,8 +6,8 @@ import hashlib
 from pathlib import Path
 
 from coref_opt.corpus.folders import files_below
-from coref_opt.errors import InputError
-from coref_opt.textfile import AnyPath
+from coref_opt.plumbing.errors import InputError
+from coref_opt.plumbing.textfile import AnyPath
 
 
 def digest(path: AnyPath) -> str:

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
-from coref_opt.errors import InputError, warn
-from coref_opt.jsonlines import starts_json
-from coref_opt.textfile import AnyPath, filled_lines, read_lines
+from coref_opt.plumbing.errors import InputError, warn
+from coref_opt.plumbing.jsonlines import starts_json
+from coref_opt.plumbing.textfile import AnyPath, filled_lines, read_lines
 
 MAX_LINES_ABOVE_HEADER = 50
 _MAX_HEADER_CHARACTERS = 100_000

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from coref_opt.corpus.document import Document, Mention, Spans, is_named
-from coref_opt.errors import InputError, warn
 from coref_opt.evaluation.pairing import ById, name_documents
 from coref_opt.inputs.score_problem import problem_of
 from coref_opt.inputs.score_rows import Table
@@ -17,11 +16,12 @@ from coref_opt.pipeline.assembly import unscored_problem
 from coref_opt.pipeline.checks import checked
 from coref_opt.pipeline.forcing import needs_of
 from coref_opt.pipeline.setup import Setup
+from coref_opt.plumbing.errors import InputError, warn
+from coref_opt.plumbing.textfile import AnyPath
 from coref_opt.problem.arrays import Ints
 from coref_opt.problem.miscounting import miscounting
 from coref_opt.problem.problem import Problem
 from coref_opt.scorers.protocols import ScoredPairs
-from coref_opt.textfile import AnyPath
 
 
 def over_corpus(

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from coref_opt.corpus.document import Document
-from coref_opt.errors import InputError, warn
 from coref_opt.evaluation.pairing import ById
 from coref_opt.inputs.score_cells import Name
 from coref_opt.inputs.score_problem import is_ranked, problem_of
 from coref_opt.inputs.score_rows import Table, read_tables
 from coref_opt.pipeline.setup import Setup
+from coref_opt.plumbing.errors import InputError, warn
+from coref_opt.plumbing.textfile import AnyPath
 from coref_opt.problem.problem import Problem
-from coref_opt.textfile import AnyPath
 
 
 def table_problems(

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from coref_opt.errors import InputError, check_choice
 from coref_opt.metrics import measures
 from coref_opt.metrics.counts import BlancCounts, Counts
+from coref_opt.plumbing.errors import InputError, check_choice
 
 AnyMention = TypeVar("AnyMention", bound=Hashable)
 

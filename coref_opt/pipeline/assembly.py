@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from coref_opt.corpus.document import Document, Mention, Spans
-from coref_opt.errors import InputError
 from coref_opt.linguistics.constraints import in_need_of_anchors, restrictions
 from coref_opt.linguistics.discourse import Discourse, describe, text_order, without_answer
 from coref_opt.linguistics.languages import language_of
@@ -16,6 +15,7 @@ from coref_opt.linguistics.mentions import noun_phrases
 from coref_opt.pipeline.forcing import needs_of
 from coref_opt.pipeline.key import Key, align, key_of
 from coref_opt.pipeline.setup import Setup
+from coref_opt.plumbing.errors import InputError
 from coref_opt.problem.problem import Problem
 from coref_opt.scorers.classes import Classes
 from coref_opt.scorers.protocols import NO_ENTITY, NO_PAIRS, Example, MentionDetector, ScoredPairs

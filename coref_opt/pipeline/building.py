@@ -8,12 +8,12 @@ from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 from coref_opt.corpus.document import Document
-from coref_opt.errors import InputError, warn
 from coref_opt.pipeline.assembly import prepare
 from coref_opt.pipeline.checks import checked, require_coreference
 from coref_opt.pipeline.learners import Learners, fit, fit_classes, prepare_each, problems_of
 from coref_opt.pipeline.model import Model
 from coref_opt.pipeline.setup import Setup
+from coref_opt.plumbing.errors import InputError, warn
 from coref_opt.problem.problem import Problem
 from coref_opt.scorers.registry import SCORERS
 

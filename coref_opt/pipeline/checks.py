@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from coref_opt.corpus.document import Document
-from coref_opt.errors import InputError, warn
+from coref_opt.plumbing.errors import InputError, warn
 
 
 def checked(documents: Iterable[Document]) -> Iterator[Document]:

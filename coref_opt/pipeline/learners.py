@@ -9,10 +9,10 @@ from itertools import tee
 from typing import Any, Self
 
 from coref_opt.corpus.document import Document
-from coref_opt.errors import InputError
 from coref_opt.pipeline.assembly import Prepared, assemble, prepare
 from coref_opt.pipeline.key import coreferent, persons
 from coref_opt.pipeline.setup import FIXED_BY_TRAINING, Setup
+from coref_opt.plumbing.errors import InputError
 from coref_opt.problem.problem import Problem
 from coref_opt.scorers.classes import Classes
 from coref_opt.scorers.protocols import MentionDetector, Scorer

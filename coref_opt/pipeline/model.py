@@ -6,16 +6,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from coref_opt.corpus.document import Document
-from coref_opt.errors import InputError, warn
 from coref_opt.pipeline.assembly import Prepared, prepare
 from coref_opt.pipeline.checks import checked, require_coreference
 from coref_opt.pipeline.learners import Learners, fit, problems_of
 from coref_opt.pipeline.model_file import read_model, write_model
 from coref_opt.pipeline.resolving import Resolver
 from coref_opt.pipeline.setup import Setup
+from coref_opt.plumbing.errors import InputError, warn
+from coref_opt.plumbing.textfile import AnyPath
 from coref_opt.problem.problem import Problem
 from coref_opt.solvers.registry import DEFAULT_TIME_LIMIT, Decoder
-from coref_opt.textfile import AnyPath
 
 
 class Model(Learners):

@@ -8,12 +8,12 @@ import os
 from pathlib import Path
 from typing import Any
 
-from coref_opt.errors import InputError, UnwritableError
 from coref_opt.pipeline.learners import Learners
 from coref_opt.pipeline.setup import LATER_FLAGS, Setup, recorded
+from coref_opt.plumbing.errors import InputError, UnwritableError
+from coref_opt.plumbing.textfile import AnyPath, read_lines, write_whole
 from coref_opt.scorers.classes import Classes
 from coref_opt.scorers.registry import SCORERS
-from coref_opt.textfile import AnyPath, read_lines, write_whole
 
 FORMAT = "coref-opt model"
 # Raise this when the layout or the meaning of a feature changes, and keep reading the earlier versions.

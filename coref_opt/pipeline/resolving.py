@@ -7,10 +7,10 @@ from dataclasses import replace
 from itertools import groupby, tee
 
 from coref_opt.corpus.document import Document
-from coref_opt.errors import InputError, check_choice, warn
 from coref_opt.metrics.scores import SINGLETONS, smallest_entity
 from coref_opt.pipeline.checks import checked
 from coref_opt.pipeline.learners import Learners, prepare_each, problems_of
+from coref_opt.plumbing.errors import InputError, check_choice, warn
 from coref_opt.problem.problem import Problem, check_pricing
 from coref_opt.problem.result import Status
 from coref_opt.scorers.registry import SCORERS

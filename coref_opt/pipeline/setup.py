@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from coref_opt.errors import InputError, check_choice
+from coref_opt.plumbing.errors import InputError, check_choice
 from coref_opt.scorers.registry import SCORERS
 
 CHOICES = {

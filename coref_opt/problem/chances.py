@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from coref_opt.errors import InputError
+from coref_opt.plumbing.errors import InputError
 from coref_opt.problem.arrays import Floats
 from coref_opt.problem.scores import Scores
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coref_opt.errors import InputError, warn
+from coref_opt.plumbing.errors import InputError, warn
 from coref_opt.problem import validation
 from coref_opt.problem.arrays import Floats
 from coref_opt.problem.chances import check_size, listed, no_chances, ranked_chances

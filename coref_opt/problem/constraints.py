@@ -15,7 +15,7 @@ from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 
-from coref_opt.errors import InputError
+from coref_opt.plumbing.errors import InputError
 from coref_opt.problem import validation
 from coref_opt.problem.arrays import ANY, Agreement, Ints, Needs
 

@@ -8,9 +8,9 @@ from itertools import islice
 
 import numpy as np
 
-from coref_opt.errors import InputError
+from coref_opt.plumbing.errors import InputError
+from coref_opt.plumbing.textfile import AnyPath, filled_lines, first_line, stem
 from coref_opt.problem.problem import Problem
-from coref_opt.textfile import AnyPath, filled_lines, first_line, stem
 
 MAX_NODES = 10_000
 

@@ -6,12 +6,12 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from coref_opt.errors import InputError
-from coref_opt.jsonlines import read_objects
+from coref_opt.plumbing.errors import InputError
+from coref_opt.plumbing.jsonlines import read_objects
+from coref_opt.plumbing.textfile import AnyPath, stem, write_whole
 from coref_opt.problem.cplib import is_cplib, read_cplib
 from coref_opt.problem.pace import is_pace, read_pace
 from coref_opt.problem.problem import KEYWORDS, VERSIONS, Problem, check_pricing
-from coref_opt.textfile import AnyPath, stem, write_whole
 
 FIELDS = tuple(name for name in KEYWORDS if name not in ("objective", "threshold"))
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import networkx as nx
 
-from coref_opt.errors import InputError
+from coref_opt.plumbing.errors import InputError
 from coref_opt.problem.problem import KEYWORDS, Problem
 
 _SCORES = {"pairs": "p", "logits": "logit", "weights": "weight"}

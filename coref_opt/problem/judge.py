@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coref_opt.collector import collector_paused
+from coref_opt.plumbing.collector import collector_paused
 from coref_opt.problem import validation
 from coref_opt.problem.arrays import Edges, Ints
 from coref_opt.problem.constraints import Constraint, ConstraintKind

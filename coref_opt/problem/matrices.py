@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from coref_opt.errors import InputError, check_choice, warn
+from coref_opt.plumbing.errors import InputError, check_choice, warn
 from coref_opt.problem.arrays import Flags, Floats, Ints
 from coref_opt.problem.problem import Problem
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from coref_opt.errors import InputError
+from coref_opt.plumbing.errors import InputError
+from coref_opt.plumbing.textfile import AnyPath, filled_lines, stem
 from coref_opt.problem.problem import Problem
-from coref_opt.textfile import AnyPath, filled_lines, stem
 
 MAX_NODES = 3000  # Every pair gets a weight, however few edges the file has.
 

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from coref_opt.errors import InputError, check_choice
+from coref_opt.plumbing.errors import InputError, check_choice
 from coref_opt.problem import objectives, validation
 from coref_opt.problem.arrays import Constraints, Flags, Ints
 from coref_opt.problem.constraints import Agree, Column, Distinct, Exclusive, MustLink, Need, NeedAnchor, Value

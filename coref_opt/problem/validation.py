@@ -11,7 +11,7 @@ from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 
-from coref_opt.errors import InputError
+from coref_opt.plumbing.errors import InputError
 from coref_opt.problem.arrays import Floats, Ints
 from coref_opt.problem.scores import Scores
 

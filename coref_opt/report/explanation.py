@@ -10,7 +10,7 @@ from coref_opt.analysis.constraints import Wording
 from coref_opt.analysis.explanation import ExplanationData, Link, Region, Side
 from coref_opt.analysis.link_reasons import Reason
 from coref_opt.analysis.wording import counted, in_full
-from coref_opt.errors import printable
+from coref_opt.plumbing.errors import printable
 from coref_opt.problem.judge import labels_of
 from coref_opt.problem.problem import Problem
 from coref_opt.problem.result import Status

@@ -14,8 +14,8 @@ from matplotlib.figure import Figure
 
 from coref_opt.analysis.error_attribution import Causes
 from coref_opt.analysis.optima import Spread
-from coref_opt.errors import printable
 from coref_opt.metrics.scores import LABELS
+from coref_opt.plumbing.errors import printable
 from coref_opt.report.axes import Axis
 from coref_opt.report.charts import Chart, Mark, Panel
 

@@ -11,8 +11,8 @@ from coref_opt.analysis.summary import Analysis
 from coref_opt.analysis.sweep import SweepData
 from coref_opt.analysis.wording import amount, counted, listed, signed, where_consistent
 from coref_opt.comparison.plan import PROVER
-from coref_opt.errors import printable
 from coref_opt.metrics.scores import LABELS
+from coref_opt.plumbing.errors import printable
 from coref_opt.problem.result import Status
 from coref_opt.solvers.registry import CLASSIC_DECODERS
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from coref_opt.errors import printable
+from coref_opt.plumbing.errors import printable
 from coref_opt.report.cells import Cell, Table
 
 _LATEX = str.maketrans(

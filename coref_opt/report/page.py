@@ -14,7 +14,7 @@ from coref_opt.analysis.summary import Analysis
 from coref_opt.analysis.sweep import SweepData
 from coref_opt.analysis.wording import counted
 from coref_opt.comparison.results import ComparisonData
-from coref_opt.errors import printable
+from coref_opt.plumbing.errors import printable
 from coref_opt.report.axes import Axis, linear_axis
 from coref_opt.report.cells import Table
 from coref_opt.report.charts import charts_of

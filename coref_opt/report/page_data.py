@@ -17,7 +17,7 @@ from coref_opt.analysis.summary import Analysis
 from coref_opt.comparison.margins import links_among
 from coref_opt.comparison.results import ComparisonData
 from coref_opt.corpus.document import Spans
-from coref_opt.errors import printable
+from coref_opt.plumbing.errors import printable
 from coref_opt.problem.arrays import Ints
 from coref_opt.problem.objectives import UNITS
 from coref_opt.problem.problem import Problem

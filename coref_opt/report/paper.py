@@ -6,13 +6,13 @@ from pathlib import Path
 
 from coref_opt.analysis.summary import Analysis
 from coref_opt.analysis.sweep import SweepData
+from coref_opt.plumbing.textfile import write_whole
 from coref_opt.report import figures
 from coref_opt.report.charts import charts_of
 from coref_opt.report.markup import latex, markdown, markdown_text
 from coref_opt.report.provenance import provenance
 from coref_opt.report.tables import tables_of
 from coref_opt.storage.folder import FIGURE_FORMATS, PAPER, PAPER_FILES, ResultFolder
-from coref_opt.textfile import write_whole
 
 
 def write_for_papers(analysis: Analysis, sweep: SweepData | None, folder: Path) -> None:

@@ -9,8 +9,8 @@ from typing import Any
 from coref_opt.analysis.resampling import RESAMPLES, SEED
 from coref_opt.analysis.wording import listed
 from coref_opt.comparison.settings import Settings
-from coref_opt.errors import printable
 from coref_opt.pipeline.setup import FROM_TABLE, ONLY_FOR
+from coref_opt.plumbing.errors import printable
 
 # For each heading its flags, and for each flag a phrase, or one for each value. A flag that is off has none.
 _SETUP: dict[str, dict[str, str | dict[str, str]]] = {

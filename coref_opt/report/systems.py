@@ -6,11 +6,11 @@ import textwrap
 
 from coref_opt.analysis.resampling import Estimate
 from coref_opt.analysis.systems import Contest
-from coref_opt.errors import printable
 from coref_opt.metrics.scores import LABELS, METRICS
+from coref_opt.plumbing.errors import printable
+from coref_opt.plumbing.text_table import aligned
 from coref_opt.report.cells import INTERVALS, TESTS, Cell, Table, points, tested
 from coref_opt.report.markup import latex
-from coref_opt.text_table import aligned
 
 _IN_A_PAPER = ("muc", "bcub", "ceafe")
 _WIDTH = 100

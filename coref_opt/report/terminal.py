@@ -12,14 +12,14 @@ from coref_opt.analysis.wording import NOTHING, UNCOMPILED, amount, counted, on_
 from coref_opt.comparison.results import ComparisonData
 from coref_opt.comparison.rows import Row
 from coref_opt.comparison.totals import Totals
-from coref_opt.errors import printable
 from coref_opt.metrics.scores import LABELS
+from coref_opt.plumbing.errors import printable
+from coref_opt.plumbing.text_table import aligned
 from coref_opt.problem.result import Status
 from coref_opt.report.cells import Table
 from coref_opt.report.findings import COMMAND_END, COMMAND_START, NAME_END, NAME_START, misfit, opening, subject
 from coref_opt.report.provenance import pricing
 from coref_opt.report.tables import SHOWN_METRICS
-from coref_opt.text_table import aligned
 
 _WIDTH = 80
 _LONGEST_NAME = 28

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections import defaultdict
 from collections.abc import Callable
 from itertools import count
@@ -10,6 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from coref_opt.compiling.clock import is_past
 from coref_opt.problem.arrays import Ints, Needs
 from coref_opt.problem.objectives import UNITS, Ranking
 from coref_opt.problem.problem import Problem
@@ -52,7 +52,7 @@ def by_cuts(solve: Solve, problem: Problem, deadline: float, together: Ints = NO
             break
         labels = anchors.groups(found.labels[: problem.mentions])
         groups = [set(breach.mentions) for breach in anchors.breaches(labels)]
-        tried, is_late = [*tried[:1], labels], time.perf_counter() >= deadline
+        tried, is_late = [*tried[:1], labels], is_past(deadline)
         if not groups and (len(together) or not is_late):
             return Outcome(found.labels[: problem.mentions] if len(together) else labels, bound, found.message)
         if is_late:
@@ -83,7 +83,7 @@ def mended(problem: Problem, labels: Ints, deadline: float, message: str | None 
     for rounds in count():
         if next(anchors.breaches(labels), None) is None:
             break
-        if rounds >= _ROUNDS_OF_GRACE and time.perf_counter() >= deadline:
+        if rounds >= _ROUNDS_OF_GRACE and is_past(deadline):
             return Outcome(message=OUT_OF_TIME)
         before, labels = labels, connected(whole(problem), problem.edges.counts, _grown(problem, labels, held))
         labels = np.where(np.isin(labels, np.append(labels[~anchors.is_listed], labels[held])), labels, everyone)

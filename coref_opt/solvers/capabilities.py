@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from coref_opt.errors import InputError
+from coref_opt.plumbing.errors import InputError
 from coref_opt.problem.constraints import Agree, ConstraintKind, Distinct, Exclusive, MustLink, Need, NeedAnchor
 from coref_opt.problem.objectives import Objective, PairObjective, Positive, Ranking
 from coref_opt.problem.problem import Problem

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import time
-
+from coref_opt.compiling.clock import is_past
 from coref_opt.problem.arrays import Ints
 from coref_opt.problem.problem import Problem
 from coref_opt.solvers.graphs.branch_and_bound import EVERYTHING, Ingredients, Part, search
@@ -64,7 +63,7 @@ def _take_turns(part: Part, merged_into: Ints, deadline: float) -> Part:
     from coref_opt.solvers.dense.search import DenseSearch
 
     def is_open() -> bool:
-        return part.gain < part.ceiling and time.perf_counter() < deadline
+        return part.gain < part.ceiling and not is_past(deadline)
 
     dense = DenseSearch(part, merged_into, deadline) if fits_matrix(part.graph) else None
     is_dense = len(part.graph.weights) >= _LEAST_DENSITY * len(part.graph.names) ** 2

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from coref_opt.compiled import in_place, inner, kernel
+from coref_opt.compiling.kernels import in_place, inner, kernel
 from coref_opt.problem.arrays import ANY, Agreement, Flags, Ints
 
 NONE = -1

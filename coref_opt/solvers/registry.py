@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import math
-import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
 
-from coref_opt.compiled import compiling, timed
-from coref_opt.errors import InputError, check_choice
+from coref_opt.compiling.clock import now
+from coref_opt.compiling.kernels import compiling, timed
+from coref_opt.plumbing.errors import InputError, check_choice
 from coref_opt.problem.judge import labels_of
 from coref_opt.problem.objectives import OBJECTIVES, UNITS, Ranking
 from coref_opt.problem.problem import Clusters, Problem
@@ -231,7 +231,7 @@ def _warm_up(function: anchors.Solve, is_ranking: bool) -> None:
     if is_ranking:  # With the hub first, so that the rim chooses it.
         spokes = [(0, i + 1, 1 + i / 997) for i in range(5)]
         wheel = Problem(6, logits=spokes, exclusive=[(i + 1, j + 1) for i, j in ring], objective="ranking")
-    function(wheel, time.perf_counter() + _WARM_UP_SECONDS)
+    function(wheel, now() + _WARM_UP_SECONDS)
 
 
 def _decode(decoder: Decoder, problem: Problem, deadline: float) -> Outcome:

@@ -20,10 +20,10 @@ from coref_opt.comparison.names import named_rows
 from coref_opt.comparison.results import ComparisonData
 from coref_opt.comparison.rows import COLUMNS, Row, cells, with_gaps
 from coref_opt.comparison.settings import FORMAT, FORMAT_VERSION, Settings
-from coref_opt.errors import InputError, UnwritableError, warn
+from coref_opt.plumbing.errors import InputError, UnwritableError, warn
+from coref_opt.plumbing.textfile import filled_lines, read_lines, refusing_unwritable, write_whole
 from coref_opt.problem.files import read_problems, write_problems
 from coref_opt.problem.problem import Problem
-from coref_opt.textfile import filled_lines, read_lines, refusing_unwritable, write_whole
 
 SETTINGS = "settings.json"
 PROBLEMS = "compared-problems.jsonl.gz"

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import msgspec
 
-from coref_opt.errors import warn
+from coref_opt.plumbing.errors import warn
+from coref_opt.plumbing.textfile import filled_lines, write_whole
 from coref_opt.solvers.alternatives.margins import Margins
 from coref_opt.storage.folder import MARGINS
-from coref_opt.textfile import filled_lines, write_whole
 
 
 class _Line(msgspec.Struct):

@@ -15,7 +15,7 @@ from coref_opt.comparison.results import ComparisonData
 from coref_opt.comparison.rows import Row
 from coref_opt.comparison.settings import Settings
 from coref_opt.comparison.sources import GivenProblems, Source
-from coref_opt.errors import InputError, warn
+from coref_opt.plumbing.errors import InputError, warn
 from coref_opt.problem.result import Status
 from coref_opt.storage.folder import DERIVED, MARGINS, PROBLEMS, ROWS, SWEEP, ResultFolder
 from coref_opt.storage.margins_file import append_margins, read_margins, write_margins

@@ -12,10 +12,10 @@ import msgspec
 from coref_opt.analysis.resampling import Estimate
 from coref_opt.analysis.summary import plain
 from coref_opt.analysis.sweep import Contrast, SweepData, Tuned
-from coref_opt.errors import warn
 from coref_opt.metrics.scores import LABELS
+from coref_opt.plumbing.errors import warn
+from coref_opt.plumbing.textfile import read_lines, write_whole
 from coref_opt.storage.folder import SWEEP
-from coref_opt.textfile import read_lines, write_whole
 
 FORMAT_VERSION = 1
 

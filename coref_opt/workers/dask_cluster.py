@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
-from coref_opt.errors import InputError, warn
+from coref_opt.plumbing.errors import InputError, warn
 from coref_opt.workers.dispatch import ASSUMED_WORKERS, Workers
 
 _CONNECT_SECONDS = 10

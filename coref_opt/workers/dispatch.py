@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypeAlias, TypeVar
 
-from coref_opt.errors import InputError, warn
+from coref_opt.plumbing.errors import InputError, warn
 from coref_opt.workers.pool import WorkerPool
 from coref_opt.workers.tasks import Call, Work
 

@@ -15,8 +15,8 @@ from coref_opt.comparison.plan import Plan
 from coref_opt.comparison.rows import Row, cheapest, with_gaps
 from coref_opt.comparison.settings import Settings, installed_versions
 from coref_opt.comparison.sources import Source
-from coref_opt.errors import warn
 from coref_opt.inputs.answers import Answer
+from coref_opt.plumbing.errors import warn
 from coref_opt.problem.problem import Problem
 from coref_opt.solvers.alternatives.margins import Margins
 from coref_opt.solvers.registry import parse_solver

@@ -3,7 +3,7 @@ import csv
 import pytest
 
 from coref_opt.corpus.files import read_corpus
-from coref_opt.errors import InputError, InputWarning
+from coref_opt.plumbing.errors import InputError, InputWarning
 from tests.corpus.samples import texts
 
 WORDS = ['"', "Zoë", ",", '"', "she", "said"]

@@ -5,7 +5,7 @@ import pytest
 
 from coref_opt.corpus.document import NO_HEAD, Link, Mention, Sentence
 from coref_opt.corpus.files import read_corpus, write_corpus
-from coref_opt.errors import InputError, InputWarning
+from coref_opt.plumbing.errors import InputError, InputWarning
 from tests.corpus.samples import CONLLU, conll, conllu, read_one, save, spans, texts
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from coref_opt.corpus.document import Mention
 from coref_opt.corpus.files import corpus_format, read_corpus, write_corpus
-from coref_opt.errors import InputError, InputWarning
+from coref_opt.plumbing.errors import InputError, InputWarning
 from tests.corpus.samples import (
     CONLL,
     CONLLU,

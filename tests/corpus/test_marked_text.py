@@ -3,7 +3,7 @@ import re
 import pytest
 
 from coref_opt.corpus.files import read_corpus, write_corpus
-from coref_opt.errors import InputError
+from coref_opt.plumbing.errors import InputError
 from tests.corpus.samples import read_one, save, texts
 
 

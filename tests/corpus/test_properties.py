@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from coref_opt.corpus.document import Document, Mention, Sentence, Token
 from coref_opt.corpus.files import read_corpus, write_corpus
-from coref_opt.errors import InputError
+from coref_opt.plumbing.errors import InputError
 from tests.corpus.samples import SAMPLES, save, spans
 
 FORMS = st.sampled_from(["a", "Öl", "#", "(", ")", "-", "_", "1", "(1)", "*", "|", "=", '"', "猫", "[SEP]", "##x"])

@@ -5,10 +5,10 @@ import warnings
 import pytest
 
 from coref_opt.corpus.files import read_corpus, write_corpus
-from coref_opt.errors import InputError
+from coref_opt.plumbing.errors import InputError
 from tests.corpus.samples import content, spans
 
-pytestmark = pytest.mark.filterwarnings("ignore::coref_opt.errors.InputWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::coref_opt.plumbing.errors.InputWarning")
 
 # benchmarks/reading.py compares whole corpora with udapi; here the largest take part with one split.
 CONLLU_CORPORA = ["gum/dev", "ontogum/dev", "potsdam", "ancora", "litbank/conllu"]

@@ -6,7 +6,7 @@ import pytest
 
 import coref_opt as co
 
-pytestmark = pytest.mark.filterwarnings("ignore::coref_opt.errors.InputWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::coref_opt.plumbing.errors.InputWarning")
 
 
 def figures(scores):

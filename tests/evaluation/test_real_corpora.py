@@ -4,7 +4,7 @@ import coref_opt as co
 from coref_opt.metrics.scores import LABELS
 
 
-@pytest.mark.filterwarnings("ignore::coref_opt.errors.InputWarning")
+@pytest.mark.filterwarnings("ignore::coref_opt.plumbing.errors.InputWarning")
 @pytest.mark.parametrize(
     "corpus",
     [

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coref_opt.errors import InputError
 from coref_opt.metrics.scores import LABELS, Scores, score_clusters
+from coref_opt.plumbing.errors import InputError
 
 
 @st.composite

@@ -144,7 +144,7 @@ def test_ib1_survives_json(sample, model):
 
 
 @pytest.mark.parametrize(("corpus", "documents"), [("ancora", 12), ("potsdam", 6), ("openboek", 2)])
-@pytest.mark.filterwarnings("ignore::coref_opt.errors.InputWarning")
+@pytest.mark.filterwarnings("ignore::coref_opt.plumbing.errors.InputWarning")
 def test_real_corpora_build(test_data, corpus, documents):
     read = list(islice(co.read_corpus(test_data / "corpora" / corpus), documents))
     for text, problem in zip(read, co.build_problems(read, IB1), strict=True):

@@ -5,7 +5,7 @@ import pytest
 import coref_opt as co
 from coref_opt.analysis.summary import analyse
 from coref_opt.analysis.wording import UNCOMPILED
-from coref_opt.compiled import compiling, is_switched_off
+from coref_opt.compiling.kernels import compiling, is_switched_off
 from coref_opt.report.charts import charts_of
 from coref_opt.report.markup import latex
 from coref_opt.report.tables import tables_of

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from coref_opt.compiled import SWITCH
+from coref_opt.compiling.kernels import SWITCH
 
 
 @pytest.fixture(autouse=True)

@@ -7,7 +7,7 @@ import pytest
 from scipy.sparse import csr_array
 
 import coref_opt as co
-from coref_opt.compiled import compiling
+from coref_opt.compiling.kernels import compiling
 from coref_opt.problem.judge import clusters_of
 from coref_opt.solvers import exact
 from coref_opt.solvers.dense import search

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import coref_opt as co
-from coref_opt.compiled import SWITCH
+from coref_opt.compiling.kernels import SWITCH
 from coref_opt.solvers.cutting import branch_and_cut, piecewise, separation
 from coref_opt.solvers.graphs import from_problem, solve
 from coref_opt.solvers.graphs.branch_and_bound import Ingredients, search

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 import coref_opt as co
-from coref_opt.compiled import compiling, is_switched_off
+from coref_opt.compiling.kernels import compiling, is_switched_off
 from coref_opt.solvers.registry import _KINDS
 from tests.solvers.random_problems import any_problem, frustrated_problem, random_problem
 
@@ -42,7 +42,7 @@ def test_the_command_compiles_every_kernel_for_the_types_that_it_will_meet():
     script = """
 import gc, importlib, pkgutil, coref_opt as co
 from coref_opt.cli.app import run
-from coref_opt.compiled import Kernel
+from coref_opt.compiling.kernels import Kernel
 from tests.solvers.random_problems import any_problem, frustrated_problem, random_problem
 
 def signatures():

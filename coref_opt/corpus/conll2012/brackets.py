@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from coref_opt.corpus.entities import Listed
 from coref_opt.corpus.limits import MAX_ID_CHARACTERS, MAX_NESTING
-from coref_opt.errors import InputError, warn
-from coref_opt.textfile import AnyPath
+from coref_opt.plumbing.errors import InputError, warn
+from coref_opt.plumbing.textfile import AnyPath
 
 BLANKS = frozenset({"-", "_", ""})
 

@@ -11,8 +11,8 @@ from coref_opt.corpus.conll2012.table import Table
 from coref_opt.corpus.document import NO_HEAD, Label, Token
 from coref_opt.corpus.limits import MAX_NESTING
 from coref_opt.corpus.trees.conversion import Phrase, grammar_for, to_dependencies
-from coref_opt.errors import InputError, warn
-from coref_opt.textfile import AnyPath
+from coref_opt.plumbing.errors import InputError, warn
+from coref_opt.plumbing.textfile import AnyPath
 
 WORD, TAG, PARSE, LEMMA, SPEAKER, NAMES, FIRST_ROLE = STANDARD_WORD, 4, 5, 6, 9, 10, 11
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from coref_opt.corpus.conll2012.brackets import BLANKS, has_bracket, is_coreference
 from coref_opt.corpus.conll2012.layout import Layout, Lines, find_layout
-from coref_opt.errors import warn
-from coref_opt.textfile import AnyPath
+from coref_opt.plumbing.errors import warn
+from coref_opt.plumbing.textfile import AnyPath
 
 
 def may_be_comment(line: str) -> bool:

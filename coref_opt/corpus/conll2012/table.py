@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from coref_opt.corpus.conll2012.brackets import BLANKS, is_coreference
 from coref_opt.corpus.conll2012.layout import Layout, Lines, find_layout
-from coref_opt.errors import InputError
-from coref_opt.textfile import AnyPath
+from coref_opt.plumbing.errors import InputError
+from coref_opt.plumbing.textfile import AnyPath
 
 _NOTHING = frozenset({*BLANKS, "*"})
 

@@ -11,8 +11,8 @@ from coref_opt.corpus.conllu.stanza import CHAIN_ATTRIBUTES, read_chains
 from coref_opt.corpus.document import Link, Spans
 from coref_opt.corpus.entities import Listed
 from coref_opt.corpus.limits import MAX_ID_CHARACTERS, MAX_NESTING, is_number
-from coref_opt.errors import InputError
-from coref_opt.textfile import AnyPath
+from coref_opt.plumbing.errors import InputError
+from coref_opt.plumbing.textfile import AnyPath
 
 DEFAULT_FIELDS = ("eid", "etype", "head", "other")
 COREFERENCE_ATTRIBUTES = ("Entity=", "Bridge=", "SplitAnte=", "Split=", *CHAIN_ATTRIBUTES)

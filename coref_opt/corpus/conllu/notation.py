@@ -11,7 +11,7 @@ from coref_opt.corpus.conllu.brackets import BracketReader, id_field
 from coref_opt.corpus.document import Document, Entity, Mention
 from coref_opt.corpus.heads import find_head
 from coref_opt.corpus.losses import Losses
-from coref_opt.errors import InputError
+from coref_opt.plumbing.errors import InputError
 
 _IDS = ("eid", "GRP")
 

@@ -12,8 +12,8 @@ from coref_opt.corpus.document import Document, Sentence, Source, Token
 from coref_opt.corpus.entities import gather_entities
 from coref_opt.corpus.limits import MAX_DOCUMENT_LINES
 from coref_opt.corpus.naming import default_id, is_name
-from coref_opt.errors import InputError, warn
-from coref_opt.textfile import AnyPath, read_lines
+from coref_opt.plumbing.errors import InputError, warn
+from coref_opt.plumbing.textfile import AnyPath, read_lines
 
 FORMAT = "conllu"
 

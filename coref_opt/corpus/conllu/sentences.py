@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from coref_opt.corpus.document import NO_HEAD, Token
 from coref_opt.corpus.limits import is_number
-from coref_opt.errors import InputError
-from coref_opt.textfile import AnyPath
+from coref_opt.plumbing.errors import InputError
+from coref_opt.plumbing.textfile import AnyPath
 
 Row: TypeAlias = tuple[int, list[str]]
 """A line's number and its ten columns."""

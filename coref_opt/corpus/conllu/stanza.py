@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from coref_opt.corpus.entities import Listed
-from coref_opt.errors import InputError
-from coref_opt.textfile import AnyPath
+from coref_opt.plumbing.errors import InputError
+from coref_opt.plumbing.textfile import AnyPath
 
 # A word's mentions end before others start, as one that starts and ends on it is a unit.
 _TURNS = ("end", "middle", "start", "unit")

@@ -22,9 +22,9 @@ from coref_opt.corpus.json.layouts import (
 from coref_opt.corpus.json.records import split_into_parts
 from coref_opt.corpus.json.texts import Text, is_table_of, read_text
 from coref_opt.corpus.naming import default_id, is_name
-from coref_opt.errors import InputError, warn
-from coref_opt.jsonlines import read_objects
-from coref_opt.textfile import AnyPath
+from coref_opt.plumbing.errors import InputError, warn
+from coref_opt.plumbing.jsonlines import read_objects
+from coref_opt.plumbing.textfile import AnyPath
 
 FORMAT = "jsonlines"
 

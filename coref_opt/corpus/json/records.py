@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from coref_opt.corpus.json.texts import is_table_of
-from coref_opt.errors import InputError
+from coref_opt.plumbing.errors import InputError
 
 _FIELDS_READ = ("part_id", "words", "speaker", "coref_spans")
 

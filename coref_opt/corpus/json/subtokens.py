@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from coref_opt.errors import InputError
+from coref_opt.plumbing.errors import InputError
 
 _SEGMENT_MARKS = frozenset({"[CLS]", "[SEP]", "<s>", "</s>"})
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from coref_opt.corpus.document import Sentence
 from coref_opt.corpus.json.layouts import E2E, Layout, Shape
 from coref_opt.corpus.json.subtokens import align, read_map
-from coref_opt.errors import InputError
+from coref_opt.plumbing.errors import InputError
 
 _NO_SPEAKER = ("-", "_", "[SPL]")
 _PUNCTUATION = r"!-/:-@\[-`{-~¡«»¿\u2010-\u2027\u3001\u3002"

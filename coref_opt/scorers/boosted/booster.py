@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
-from coref_opt.errors import InputError
+from coref_opt.plumbing.errors import InputError
 from coref_opt.problem.arrays import Flags, Floats
 from coref_opt.scorers.columns import CATEGORY, Column, Columns, positions
 

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy.special import expit
 
-from coref_opt.errors import InputError
 from coref_opt.linguistics.discourse import Discourse
+from coref_opt.plumbing.errors import InputError
 from coref_opt.problem.arrays import Flags, Floats, Ints
 from coref_opt.scorers.boosted.booster import Growth, Trees
 from coref_opt.scorers.boosted.candidates import candidate_pairs

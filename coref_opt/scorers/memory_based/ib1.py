@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coref_opt.compiled import inner, kernel
+from coref_opt.compiling.kernels import inner, kernel
 from coref_opt.problem.arrays import Floats, Ints
 
 # Weights are whole numbers, so that two sums of them are equal or not whatever their order.

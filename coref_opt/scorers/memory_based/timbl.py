@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from coref_opt.errors import InputError
 from coref_opt.linguistics.discourse import Discourse
+from coref_opt.plumbing.errors import InputError
 from coref_opt.problem.arrays import Ints
 from coref_opt.scorers.memory_based.ib1 import Memory, distinct_rows
 from coref_opt.scorers.memory_based.scorer import Ib1

@@ -10,11 +10,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from coref_opt.errors import InputError
 from coref_opt.linguistics.discourse import Discourse
+from coref_opt.plumbing.errors import InputError
+from coref_opt.plumbing.textfile import read_lines
 from coref_opt.problem.arrays import Ints
 from coref_opt.scorers.columns import categories, code, positions
-from coref_opt.textfile import read_lines
 
 CLASSES = ("Masc", "Fem", "Neut", "Plur")  # the order of a line's counts
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable
 from typing import TypeVar
 
 import numpy as np
 
-from coref_opt.compiled import timed
+from coref_opt.compiling.clock import is_past
+from coref_opt.compiling.kernels import timed
 from coref_opt.problem.arrays import Ints
 from coref_opt.problem.objectives import Ranking
 from coref_opt.problem.problem import Problem
@@ -68,6 +68,6 @@ def solve_otherwise(problem: Problem, piece: Piece, optimum: Ints, pair: Ints, d
         if found.labels is None:
             return found
         is_drawn_in = np.isin(found.labels, found.labels[is_near]) & ~is_near
-        if not is_drawn_in.any() or time.perf_counter() >= deadline:
+        if not is_drawn_in.any() or is_past(deadline):
             return found._replace(labels=np.where(is_near, found.labels, optimum + piece.mentions))
         is_near |= np.isin(component, component[is_drawn_in])

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import heapq
 import math
-import time
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -14,7 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coref_opt.errors import InputError
+from coref_opt.compiling.clock import is_past, now
+from coref_opt.plumbing.errors import InputError
 from coref_opt.problem.arrays import Edges, Ints
 from coref_opt.problem.objectives import Ranking
 from coref_opt.problem.problem import Problem
@@ -56,8 +56,8 @@ class _UnprovedError(Exception):
 
 
 def _k_best(problem: Problem, k: int, deadline: float) -> list[Result]:
-    start, best = time.perf_counter(), EXACT_KIND.solve(problem, deadline)
-    results = [judged(problem, best, time.perf_counter() - start)]
+    start, best = now(), EXACT_KIND.solve(problem, deadline)
+    results = [judged(problem, best, now() - start)]
     if best.labels is None or best.bound is None or results[0].status != Status.OPTIMAL:
         return [] if best.is_infeasible else results
     try:
@@ -65,7 +65,7 @@ def _k_best(problem: Problem, k: int, deadline: float) -> list[Result]:
             result = judge_labels(problem, labels, bound_units=best.bound + gap)
             assert result.status == Status.OPTIMAL, "the judge's price differs from that of the components"
             status = Status.FEASIBLE if gap else Status.OPTIMAL
-            results.append(replace(result, status=status, seconds=time.perf_counter() - start))
+            results.append(replace(result, status=status, seconds=now() - start))
     except _UnprovedError:
         results[-1] = replace(results[-1], message=f"{OUT_OF_TIME}, so the list ends here")
     return results
@@ -92,7 +92,7 @@ def _within(slack: float, problem: Problem, optimum: Ints, deadline: float) -> I
     # An entry is a floor for the gap, the gap without the last departure, and the departures.
     heap: list[tuple[float, int, tuple[tuple[int, int], ...]]] = [(0, 0, ((place, 1),)) for place in range(len(lists))]
     while heap:
-        if time.perf_counter() >= deadline:
+        if is_past(deadline):
             raise _UnprovedError
         floor, before, departures = heap[0]
         place, rank = departures[-1]

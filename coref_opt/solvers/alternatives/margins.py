@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-import time
 from collections.abc import Iterable
 from functools import cache, partial
 
 import numpy as np
 
-from coref_opt.errors import InputError
+from coref_opt.compiling.clock import is_past
+from coref_opt.plumbing.errors import InputError
 from coref_opt.problem import validation
 from coref_opt.problem.objectives import UNITS
 from coref_opt.problem.problem import Problem
@@ -73,7 +73,7 @@ def _margins(problem: Problem, listed: list[Iterable[int]] | None, deadline: flo
     result.unproved.update(result)
     # Small components go first, so that one hard one does not take the time of all.
     for i, j in sorted(result, key=lambda pair: sizes[component[pair[0]]] + sizes[component[pair[1]]]):
-        if time.perf_counter() >= deadline:
+        if is_past(deadline):
             return result
         piece, best = solved(frozenset((int(component[i]), int(component[j]))))
         if best.labels is None or best.bound != problem.judge.objective.cost(piece.edges, best.labels):
@@ -85,6 +85,6 @@ def _margins(problem: Problem, listed: list[Iterable[int]] | None, deadline: flo
             result.unproved.remove((i, j))
     # Only must-links and needs can leave a problem without a solution.
     for label in set(component[np.append(problem.constraints.must_link[:, 0], problem.constraints.needs.mentions)]):
-        if time.perf_counter() < deadline:
+        if not is_past(deadline):
             solved(frozenset([int(label)]))
     return result

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from coref_opt.compiled import kernel
+from coref_opt.compiling.kernels import kernel
 from coref_opt.problem.arrays import Constraints, Edges, Ints
 from coref_opt.solvers.primitives import NONE, filled, find, group_by, identity, unite
 

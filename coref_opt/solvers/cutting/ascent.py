@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from coref_opt.compiled import kernel
+from coref_opt.compiling.kernels import kernel
 from coref_opt.problem.arrays import Floats, Ints
 from coref_opt.solvers.cutting.relaxation import Relaxation
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import heapq
 import math
-import time
 
 import numpy as np
 
+from coref_opt.compiling.clock import is_past
 from coref_opt.problem.arrays import Flags, Floats, Ints
 from coref_opt.solvers.cutting.ascent import Ascent
 from coref_opt.solvers.cutting.piecewise import Pieces
@@ -112,7 +112,7 @@ class BranchAndCut:
         gain, parts = search(piece, merged_into, EVERYTHING, _PIECE_EFFORT, self._deadline)
         ceiling = gain
         for part in parts:
-            if len(part.graph.names) <= self._largest_piece and time.perf_counter() < self._deadline:
+            if len(part.graph.names) <= self._largest_piece and not is_past(self._deadline):
                 part = BranchAndCut(part, merged_into, self._deadline).run(work=_PIECE_WORK)
             gain, ceiling = added(gain, part.gain), ceiling + part.ceiling
         return Part(piece, gain, ceiling)
@@ -160,7 +160,7 @@ class BranchAndCut:
         return added
 
     def _is_worth_time(self, ceiling: int) -> bool:
-        return ceiling > self._gain and time.perf_counter() < self._deadline
+        return ceiling > self._gain and not is_past(self._deadline)
 
     def _has_stalled(self, values: list[float], patience: int) -> bool:
         if len(values) <= patience:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from coref_opt.compiled import in_place, kernel
+from coref_opt.compiling.kernels import in_place, kernel
 from coref_opt.problem.arrays import Ints
 from coref_opt.solvers.cutting.paths import Tree, add_path, empty_tree, forget, grow
 from coref_opt.solvers.cutting.rows import LEAST_VIOLATION, ONE, Point, Rows, add_term, end_row, is_full

@@ -5,7 +5,7 @@ from __future__ import annotations
 import heapq
 from typing import NamedTuple
 
-from coref_opt.compiled import in_place, inner
+from coref_opt.compiling.kernels import in_place, inner
 from coref_opt.problem.arrays import Ints
 from coref_opt.solvers.cutting.rows import Point, Rows, add_term
 from coref_opt.solvers.primitives import NONE, filled

@@ -8,13 +8,13 @@ from __future__ import annotations
 
 import heapq
 import math
-import time
 from collections import defaultdict
 from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
 
+from coref_opt.compiling.clock import is_past
 from coref_opt.problem.arrays import Flags, Floats, Ints
 from coref_opt.solvers.cutting.relaxation import Relaxation
 from coref_opt.solvers.cutting.separation import Separator
@@ -44,7 +44,7 @@ class Pieces:
         while not np.array_equal(labels, above := self._merged_into[labels]):
             labels = above
         for nodes in self._choose(joined, labels, size):
-            if time.perf_counter() < self._deadline:
+            if not is_past(self._deadline):
                 self._improve(nodes, labels)
         self._merged_into[self._graph.names] = labels
         separator = self._separator
@@ -69,7 +69,7 @@ class Pieces:
         ties = np.append(ties, 0)[self._separator.variable_of_arc]
         is_taken, left_over, pieces = np.zeros(len(excess), np.bool_), excess.sum(), []
         for seed in np.argsort(-excess, kind="stable").tolist():
-            if left_over < 0.5 or time.perf_counter() >= self._deadline:
+            if left_over < 0.5 or is_past(self._deadline):
                 break
             if not is_taken[seed]:
                 pieces.append(self._grow(seed, size, ties, is_taken))
@@ -123,7 +123,7 @@ class Pieces:
         shares = np.bincount(of_variable, np.maximum(relaxation.gains - matrix.T @ prices, 0), rest + 1)
         shares += np.bincount(of_row, prices * relaxation.limits, rest + 1)
         for piece, nodes in enumerate(pieces):
-            if time.perf_counter() < self._deadline:
+            if not is_past(self._deadline):
                 shares[piece] = min(shares[piece], self._most_gain(nodes, weights))
         magnitude = np.abs(relaxation.gains).sum() + prices @ (abs(matrix).sum(axis=1) + np.abs(relaxation.limits))
         # The margin is more than floating point can have lost.

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coref_opt.compiled import in_place
+from coref_opt.compiling.kernels import in_place
 from coref_opt.problem.arrays import Ints
 
 ONE = 10**9

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from coref_opt.compiling.clock import is_past
 from coref_opt.problem.arrays import Flags, Floats, Ints
 from coref_opt.solvers.cutting.cycles import separate_cycles
 from coref_opt.solvers.cutting.paths import HOP
@@ -68,7 +68,7 @@ class Separator:
             rows, is_final = self._cycles_within_horizon(joined, deadline), self._horizon >= self.size
             if rows.used[0] < self._capacity // 2:
                 self._horizon = min(2 * self._horizon, self.size)
-            if rows.used[0] or is_final or time.perf_counter() >= deadline:
+            if rows.used[0] or is_final or is_past(deadline):
                 return rows
 
     def _cycles_within_horizon(self, joined: Floats, deadline: float) -> Rows:
@@ -146,5 +146,5 @@ class Separator:
         """Shuffle the starting points, so that a full buffer favours none, and hand them out while there is time."""
         shuffled, step = self._random.permutation(starts), 1 + _ARCS_BETWEEN_CLOCK_READS // (arcs_each + 1)
         for first in range(0, len(shuffled), step):
-            if time.perf_counter() < deadline:
+            if not is_past(deadline):
                 yield shuffled[first : first + step]

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-import time
 
 import highspy
 import numpy as np
 
+from coref_opt.compiling.clock import seconds_left
 from coref_opt.problem.arrays import Floats
 from coref_opt.solvers.cutting.relaxation import Relaxation
 from coref_opt.solvers.primitives import NONE
@@ -84,7 +84,7 @@ class Simplex:
         entries = self._relaxation.matrix.nnz + 1
         self._highs.setOptionValue("simplex_iteration_limit", max(100, 20_000_000 // entries))
         status = _Status.kIterationLimit
-        while status == _Status.kIterationLimit and (remaining := deadline - time.perf_counter()) > 0:
+        while status == _Status.kIterationLimit and (remaining := seconds_left(deadline)) > 0:
             # HiGHS counts its time limit over all solves of a model.
             self._highs.setOptionValue("time_limit", self._highs.getRunTime() + remaining)
             self._highs.run()

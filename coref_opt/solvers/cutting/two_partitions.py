@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from coref_opt.compiled import in_place, kernel
+from coref_opt.compiling.kernels import in_place, kernel
 from coref_opt.problem.arrays import Ints
 from coref_opt.solvers.cutting.rows import ONE, Point, Rows, add_term, end_row, is_full
 from coref_opt.solvers.primitives import NONE, filled

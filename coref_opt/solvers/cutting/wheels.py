@@ -7,7 +7,7 @@ than 1. The shortest odd rim through a node is a shortest path between its two c
 
 from __future__ import annotations
 
-from coref_opt.compiled import in_place, kernel
+from coref_opt.compiling.kernels import in_place, kernel
 from coref_opt.problem.arrays import Ints
 from coref_opt.solvers.cutting.paths import HOP, Tree, add_path, empty_tree, forget, grow
 from coref_opt.solvers.cutting.rows import ONE, Point, Rows, add_term, end_row, is_full

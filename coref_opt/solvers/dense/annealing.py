@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from coref_opt.compiled import in_place, kernel
+from coref_opt.compiling.clock import is_past
+from coref_opt.compiling.kernels import in_place, kernel
 from coref_opt.problem.arrays import Ints
-from coref_opt.solvers.clock import is_past
 from coref_opt.solvers.dense.matrix import Matrix
 
 _HOTTEST = 0.25  # of a node's mean positive weight in all

@@ -7,12 +7,12 @@ A pair's reduced weight is its weight less what the rows charge it.
 from __future__ import annotations
 
 import copy
-import time
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
+from coref_opt.compiling.clock import is_past
 from coref_opt.problem.arrays import Flags, Floats, Ints
 from coref_opt.solvers.dense import stars
 from coref_opt.solvers.dense.matrix import Matrix, membership, summed
@@ -69,7 +69,7 @@ class Relaxation:
     def improve(self, deadline: float) -> tuple[float, int]:
         """Add stars, adjust all prices, and drop the stars without one. Return about the ceiling, and the work."""
         violated = self._violated_stars(deadline)
-        if time.perf_counter() >= deadline:
+        if is_past(deadline):
             return np.inf, 0
         self._add(*violated)
         held, limits = self._stars, self._limits().astype(np.float64)

@@ -7,13 +7,13 @@ carry over. Each bound is worked out again from the prices in whole numbers, so 
 
 from __future__ import annotations
 
-import time
 from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
+from coref_opt.compiling.clock import is_past
 from coref_opt.problem.arrays import Flags, Ints
 from coref_opt.solvers.dense.annealing import anneal
 from coref_opt.solvers.dense.matrix import Matrix, matrix_of
@@ -64,7 +64,7 @@ class DenseSearch:
         work *= _FAVOUR if self._annealing_pays else 1
         sweeps = max(min(work // size**2, _MOST_MOVES // size), 1)
         for _ in range(max(work // (sweeps * size**2), 1)):
-            if self._gain * self._step == part.ceiling or time.perf_counter() >= self._deadline:
+            if self._gain * self._step == part.ceiling or is_past(self._deadline):
                 break
             self._offer(anneal(self._matrix, np.arange(size), sweeps, self._random, self._deadline, is_hot=True))
         self._annealing_pays = self._gain > before
@@ -74,7 +74,7 @@ class DenseSearch:
         """Go on, depth first, until the proof, the deadline or so much work."""
         self._gain = max(self._gain, part.gain // self._step)
         self._work_left += work
-        while self._open and self._work_left > 0 and time.perf_counter() < self._deadline:
+        while self._open and self._work_left > 0 and not is_past(self._deadline):
             branch = self._open[-1]
             if branch.ceiling <= self._gain:
                 self._open.pop()
@@ -93,7 +93,7 @@ class DenseSearch:
         """Run a round of the relaxation, and now and then look for a solution near it. Return the work."""
         estimate, work = branch.relaxation.improve(self._deadline)
         branch.estimates.append(branch.gain + estimate)
-        if len(branch.estimates) % _ROUNDS_BETWEEN_ROUNDINGS == 0 and time.perf_counter() < self._deadline:
+        if len(branch.estimates) % _ROUNDS_BETWEEN_ROUNDINGS == 0 and not is_past(self._deadline):
             self._round(branch)
         if branch.estimates[-1] < self._gain + 1:
             self._tighten(branch)

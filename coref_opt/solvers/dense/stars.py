@@ -18,9 +18,9 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from coref_opt.compiled import in_place, kernel
+from coref_opt.compiling.clock import is_past
+from coref_opt.compiling.kernels import in_place, kernel
 from coref_opt.problem.arrays import Floats, Ints
-from coref_opt.solvers.clock import is_past
 
 Narrow: TypeAlias = NDArray[np.int32]
 

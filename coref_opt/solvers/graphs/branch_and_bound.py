@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coref_opt.compiled import in_place, inner, kernel
+from coref_opt.compiling.clock import is_past
+from coref_opt.compiling.kernels import in_place, inner, kernel
 from coref_opt.problem.arrays import Ints
-from coref_opt.solvers.clock import is_past
 from coref_opt.solvers.graphs.conflict_bound import pack
 from coref_opt.solvers.graphs.graph import FORBIDDEN, Graph, added, arc_between, contract, reweighted, split
 from coref_opt.solvers.graphs.local_search import good_clustering

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from coref_opt.compiled import in_place, inner
+from coref_opt.compiling.kernels import in_place, inner
 from coref_opt.problem.arrays import Ints
 from coref_opt.solvers.graphs.graph import END, FORBIDDEN, Graph, index_arcs, is_overdue, mirrors
 from coref_opt.solvers.primitives import NONE, filled

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from coref_opt.compiled import in_place, inner, kernel
+from coref_opt.compiling.kernels import in_place, inner, kernel
 from coref_opt.problem.arrays import Agreement, Constraints, Edges, Ints, Needs
 from coref_opt.solvers.graphs.graph import END, FORBIDDEN, Graph, contract
 from coref_opt.solvers.primitives import disagree, filled, flatten, group_by, identity, unite

@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coref_opt.compiled import in_place, inner
+from coref_opt.compiling.clock import is_past
+from coref_opt.compiling.kernels import in_place, inner
 from coref_opt.problem.arrays import Ints
-from coref_opt.solvers.clock import is_past
 from coref_opt.solvers.primitives import NONE, filled, find, group_by, identity, unite
 
 FORBIDDEN = -(2**60)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import heapq
 from typing import NamedTuple
 
-from coref_opt.compiled import in_place, inner, kernel
+from coref_opt.compiling.kernels import in_place, inner, kernel
 from coref_opt.problem.arrays import Ints
 from coref_opt.solvers.graphs.graph import (
     END,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from coref_opt.compiled import in_place, kernel
+from coref_opt.compiling.kernels import in_place, kernel
 from coref_opt.problem.arrays import Agreement, Constraints, Edges, Ints
 from coref_opt.solvers.graphs.from_problem import connected_within, largest_written_out
 from coref_opt.solvers.incremental.partition import Incidence, incidence

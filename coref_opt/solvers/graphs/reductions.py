@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from coref_opt.compiled import in_place, inner
+from coref_opt.compiling.kernels import in_place, inner
 from coref_opt.problem.arrays import Ints
 from coref_opt.solvers.graphs.graph import END, FORBIDDEN, Graph, added, contract
 from coref_opt.solvers.primitives import filled, identity, unite

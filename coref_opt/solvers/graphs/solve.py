@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-import time
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from coref_opt.compiling.clock import is_past
 from coref_opt.problem.arrays import Flags, Ints
 from coref_opt.problem.problem import Problem
 from coref_opt.solvers.graphs.branch_and_bound import Ingredients, Part, search
@@ -54,15 +54,15 @@ def solve_on_graph(
             return INFEASIBLE
         latest = _read_off(problem, merged_into.copy(), parts, is_complete)
         # To finish a relaxation that is known to be too loose would use up the time.
-        if parts and finish is not None and not len(latest.broken) and time.perf_counter() < deadline:
+        if parts and finish is not None and not len(latest.broken) and not is_past(deadline):
             found += [latest.outcome] if latest.is_consistent and not is_complete else []
             parts.sort(key=lambda part: len(part.graph.weights))
-            parts = [finish(part, merged_into, deadline) if time.perf_counter() < deadline else part for part in parts]
+            parts = [finish(part, merged_into, deadline) if not is_past(deadline) else part for part in parts]
             latest = _read_off(problem, merged_into, parts, is_complete)
         if any(part.ceiling == FORBIDDEN for part in parts):
             return INFEASIBLE
         bound, missing = max(bound, cost - gain - sum(part.ceiling for part in parts)), latest.broken
-        if not len(missing) or not proves or time.perf_counter() >= deadline:
+        if not len(missing) or not proves or is_past(deadline):
             break
     best = latest.outcome if latest.is_consistent else _repaired(problem, latest)
     if best.is_infeasible:
@@ -71,7 +71,7 @@ def solve_on_graph(
         best = min([best, *found], key=lambda one: math.inf if one.labels is None else problem.judge.cost(one.labels))
     if not proves:
         return best._replace(is_proved=None)
-    return best._replace(bound=bound, message=OUT_OF_TIME if time.perf_counter() >= deadline else OTHER_LIMIT)
+    return best._replace(bound=bound, message=OUT_OF_TIME if is_past(deadline) else OTHER_LIMIT)
 
 
 class _Solution(NamedTuple):

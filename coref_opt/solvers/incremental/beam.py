@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coref_opt.compiled import in_place, inner, kernel
+from coref_opt.compiling.clock import is_past
+from coref_opt.compiling.kernels import in_place, inner, kernel
 from coref_opt.problem.arrays import Constraints, Edges, Ints, Needs
 from coref_opt.problem.objectives import to_units
 from coref_opt.problem.problem import Problem
-from coref_opt.solvers.clock import is_past
 from coref_opt.solvers.incremental.ordering import ordered
 from coref_opt.solvers.incremental.partition import (
     Incidence,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from coref_opt.compiled import kernel
+from coref_opt.compiling.kernels import kernel
 from coref_opt.problem.arrays import Constraints, Edges, Flags, Ints
 from coref_opt.problem.problem import Problem
 from coref_opt.solvers.incremental.ordering import ordered

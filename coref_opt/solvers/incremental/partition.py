@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coref_opt.compiled import in_place, inner
-from coref_opt.errors import InputError
+from coref_opt.compiling.kernels import in_place, inner
+from coref_opt.plumbing.errors import InputError
 from coref_opt.problem.arrays import ANY, Agreement, Constraints, Edges, Ints, Needs
 from coref_opt.solvers.primitives import NONE, disagree, filled, group_by
 

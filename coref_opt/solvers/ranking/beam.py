@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import heapq
 
-from coref_opt.compiled import in_place, kernel
+from coref_opt.compiling.clock import is_past
+from coref_opt.compiling.kernels import in_place, kernel
 from coref_opt.problem.arrays import Constraints, Ints
-from coref_opt.solvers.clock import is_past
 from coref_opt.solvers.incremental.partition import (
     Partitions,
     check_width,

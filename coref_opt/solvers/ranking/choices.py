@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coref_opt.compiled import in_place, inner
+from coref_opt.compiling.kernels import in_place, inner
 from coref_opt.problem.arrays import Ints
 from coref_opt.problem.objectives import Ranking
 from coref_opt.solvers.incremental.partition import Partitions, root_of

@@ -12,9 +12,9 @@ from __future__ import annotations
 import heapq
 from typing import NamedTuple
 
-from coref_opt.compiled import in_place, inner, kernel
+from coref_opt.compiling.clock import is_past
+from coref_opt.compiling.kernels import in_place, inner, kernel
 from coref_opt.problem.arrays import Constraints, Ints
-from coref_opt.solvers.clock import is_past
 from coref_opt.solvers.cutting.rows import Rows, add_term, end_row
 from coref_opt.solvers.incremental.partition import (
     Partitions,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from coref_opt.compiled import in_place, kernel
+from coref_opt.compiling.kernels import in_place, kernel
 from coref_opt.problem.arrays import Ints
 from coref_opt.solvers.incremental.partition import join, make_equal, root_of
 from coref_opt.solvers.primitives import NONE, copied, filled, identity

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import heapq
-import time
 from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
+from coref_opt.compiling.clock import is_past
 from coref_opt.problem.arrays import Ints
 from coref_opt.solvers.cutting.rows import Rows, empty_rows
 from coref_opt.solvers.pieces import NO_PAIRS, Piece
@@ -81,4 +81,4 @@ class Search:
             self._best = Found(labels, cost)
 
     def _has_time(self) -> bool:
-        return time.perf_counter() < self._deadline
+        return not is_past(self._deadline)

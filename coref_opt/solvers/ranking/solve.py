@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable
 
 import numpy as np
 
+from coref_opt.compiling.clock import is_past
 from coref_opt.problem.arrays import Ints
 from coref_opt.problem.objectives import Ranking
 from coref_opt.solvers.incremental.greedy import antecedent_steps, follow, need_steps
@@ -48,7 +48,7 @@ def _by_component(piece: Piece, deadline: float, improve: Callable[[Piece, Found
     paying, bounds = np.flatnonzero(costs), np.zeros_like(costs)
     cutter = Cutter(piece, component) if len(paying) else None
     for label in paying[np.argsort(np.bincount(component)[paying], kind="stable")].tolist():
-        if cutter is None or time.perf_counter() >= deadline:
+        if cutter is None or is_past(deadline):
             break
         part = cutter.cut(label)
         start = Found(np.searchsorted(part.members, labels[part.members]), int(costs[label]))
@@ -61,7 +61,7 @@ def _by_component(piece: Piece, deadline: float, improve: Callable[[Piece, Found
     kept = None if (costs == BARRED).any() else labels
     if not proves:
         return Outcome(kept, message=UNMET_NEED if kept is None else None)
-    message = OUT_OF_TIME if time.perf_counter() >= deadline else OTHER_LIMIT
+    message = OUT_OF_TIME if is_past(deadline) else OTHER_LIMIT
     return Outcome(kept, int(bounds.sum()), message, is_proved=(costs == bounds)[component])
 
 
@@ -84,7 +84,7 @@ def _reorder(piece: Piece, best: Found, deadline: float) -> Found:
     """Let a mention that pays choose before all others, and keep that order if the clustering gets cheaper."""
     edges, needs, turn_of = piece.edges, piece.constraints.needs, np.arange(piece.mentions)
     untried = set(np.flatnonzero(Ranking().regrets(edges, best.labels)).tolist()) | {0}
-    while untried and time.perf_counter() < deadline:
+    while untried and not is_past(deadline):
         changed = turn_of.copy()
         changed[untried.pop()] = turn_of.min() - 1
         for needs_first in (False, True) if len(needs.mentions) else (False,):

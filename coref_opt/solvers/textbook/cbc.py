@@ -6,13 +6,14 @@ import math
 import re
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 from typing import Any
 
 import pulp
 
-from coref_opt.errors import InputError
+from coref_opt.compiling.clock import is_past, now, seconds_left
+from coref_opt.plumbing.errors import InputError
+from coref_opt.plumbing.textfile import AnyPath, write_whole
 from coref_opt.problem.objectives import UNITS
 from coref_opt.problem.problem import Problem
 from coref_opt.solvers.capabilities import EXACT
@@ -25,7 +26,6 @@ from coref_opt.solvers.textbook.model import (
     name_of,
     textbook_model,
 )
-from coref_opt.textfile import AnyPath, write_whole
 
 _BUILDING_SHARE = 0.3  # of the time limit. Saving the model takes longer than building it, and cannot be stopped.
 _GRACE_SECONDS = 0.3
@@ -35,20 +35,20 @@ _LOG_PRECISION = 1e-6  # The log rounds to about eight digits.
 
 def solve(model: Model, deadline: float) -> Answer:
     """Run CBC ourselves: PuLP would neither stop it at the deadline nor report its bound."""
-    step, start = math.gcd(*model.costs.values()) or 1, time.perf_counter()
+    step, start = math.gcd(*model.costs.values()) or 1, now()
     built = _program(model, step, start + _BUILDING_SHARE * (deadline - start))
     if built is None:
         return NOT_WRITTEN_OUT
     program, variables = built
     with tempfile.TemporaryDirectory(prefix="coref-opt-") as folder:
         program.writeMPS(str(Path(folder, "model.mps")))
-        log = _run_cbc(folder, deadline - time.perf_counter())
+        log = _run_cbc(folder, seconds_left(deadline))
         if log is None:
             return Answer()
         verdict, *lines = Path(folder, "solution").read_text().splitlines()
     if verdict.startswith(("Infeasible", "Integer infeasible")):
         # CBC says the same when its preprocessing is cut short.
-        return Answer(is_infeasible=time.perf_counter() < deadline - _GRACE_SECONDS)
+        return Answer(is_infeasible=not is_past(deadline - _GRACE_SECONDS))
     values = {name: float(value) for *_, name, value, _ in map(str.split, lines)}
     ones = [key for key, variable in variables.items() if values.get(variable.name, 0) > 0.5]
     if verdict.startswith("Optimal"):
@@ -87,7 +87,7 @@ def _program(model: Model, unit: int, deadline: float) -> tuple[Any, dict[Variab
     variables = {key: program.add_variable(name_of(key), cat=pulp.LpBinary) for key in model.costs}
     program.setObjective(pulp.LpAffineExpression((variables[pair], cost / unit) for pair, cost in model.costs.items()))
     for added, subtracted, limit in model.rows():
-        if time.perf_counter() > deadline:
+        if is_past(deadline):
             return None
         terms = [(variables[pair], 1) for pair in added] + [(variables[pair], -1) for pair in subtracted]
         program.addConstraint(pulp.LpConstraint(pulp.LpAffineExpression(terms), pulp.LpConstraintLE, rhs=limit))

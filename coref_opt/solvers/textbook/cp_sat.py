@@ -3,31 +3,31 @@
 from __future__ import annotations
 
 import math
-import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
 from ortools.sat.python import cp_model
 
+from coref_opt.compiling.clock import now, seconds_left
 from coref_opt.solvers.textbook.model import NOT_WRITTEN_OUT, Answer, Model, name_of
 
 _BUILDING_SHARE = 0.5  # of the time limit. CP-SAT cannot be stopped while it loads the model.
 
 
 def solve(model: Model, deadline: float) -> Answer:
-    step, start = math.gcd(*model.costs.values()) or 1, time.perf_counter()
+    step, start = math.gcd(*model.costs.values()) or 1, now()
     program = cp_model.CpModel()
     variables = {variable: program.new_bool_var(name_of(variable)) for variable in model.costs}
     program.minimize(
         cp_model.LinearExpr.weighted_sum(list(variables.values()), [c // step for c in model.costs.values()])
     )
     for added, subtracted, _ in model.rows():
-        if time.perf_counter() - start > _BUILDING_SHARE * (deadline - start):
+        if now() - start > _BUILDING_SHARE * (deadline - start):
             return NOT_WRITTEN_OUT
         # Each row rules out one thing only: all added variables at 1, with all subtracted ones at 0.
         program.add_bool_or([~variables[pair] for pair in added] + [variables[pair] for pair in subtracted])
     solver = cp_model.CpSolver()
-    solver.parameters.max_time_in_seconds = max(deadline - time.perf_counter(), 0.01)
+    solver.parameters.max_time_in_seconds = max(seconds_left(deadline), 0.01)
     solver.parameters.num_workers = 1
     solver.parameters.linearization_level = 2
     solver.parameters.absolute_gap_limit = 0

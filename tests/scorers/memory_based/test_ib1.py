@@ -76,7 +76,7 @@ def test_class_counts_equal_timbl_on_the_sample(k):
 
 @needs_timbl
 @pytest.mark.parametrize(("corpus", "mentions"), [("gum/dev", "true"), ("potsdam", "all"), ("litbank/conll", "true")])
-@pytest.mark.filterwarnings("ignore::coref_opt.errors.InputWarning")
+@pytest.mark.filterwarnings("ignore::coref_opt.plumbing.errors.InputWarning")
 def test_class_counts_equal_timbl_on_real_corpora(test_data, corpus, mentions):
     memory, queries = real_vectors(islice(co.read_corpus(test_data / "corpora" / corpus), 10), 2, mentions)
     for k in (1, 3):

@@ -19,9 +19,9 @@ from numba.core.compiler import Compiler, CompileResult
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
-from coref_opt.collector import collector_paused
-from coref_opt.kernels.source import ROLES, Role, rebuilt
-from coref_opt.kernels.store import MissingError, Store
+from coref_opt.compiling.source import ROLES, Role, rebuilt
+from coref_opt.compiling.store import MissingError, Store
+from coref_opt.plumbing.collector import collector_paused
 
 
 class MachineCode:

@@ -13,8 +13,8 @@ from typing import Any
 
 import msgspec
 
-from coref_opt.errors import InputError
-from coref_opt.textfile import MAX_LINE_CHARACTERS, AnyPath, first_line, read_lines
+from coref_opt.plumbing.errors import InputError
+from coref_opt.plumbing.textfile import MAX_LINE_CHARACTERS, AnyPath, first_line, read_lines
 
 _MAX_LINES_SEARCHED = 10_000
 _FILLED = re.compile(r"\S")

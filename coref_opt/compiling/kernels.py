@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 
-from coref_opt.errors import check_choice
-from coref_opt.kernels.source import Role, mark, rebuilt
-from coref_opt.kernels.store import MissingError, Store
+from coref_opt.compiling.source import Role, mark, rebuilt
+from coref_opt.compiling.store import MissingError, Store
+from coref_opt.plumbing.errors import check_choice
 
 if TYPE_CHECKING:
-    from coref_opt.kernels.machine_code import MachineCode
+    from coref_opt.compiling.machine_code import MachineCode
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Value = TypeVar("Value")
@@ -201,7 +201,7 @@ class Kernel:
 
     def _with_numba(self) -> MachineCode:
         if self.machine_code is None:
-            from coref_opt.kernels.machine_code import MachineCode
+            from coref_opt.compiling.machine_code import MachineCode
 
             self.machine_code = MachineCode(self._function, self._store)
         return self.machine_code

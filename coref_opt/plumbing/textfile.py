@@ -16,7 +16,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, TypeAlias, cast
 
-from coref_opt.errors import InputError, UnwritableError
+from coref_opt.plumbing.errors import InputError, UnwritableError
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 

@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from coref_opt.kernels.source import fingerprint
+from coref_opt.compiling.source import fingerprint
 
 _PACKAGE = Path(__file__).parents[1]
 

@@ -3,8 +3,9 @@ import math
 
 import pytest
 
-from coref_opt import InputError, jsonlines, read_corpus
+from coref_opt import InputError, read_corpus
 from coref_opt.inputs.kinds import Kind, find_inputs
+from coref_opt.plumbing import jsonlines
 
 OBJECTS = [{"a": "], {"}, {"b": [1]}]
 

@@ -6,7 +6,8 @@ import random
 
 import pytest
 
-from coref_opt import InputError, textfile
+from coref_opt import InputError
+from coref_opt.plumbing import textfile
 
 TEXT = "Grüße – eins\nzwei\n"
 

@@ -1,4 +1,4 @@
-from coref_opt.text_table import aligned
+from coref_opt.plumbing.text_table import aligned
 
 
 def test_labels_are_flush_left_and_figures_flush_right_by_their_width_on_screen():
