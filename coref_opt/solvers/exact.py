@@ -63,11 +63,11 @@ def _take_turns(part: Part, merged_into: Ints, deadline: float) -> Part:
     from coref_opt.solvers.dense.search import DenseSearch
 
     def is_open() -> bool:
-        return part.gain < part.ceiling and not is_past(deadline)
+        return part.gain < part.upper_bound and not is_past(deadline)
 
     dense = DenseSearch(part, merged_into, deadline) if fits_matrix(part.graph) else None
     is_dense = len(part.graph.weights) >= _LEAST_DENSITY * len(part.graph.names) ** 2
-    if not (dense and is_dense) and part.ceiling == part.graph.weights.clip(min=0).sum() // 2:
+    if not (dense and is_dense) and part.upper_bound == part.graph.weights.clip(min=0).sum() // 2:
         part = _search_again(part, merged_into, 0, deadline)  # The first turn was too short to bound it.
     cutter, effort = None, _FIRST_TURN
     while is_open():
@@ -91,8 +91,8 @@ def _search_again(part: Part, merged_into: Ints, effort: int, deadline: float) -
     gain = _total([settled, *(rest.gain for rest in unfinished)])
     if gain > part.gain:
         merged_into[names] = fresh[names]
-    ceiling = _total([settled, *(rest.ceiling for rest in unfinished)])
-    return Part(part.graph, max(gain, part.gain), min(ceiling, part.ceiling))
+    ceiling = _total([settled, *(rest.upper_bound for rest in unfinished)])
+    return Part(part.graph, max(gain, part.gain), min(ceiling, part.upper_bound))
 
 
 def _total(gains: list[int]) -> int:

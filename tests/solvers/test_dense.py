@@ -113,9 +113,9 @@ def test_branching_alone_finds_the_optimum_and_every_pause_has_a_valid_ceiling(m
         graph = Graph(np.arange(size), np.arange(size + 1) * (size - 1), neighbours, weights, *no_needs)
         part, merged_into = Part(graph, FORBIDDEN, 2**55), np.arange(size)
         searcher = search.DenseSearch(part, merged_into, math.inf)
-        while part.gain < part.ceiling:
+        while part.gain < part.upper_bound:
             part = searcher.prove(part, search._WORK_OF_A_ROUND)
-            assert matrix.gain_of(merged_into) == part.gain <= best <= part.ceiling, seed
+            assert matrix.gain_of(merged_into) == part.gain <= best <= part.upper_bound, seed
 
 
 def test_the_turns_equal_brute_force_under_every_constraint(monkeypatch):

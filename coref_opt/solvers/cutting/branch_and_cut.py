@@ -38,7 +38,9 @@ class BranchAndCut:
         self._relaxation = Relaxation(self._separator.weights)
         self._largest_piece = min(_LARGEST_PIECE, self._separator.size // 2)
         self._random = np.random.default_rng(0)
-        ceiling = self._ascend_by_pieces(part.ceiling) if self._separator.is_large else self._ascend(part.ceiling)
+        ceiling = (
+            self._ascend_by_pieces(part.upper_bound) if self._separator.is_large else self._ascend(part.upper_bound)
+        )
         self._root_limits = self._fix_by_reduced_weights()
         self._simplex = Simplex(self._relaxation)
         # Open nodes, as (−ceiling, −depth, fixed variables with their values): best bound first, then deepest.
@@ -114,7 +116,7 @@ class BranchAndCut:
         for part in parts:
             if len(part.graph.names) <= self._largest_piece and not is_past(self._deadline):
                 part = BranchAndCut(part, merged_into, self._deadline).run(work=_PIECE_WORK)
-            gain, ceiling = added(gain, part.gain), ceiling + part.ceiling
+            gain, ceiling = added(gain, part.gain), ceiling + part.upper_bound
         return Part(piece, gain, ceiling)
 
     def _fix_by_reduced_weights(self) -> Floats:

@@ -134,7 +134,7 @@ class Pieces:
         own = np.where(variables == NONE, 0, weights[variables])
         scale = _WHOLE_TOTAL / (np.abs(own).sum() + 1)
         rounded_up = np.where(variables == NONE, FORBIDDEN, np.ceil(own * scale).astype(np.int64))
-        return float(self._solve(piece._replace(weights=rounded_up), np.arange(len(nodes))).ceiling / scale)
+        return float(self._solve(piece._replace(weights=rounded_up), np.arange(len(nodes))).upper_bound / scale)
 
     def _induced(self, nodes: Ints, is_relaxed: bool) -> tuple[Graph, Ints]:
         """Return the graph on `nodes`, and the variable of each of its arcs.

@@ -55,7 +55,9 @@ class DenseSearch:
             self._offer(np.arange(len(part.graph.names)))
         self._annealing_pays, self._work_left = False, 0
         root = Relaxation(self._matrix, self._random)
-        self._open = [_Branch(root, np.arange(len(part.graph.names)), 0, part.ceiling // self._step, _ROOT_PATIENCE)]
+        self._open = [
+            _Branch(root, np.arange(len(part.graph.names)), 0, part.upper_bound // self._step, _ROOT_PATIENCE)
+        ]
 
     def anneal(self, part: Part, work: int) -> Part:
         """Look for a better solution than the part's, with about so many cells of the matrix seen."""
@@ -64,7 +66,7 @@ class DenseSearch:
         work *= _FAVOUR if self._annealing_pays else 1
         sweeps = max(min(work // size**2, _MOST_MOVES // size), 1)
         for _ in range(max(work // (sweeps * size**2), 1)):
-            if self._gain * self._step == part.ceiling or is_past(self._deadline):
+            if self._gain * self._step == part.upper_bound or is_past(self._deadline):
                 break
             self._offer(anneal(self._matrix, np.arange(size), sweeps, self._random, self._deadline, is_hot=True))
         self._annealing_pays = self._gain > before
@@ -87,7 +89,7 @@ class DenseSearch:
         if self._open and self._open[-1].estimates:
             self._tighten(self._open[-1])
         ceiling = max([self._gain, *(branch.ceiling for branch in self._open)])
-        return Part(self._graph, self._gain * self._step, min(part.ceiling, ceiling * self._step))
+        return Part(self._graph, self._gain * self._step, min(part.upper_bound, ceiling * self._step))
 
     def _improve(self, branch: _Branch) -> int:
         """Run a round of the relaxation, and now and then look for a solution near it. Return the work."""

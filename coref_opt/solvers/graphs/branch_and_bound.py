@@ -34,11 +34,11 @@ EVERYTHING = Ingredients()
 
 
 class Part(NamedTuple):
-    """A component whose search was cut short, with the best gain found and a ceiling on any gain."""
+    """A component whose search was cut short, with the best gain found and an upper bound on any gain."""
 
     graph: Graph
     gain: int
-    ceiling: int
+    upper_bound: int
 
 
 class _Frame(NamedTuple):

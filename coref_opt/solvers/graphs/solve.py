@@ -59,9 +59,9 @@ def solve_on_graph(
             parts.sort(key=lambda part: len(part.graph.weights))
             parts = [finish(part, merged_into, deadline) if not is_past(deadline) else part for part in parts]
             latest = _read_off(problem, merged_into, parts, is_complete)
-        if any(part.ceiling == FORBIDDEN for part in parts):
+        if any(part.upper_bound == FORBIDDEN for part in parts):
             return INFEASIBLE
-        bound, missing = max(bound, cost - gain - sum(part.ceiling for part in parts)), latest.broken
+        bound, missing = max(bound, cost - gain - sum(part.upper_bound for part in parts)), latest.broken
         if not len(missing) or not proves or is_past(deadline):
             break
     best = latest.outcome if latest.is_consistent else _repaired(problem, latest)
@@ -98,7 +98,7 @@ def _read_off(problem: Problem, merged_into: Ints, parts: list[Part], is_complet
     if not is_complete:
         pairs = [breach.mentions for breach in problem.judge.breaches(labels) if breach.attribute is not None]
         broken = np.array(pairs, np.int64).reshape(-1, 2)
-    in_doubt = [part.graph.names for part in parts if part.gain < part.ceiling]
+    in_doubt = [part.graph.names for part in parts if part.gain < part.upper_bound]
     is_consistent = not len(broken) and all(part.gain != FORBIDDEN for part in parts)
     if len(broken) >= len(labels):  # The judge may not have listed them all.
         in_doubt.append(labels)
