@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from coref_opt.corpus.document import Document as Document
     from coref_opt.corpus.files import read_corpus as read_corpus
     from coref_opt.corpus.files import write_corpus as write_corpus
-    from coref_opt.inputs.score_overlay import with_document as with_document
     from coref_opt.pipeline.building import build_problems as build_problems
     from coref_opt.pipeline.model import Model as Model
     from coref_opt.pipeline.model import train as train
@@ -33,6 +32,7 @@ if TYPE_CHECKING:
     from coref_opt.problem.matrices import from_matrix as from_matrix
     from coref_opt.problem.problem import Problem as Problem
     from coref_opt.problem.result import Result as Result
+    from coref_opt.score_tables.overlay import with_document as with_document
     from coref_opt.solvers.alternatives.k_best import k_best as k_best
     from coref_opt.solvers.alternatives.margins import margins as margins
     from coref_opt.solvers.registry import final_beam as final_beam
@@ -49,7 +49,7 @@ _HOME_OF = {
     "from_matrix": "problem.matrices",
     "from_antecedents": "problem.matrices",
     "combine": "problem.combination",
-    "with_document": "inputs.score_overlay",
+    "with_document": "score_tables.overlay",
     "from_networkx": "problem.graphs",
     "to_networkx": "problem.graphs",
     "solve": "solvers.registry",

@@ -106,7 +106,7 @@ def _is_problem_file(key: object) -> bool:
 
 def _against_problems(path: AnyPath, responses: Iterable[Response], rules: Rules) -> Iterator[dict[str, Scores]]:
     """Score as `compare` does."""
-    from coref_opt.inputs.answers import read_answers
+    from coref_opt.answers.answers import read_answers
     from coref_opt.problem.files import read_problems
 
     rules.check_without_heads()

@@ -10,10 +10,10 @@ from inspect import isroutine
 from types import CodeType, FunctionType, MethodType
 from typing import Any, TypeAlias
 
+from coref_opt.answers.answers import read_answers
 from coref_opt.comparison.settings import Settings
 from coref_opt.comparison.sources import Source
 from coref_opt.evaluation.responses import Response
-from coref_opt.inputs.answers import read_answers
 from coref_opt.metrics.scores import SINGLETONS
 from coref_opt.plumbing.errors import InputError, check_choice
 from coref_opt.solvers.registry import Decoder, check_time_limit, parse_solver

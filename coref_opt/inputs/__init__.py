@@ -1,1 +1,1 @@
-"""From the files that a user names to problems and answers."""
+"""Telling apart the files that a user names, and handing each to its reader."""

@@ -8,17 +8,17 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from coref_opt.corpus.digests import digest
 from coref_opt.corpus.files import read_corpus
-from coref_opt.inputs.digests import digest
 from coref_opt.inputs.kinds import Kind, find_inputs
-from coref_opt.inputs.score_rows import has_spans
-from coref_opt.inputs.score_tables import table_problems
 from coref_opt.pipeline.setup import FIXED_BY_TRAINING, FROM_TABLE, Setup, recorded
 from coref_opt.plumbing.errors import InputError, warn
 from coref_opt.plumbing.jsonlines import read_objects
 from coref_opt.plumbing.textfile import AnyPath
 from coref_opt.problem.files import first_default_objective, read_problems
 from coref_opt.problem.problem import Problem, check_pricing
+from coref_opt.score_tables.files import table_problems
+from coref_opt.score_tables.rows import has_spans
 from coref_opt.scorers.registry import SCORERS
 
 if TYPE_CHECKING:

@@ -11,12 +11,12 @@ from pathlib import Path
 from coref_opt.corpus.files import corpus_format
 from coref_opt.corpus.folders import files_below, is_named_like_a_corpus, warn_of_passed_over
 from coref_opt.corpus.json.layouts import USUAL
-from coref_opt.inputs.score_header import is_bare_edge_list, is_score_table, names_mentions
 from coref_opt.plumbing.errors import InputError, warn
 from coref_opt.plumbing.jsonlines import has_near_start, read_objects, starts_json
 from coref_opt.plumbing.textfile import AnyPath, first_line
 from coref_opt.problem.cplib import has_weights, is_cplib
 from coref_opt.problem.pace import is_pace
+from coref_opt.score_tables.header import is_bare_edge_list, is_score_table, names_mentions
 
 _EXPECTED = "a problem file, a CP-Lib file, a PACE graph, a corpus or a table of scores"
 _PROBLEM_FIELD = r'"(pairs|weights)"\s*:|"mentions"\s*:\s*\d'

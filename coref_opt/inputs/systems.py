@@ -8,21 +8,21 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from coref_opt.answers.answers import Answers, read_answers
+from coref_opt.answers.matching import match_document, match_listing
 from coref_opt.corpus.document import Document, is_named
 from coref_opt.evaluation.alignment import Aligner
 from coref_opt.evaluation.pairing import ById, name_documents
 from coref_opt.evaluation.responses import Listing, read_response
-from coref_opt.inputs.answer_spans import match_document, match_listing
-from coref_opt.inputs.answers import Answers, read_answers
 from coref_opt.inputs.kinds import Kind, scored_files
-from coref_opt.inputs.score_problem import is_ranked, problem_of
-from coref_opt.inputs.score_tables import read_all
 from coref_opt.plumbing.errors import InputError, naming_document, warn
 from coref_opt.plumbing.textfile import stem
 from coref_opt.problem.chances import check_size
 from coref_opt.problem.combination import combine, shares_of
 from coref_opt.problem.files import read_problems
 from coref_opt.problem.problem import Problem
+from coref_opt.score_tables.conversion import is_ranked, problem_of
+from coref_opt.score_tables.files import read_all
 
 
 class _Scores(ById[Problem]):

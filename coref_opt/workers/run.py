@@ -10,12 +10,12 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from coref_opt.answers.answers import Answer
 from coref_opt.comparison.disk_mapping import DiskMapping
 from coref_opt.comparison.plan import Plan
 from coref_opt.comparison.rows import Row, cheapest, with_gaps
 from coref_opt.comparison.settings import Settings, installed_versions
 from coref_opt.comparison.sources import Source
-from coref_opt.inputs.answers import Answer
 from coref_opt.plumbing.errors import warn
 from coref_opt.problem.problem import Problem
 from coref_opt.solvers.alternatives.margins import Margins

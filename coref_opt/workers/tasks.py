@@ -9,9 +9,9 @@ from typing import Any, NoReturn, Protocol, TypeVar
 
 from msgspec.structs import replace
 
+from coref_opt.answers.answers import Answer
 from coref_opt.comparison.disk_mapping import unpack
 from coref_opt.comparison.rows import Row
-from coref_opt.inputs.answers import Answer
 from coref_opt.metrics.scores import score_clusters
 from coref_opt.problem.problem import Problem
 from coref_opt.problem.result import Result, Status, judge

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from coref_opt.inputs.score_cells import FOR_IDS, Name
-from coref_opt.inputs.score_rows import Table
 from coref_opt.linguistics.discourse import text_order
 from coref_opt.plumbing.errors import InputError, naming_document, warn
 from coref_opt.problem.problem import Problem
+from coref_opt.score_tables.cells import FOR_IDS, Name
+from coref_opt.score_tables.rows import Table
 
 _FIELDS = {"probability": "pairs", "logit": "logits", "match weight": "logits", "weight": "weights"}
 _ROUNDING = 0.05  # how far above 1 a printed softmax may add up

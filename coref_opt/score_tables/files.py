@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from coref_opt.corpus.document import Document
 from coref_opt.evaluation.pairing import ById
-from coref_opt.inputs.score_cells import Name
-from coref_opt.inputs.score_problem import is_ranked, problem_of
-from coref_opt.inputs.score_rows import Table, read_tables
 from coref_opt.pipeline.setup import Setup
 from coref_opt.plumbing.errors import InputError, warn
 from coref_opt.plumbing.textfile import AnyPath
 from coref_opt.problem.problem import Problem
+from coref_opt.score_tables.cells import Name
+from coref_opt.score_tables.conversion import is_ranked, problem_of
+from coref_opt.score_tables.rows import Table, read_tables
 
 
 def table_problems(
@@ -34,7 +34,7 @@ def table_problems(
     _doubt_shards(tables.values())
     if documents is None:
         return (problem_of(table, one_per_source) for table in tables.values())
-    from coref_opt.inputs.score_overlay import over_corpus
+    from coref_opt.score_tables.overlay import over_corpus
 
     return over_corpus(tables, documents, setup or Setup(), one_per_source)
 

@@ -8,8 +8,6 @@ import numpy as np
 
 from coref_opt.corpus.document import Document, Mention, Spans, is_named
 from coref_opt.evaluation.pairing import ById, name_documents
-from coref_opt.inputs.score_problem import problem_of
-from coref_opt.inputs.score_rows import Table
 from coref_opt.linguistics.constraints import restrictions
 from coref_opt.linguistics.discourse import describe
 from coref_opt.pipeline.assembly import unscored_problem
@@ -21,6 +19,8 @@ from coref_opt.plumbing.textfile import AnyPath
 from coref_opt.problem.arrays import Ints
 from coref_opt.problem.miscounting import miscounting
 from coref_opt.problem.problem import Problem
+from coref_opt.score_tables.conversion import problem_of
+from coref_opt.score_tables.rows import Table
 from coref_opt.scorers.protocols import ScoredPairs
 
 

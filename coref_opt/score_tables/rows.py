@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 from unicodedata import normalize
 
 from coref_opt.corpus.document import Spans
-from coref_opt.inputs.score_cells import Name, Rows, ScoreColumn, is_numeric, number_or_span, own_id, token_span
-from coref_opt.inputs.score_header import Layout, read_layout
 from coref_opt.plumbing.errors import InputError, warn
 from coref_opt.plumbing.textfile import AnyPath, stem
 from coref_opt.problem.matrices import MASKED_LOGIT
+from coref_opt.score_tables.cells import Name, Rows, ScoreColumn, is_numeric, number_or_span, own_id, token_span
+from coref_opt.score_tables.header import Layout, read_layout
 
 _NO_ANTECEDENT = re.compile(r"(?i)|-1([.,]0+)?|-|<?(dummy|none|null|new|nan?|eps|epsilon|ε)>?|-1 ?[-,:] ?-1")
 

@@ -9,13 +9,13 @@ from itertools import chain, count
 from os import PathLike
 from typing import NamedTuple
 
+from coref_opt.answers.matching import Numbered, match_document, match_listing, unmatched_in
+from coref_opt.corpus.digests import digest
 from coref_opt.corpus.document import Document, Spans, is_named
 from coref_opt.evaluation.alignment import Aligner
 from coref_opt.evaluation.annotation import Annotation
 from coref_opt.evaluation.pairing import ById, ByText, name_documents
 from coref_opt.evaluation.responses import Listing, Response, read_response
-from coref_opt.inputs.answer_spans import Numbered, match_document, match_listing, unmatched_in
-from coref_opt.inputs.digests import digest
 from coref_opt.plumbing.errors import InputError, naming_document, warn
 from coref_opt.plumbing.textfile import AnyPath, stem
 from coref_opt.problem.miscounting import miscounting

@@ -11,10 +11,10 @@ from itertools import chain, islice, pairwise
 from typing import TypeAlias
 
 from coref_opt.corpus.document import Spans
-from coref_opt.inputs.score_header import Layout
 from coref_opt.plumbing.errors import InputError, warn
 from coref_opt.plumbing.textfile import AnyPath, read_lines
 from coref_opt.problem.validation import MAX_MENTIONS
+from coref_opt.score_tables.header import Layout
 
 Name: TypeAlias = int | Spans | str
 """How a table names a mention: by number, by its tokens or by an id."""

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 import coref_opt as co
 from coref_opt.inputs.sample import sample_folder
-from coref_opt.inputs.score_header import is_score_table
-from coref_opt.inputs.score_tables import table_problems
+from coref_opt.score_tables.files import table_problems
+from coref_opt.score_tables.header import is_score_table
 from tests.evaluation.texts import write
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore:.*has no syntax")

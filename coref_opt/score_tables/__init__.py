@@ -1,0 +1,1 @@
+"""Tables of pair scores that users bring, read into problems."""
