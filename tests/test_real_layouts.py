@@ -41,6 +41,15 @@ def test_documents(folder, case):
         assert [document.id for document in documents] == list(case["documents"])
 
 
+@cases_with("or_warns")
+def test_garbled_words_get_one_warning(folder, case):
+    with pytest.warns(co.InputWarning, match="save it as UTF-8") as caught:
+        [document] = co.read_corpus(folder / case["input"])
+    assert len(caught) == 1
+    assert repr(document.tokens[0].form) in str(caught[0].message)
+    assert [token.form.encode("cp1252").decode("cp1250") for token in document.tokens] == case["words"]
+
+
 @cases_with("key")
 def test_scores(folder, case):
     assert co.score(folder / case["key"], folder / case["input"]).conll == pytest.approx(case["conll_f1"])

@@ -15,7 +15,7 @@ from coref_opt.evaluation.responses import Response, plain_clusters
 from coref_opt.evaluation.scoring import Key, Rules
 from coref_opt.metrics.scores import SINGLETONS, Scores, score_clusters
 from coref_opt.plumbing.errors import InputError, check_choice, warn
-from coref_opt.plumbing.jsonlines import read_objects, starts_json
+from coref_opt.plumbing.jsonlines import first_object, starts_json
 from coref_opt.plumbing.textfile import AnyPath, first_line
 
 Scorable: TypeAlias = Response | Iterable[Iterable[Any]]
@@ -101,7 +101,7 @@ def _doubt_nesting(mentions: list[tuple[Any, ...]]) -> None:
 def _is_problem_file(key: object) -> bool:
     if not isinstance(key, str | PathLike) or not Path(key).is_file() or not starts_json(first_line(key)[1]):
         return False
-    return isinstance(next(read_objects(key), (0, {}))[1].get("mentions"), int)
+    return isinstance(first_object(key).get("mentions"), int)
 
 
 def _against_problems(path: AnyPath, responses: Iterable[Response], rules: Rules) -> Iterator[dict[str, Scores]]:

@@ -10,7 +10,7 @@ from coref_opt.corpus.conll2012.brackets import is_coreference
 from coref_opt.corpus.conll2012.headers import BEGIN
 from coref_opt.corpus.json.layouts import E2E, LAYOUTS, find_layout
 from coref_opt.plumbing.errors import InputError
-from coref_opt.plumbing.jsonlines import has_near_start, read_objects, starts_json
+from coref_opt.plumbing.jsonlines import first_object, has_near_start, starts_json
 from coref_opt.plumbing.textfile import AnyPath, filled_lines
 
 _MAX_LINES_SEARCHED = 10_000
@@ -20,7 +20,7 @@ _CONLLU_ROW = re.compile(r"(1|1-[0-9]+|0\.1)(\t[^\t]+){5}\t([0-9]+|_)(\t[^\t]+){
 
 def detect_format(path: AnyPath) -> str | None:
     """Return the name of the file's format, or None. A file that is not text raises `InputError`."""
-    _, start = next(filled_lines(path), (0, ""))
+    _, start = next(filled_lines(path, quiet=True), (0, ""))
     if booknlp.is_entities_header(start):
         return booknlp.FORMAT
     found = _common_format(path)
@@ -29,7 +29,7 @@ def detect_format(path: AnyPath) -> str | None:
 
 def _common_format(path: AnyPath) -> str | None:
     has_conllu_comment = False
-    for _, line in islice(filled_lines(path), _MAX_LINES_SEARCHED):
+    for _, line in islice(filled_lines(path, quiet=True), _MAX_LINES_SEARCHED):
         if BEGIN.match(line):
             return "conll"
         if line.startswith("#"):
@@ -51,7 +51,7 @@ def _is_conllu_row(row: str) -> bool:
 
 def _has_coreference_column(path: AnyPath) -> bool:
     """Recognise CoNLL-2012 without `#begin document`: numbered tokens with coreference, as far as the first mention."""
-    for _, line in islice(filled_lines(path), _MAX_LINES_SEARCHED):
+    for _, line in islice(filled_lines(path, quiet=True), _MAX_LINES_SEARCHED):
         if line.startswith("#"):
             continue
         cells = line.split()
@@ -64,7 +64,7 @@ def _has_coreference_column(path: AnyPath) -> bool:
 
 def _holds_documents(path: AnyPath) -> bool:
     try:
-        _, fields = next(read_objects(path), (0, {}))
+        fields = first_object(path)
     except InputError:
         # The reader will say what is wrong with it.
         texts = "|".join({layout.text for layout in LAYOUTS.values()})

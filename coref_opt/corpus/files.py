@@ -20,7 +20,8 @@ from coref_opt.corpus.json.reader import read_json
 from coref_opt.corpus.json.writer import e2e_lines, note_fields_not_read
 from coref_opt.corpus.losses import Losses
 from coref_opt.plumbing.errors import InputError, check_choice
-from coref_opt.plumbing.textfile import AnyPath, first_line, write_whole
+from coref_opt.plumbing.textfile import AnyPath, first_line
+from coref_opt.plumbing.writing import write_whole
 
 _TITLES = {"conllu": "CoNLL-U", "conll": "CoNLL-2012", "jsonlines": "jsonlines"}
 _WRITERS = {"conllu": conllu_lines, "conll": conll2012_lines, "jsonlines": e2e_lines}

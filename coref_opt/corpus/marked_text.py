@@ -23,7 +23,7 @@ _MEANT_AS_MARKS = re.compile(r"\[[a-z]*[0-9]|[0-9]\]|^e[0-9]+$")
 
 
 def is_marked_text(path: AnyPath) -> bool:
-    return any(_SIGN_OF_MARK.search(line) for _, line in islice(filled_lines(path), _MAX_LINES_SEARCHED))
+    return any(_SIGN_OF_MARK.search(line) for _, line in islice(filled_lines(path, quiet=True), _MAX_LINES_SEARCHED))
 
 
 def read_marked_text(path: AnyPath) -> Iterator[Document]:

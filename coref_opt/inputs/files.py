@@ -129,7 +129,7 @@ class InputFiles:
 
 def _line_of_problem(file: Path, index: int) -> int | None:
     try:
-        line, _ = next(islice(read_objects(file), index, None))
+        line, _ = next(islice(read_objects(file, quiet=True), index, None))
     except InputError:  # a CP-Lib instance or a PACE graph, whose id is the name of its file
         return None
     return line

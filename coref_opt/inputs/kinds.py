@@ -12,7 +12,7 @@ from coref_opt.corpus.files import corpus_format
 from coref_opt.corpus.folders import files_below, is_named_like_a_corpus, warn_of_passed_over
 from coref_opt.corpus.json.layouts import USUAL
 from coref_opt.plumbing.errors import InputError, warn
-from coref_opt.plumbing.jsonlines import has_near_start, read_objects, starts_json
+from coref_opt.plumbing.jsonlines import first_object, has_near_start, starts_json
 from coref_opt.plumbing.textfile import AnyPath, first_line
 from coref_opt.problem.cplib import has_weights, is_cplib
 from coref_opt.problem.pace import is_pace
@@ -57,7 +57,7 @@ def _kind_in_system(file: Path, is_named: bool) -> Kind | None:
     kind = _evident_kind(file)
     if not starts_json(first_line(file)[1]):
         return kind or (Kind.SCORES if is_score_table(file) else Kind.CORPUS)
-    is_problem = kind is Kind.PROBLEMS and not set(USUAL) & next(read_objects(file))[1].keys()
+    is_problem = kind is Kind.PROBLEMS and not set(USUAL) & first_object(file).keys()
     return kind if is_problem else Kind.CORPUS
 
 
@@ -113,7 +113,7 @@ def _starts_with_problem(file: Path) -> bool:
     if not starts_json(first_line(file)[1]):
         return False
     try:
-        _, fields = next(read_objects(file), (0, {}))
+        fields = first_object(file)
     except InputError:
         return has_near_start(file, _PROBLEM_FIELD)
     lists = {name for name, value in fields.items() if isinstance(value, list)}

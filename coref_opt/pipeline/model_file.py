@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import hashlib
 import json
-import os
 from pathlib import Path
 from typing import Any
 
 from coref_opt.pipeline.learners import Learners
 from coref_opt.pipeline.setup import LATER_FLAGS, Setup, recorded
-from coref_opt.plumbing.errors import InputError, UnwritableError
-from coref_opt.plumbing.textfile import AnyPath, read_lines, write_whole
+from coref_opt.plumbing.errors import InputError
+from coref_opt.plumbing.textfile import AnyPath, read_lines
+from coref_opt.plumbing.writing import check_writable, write_whole
 from coref_opt.scorers.classes import Classes
 from coref_opt.scorers.registry import SCORERS
 
@@ -54,19 +54,15 @@ def read_model(path: AnyPath) -> Learners:
 
 def check_destination(path: Path) -> None:
     """Refuse now, and not after minutes of training, a place where a model must not or cannot go."""
-    if path.is_dir():
-        raise UnwritableError("cannot be written: it is a folder", path)
+    check_writable(path)
     if path.is_file() and path.stat().st_size and not _is_model(path):
         raise InputError("this file is not a model, so it is not replaced: write elsewhere", path)
-    folder = next(parent for parent in path.absolute().parents if parent.exists())
-    if not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise UnwritableError(f"cannot be written: {folder} is not a folder open to writing", path)
 
 
 def _is_model(path: AnyPath) -> bool:
     """Tell whether the file begins as a model does, be the rest damaged or not."""
     opening = ""
-    for _, line in read_lines(path):
+    for _, line in read_lines(path, quiet=True):
         opening += line[:_OPENING]
         if len(opening) >= _OPENING:
             break

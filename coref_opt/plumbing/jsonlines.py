@@ -9,12 +9,14 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any
+from typing import Any, TypeAlias
 
 import msgspec
 
 from coref_opt.plumbing.errors import InputError
 from coref_opt.plumbing.textfile import MAX_LINE_CHARACTERS, AnyPath, first_line, read_lines
+
+_Lines: TypeAlias = Iterator[tuple[int, str]]
 
 _MAX_LINES_SEARCHED = 10_000
 _FILLED = re.compile(r"\S")
@@ -27,20 +29,27 @@ def starts_json(line: str) -> bool:
 
 def has_near_start(path: AnyPath, pattern: str) -> bool:
     """Search the first lines for a regular expression, to tell what JSON that does not parse was meant as."""
-    return any(re.search(pattern, line) for _, line in islice(read_lines(path), _MAX_LINES_SEARCHED))
+    return any(re.search(pattern, line) for _, line in islice(read_lines(path, quiet=True), _MAX_LINES_SEARCHED))
 
 
-def read_objects(path: AnyPath) -> Iterator[tuple[int, dict[str, Any]]]:
+def read_objects(path: AnyPath, *, quiet: bool = False) -> Iterator[tuple[int, dict[str, Any]]]:
     """Yield each object of JSON Lines, or of one JSON list, with the number of its first line."""
     _, start = first_line(path)
-    return _read_list(path) if start.startswith("[") else _read_one_by_one(path)
+    read = _read_list if start.startswith("[") else _read_one_by_one
+    return read(read_lines(path, quiet=quiet), path)
 
 
-def _read_one_by_one(path: AnyPath) -> Iterator[tuple[int, dict[str, Any]]]:
+def first_object(path: AnyPath) -> dict[str, Any]:
+    """Return the fields of the first object, quietly, to tell what kind of file this is. An empty list has none."""
+    _, fields = next(read_objects(path, quiet=True), (0, {}))
+    return fields
+
+
+def _read_one_by_one(lines: _Lines, path: AnyPath) -> Iterator[tuple[int, dict[str, Any]]]:
     """An object may run over several lines, as long as only its own `{` stands in the first column."""
     pending: list[str] = []
     first = size = 0
-    for number, line in read_lines(path):
+    for number, line in lines:
         if pending and line.startswith("{"):
             yield from _parse_all("\n".join(pending), path, first)
             pending = []
@@ -59,9 +68,9 @@ def _read_one_by_one(path: AnyPath) -> Iterator[tuple[int, dict[str, Any]]]:
         yield from _parse_all("\n".join(pending), path, first)
 
 
-def _read_list(path: AnyPath) -> Iterator[tuple[int, dict[str, Any]]]:
+def _read_list(lines: _Lines, path: AnyPath) -> Iterator[tuple[int, dict[str, Any]]]:
     """Read what `json.dump` makes of a list of objects."""
-    text = _whole_text(path)
+    text = _whole_text(lines, path)
     # msgspec only finds the items. What it refuses of Python's JSON is masked by text of the same length.
     plain = text.replace(b"NaN", b"0.0").replace(b"Infinity", b"0.000000").replace(rb"\ud", rb"\u0")
     try:
@@ -77,9 +86,9 @@ def _read_list(path: AnyPath) -> Iterator[tuple[int, dict[str, Any]]]:
         yield from _parse_all(text[start:stop].decode(), path, line)
 
 
-def _whole_text(path: AnyPath) -> bytes:
+def _whole_text(lines: _Lines, path: AnyPath) -> bytes:
     text, size = io.BytesIO(), 0
-    for number, line in read_lines(path):
+    for number, line in lines:
         text.write(f"{line}\n".encode())
         if (size := size + len(line) + 1) > MAX_LINE_CHARACTERS:
             cause = f"the list is longer than {MAX_LINE_CHARACTERS:,} characters: write one object a line"

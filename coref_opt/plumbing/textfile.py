@@ -1,22 +1,19 @@
-"""Reading text files however they were saved, and writing them whole or not at all."""
+"""Reading text files however they were saved."""
 
 from __future__ import annotations
 
-import codecs
-import errno
 import gzip
 import io
-import math
+import json
 import os
 import re
-import uuid
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, TypeAlias, cast
+from typing import IO, TypeAlias
 
-from coref_opt.plumbing.errors import InputError, UnwritableError
+from coref_opt.plumbing.errors import InputError, warn
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 
@@ -27,10 +24,11 @@ _UNPACKED_AT_ANY_RATE = 2**25
 _BYTES_A_LINE_COSTS = 16
 _GZIP_MAGIC = b"\x1f\x8b"
 _OTHER_PACKING = re.compile(rb"PK\x03\x04|BZh[1-9]1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|PAR1\x15")
-# Only UTF-16 and UTF-32 hold NUL bytes. Ending on one, a sample of either cuts no character in two.
-_WIDE_SAMPLE = re.compile(rb"(?s)(....){0,63}..(\0.|.\0)")
-_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"]
-_BYTEWISE = "latin_1"
+# How Python's error handler "surrogateescape" hands on a byte that is no part of a UTF-8 character.
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+_WORD = re.compile(r'[^ \t\n,;|"]{1,40}')  # or a piece of one that is too long to show
+_BOM = "\ufeff"
+_MIXED = "the file mixes UTF-8 with another encoding, or has a rare one; save it as UTF-8"
 
 
 def stem(path: AnyPath) -> str:
@@ -38,13 +36,14 @@ def stem(path: AnyPath) -> str:
     return Path(Path(path).name.removesuffix(".gz")).stem
 
 
-def read_lines(path: AnyPath) -> Iterator[tuple[int, str]]:
+def read_lines(path: AnyPath, *, quiet: bool = False) -> Iterator[tuple[int, str]]:
     """Yield each line's number and its text without the line ending, one line in memory at a time.
 
-    Gzip, UTF-8, UTF-16, UTF-32 and Windows-1252 (with Latin-1) are told from the content. The first line that is
-    not ASCII decides between UTF-8 and Windows-1252, and the others are held to that.
+    The file may be gzipped. If it is not Unicode, it is read as Windows-1252, with one warning: no program can tell
+    that code page from the others. Be `quiet` to find out what kind of file it is, and leave the warning to its reader.
     """
-    number, encoding = 0, ""
+    number = 0
+    was_unicode: bool | None = None  # of the lines so far; unknown while they are all ASCII
     try:
         with _open_text(path) as text:
             while line := text.readline(MAX_LINE_CHARACTERS):
@@ -52,12 +51,18 @@ def read_lines(path: AnyPath) -> Iterator[tuple[int, str]]:
                 if len(line) == MAX_LINE_CHARACTERS:
                     raise InputError(f"the line is longer than {MAX_LINE_CHARACTERS:,} characters", path, number)
                 if "\0" in line:
-                    raise InputError("not a text file: it holds a NUL byte", path, number)
+                    cause = "not a text file: it holds a NUL byte; if it is text all the same, save it as UTF-8"
+                    raise InputError(cause, path, number)
                 if not line.isascii():
-                    if text.encoding == _BYTEWISE:
-                        encoding = encoding or _encoding_of(line.encode(_BYTEWISE), ["utf_8", "cp1252"])
-                        line = _decode(line.encode(_BYTEWISE), encoding, path, number)
-                    line = line.removeprefix("\ufeff")  # Files joined with `cat` have a BOM on later lines too.
+                    is_unicode = _STRAY_BYTE.search(line) is None
+                    if was_unicode is not None and is_unicode != was_unicode:
+                        raise InputError(_MIXED, path, number)
+                    if not is_unicode:
+                        line = _as_windows_1252(line, path, number)
+                        if was_unicode is None and not quiet:
+                            _warn_of_code_page(line, path, number)
+                    was_unicode = is_unicode
+                    line = line.removeprefix(_BOM)  # Files joined with `cat` have one on later lines too.
                 yield number, line.removesuffix("\n")
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"the gzip data is damaged or cut short ({error})", path, number + 1) from None
@@ -70,47 +75,17 @@ def read_lines(path: AnyPath) -> Iterator[tuple[int, str]]:
         raise InputError(f"cannot be read: {error.strerror or error}", path) from None
 
 
-def filled_lines(path: AnyPath) -> Iterator[tuple[int, str]]:
+def filled_lines(path: AnyPath, *, quiet: bool = False) -> Iterator[tuple[int, str]]:
     """Yield the lines that are not blank, stripped and with their numbers."""
-    return ((number, text) for number, line in read_lines(path) if (text := line.strip()))
+    return ((number, text) for number, line in read_lines(path, quiet=quiet) if (text := line.strip()))
 
 
 def first_line(path: AnyPath) -> tuple[int, str]:
-    """Return the first of the `filled_lines`, and refuse a file without one."""
-    for entry in filled_lines(path):
-        return entry
-    raise InputError("the file is empty", path)
-
-
-@contextmanager
-def refusing_unwritable(path: AnyPath) -> Iterator[None]:
-    """Report a place that cannot be written to by its name. A full disk is no fault of the place."""
-    try:
-        yield
-    except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            raise
-        raise UnwritableError(f"cannot be written: {error.strerror}", path) from None
-
-
-@contextmanager
-def write_whole(path: AnyPath) -> Iterator[IO[str]]:
-    """Open `path` for UTF-8 text, gzipped if it ends in `.gz`. An earlier file stays until all is written."""
-    target = Path(path)
-    if target.is_dir():
-        raise UnwritableError("cannot be written: it is a folder", path)
-    partial = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.partial")
-    with ExitStack() as cleanup:
-        with refusing_unwritable(path):
-            target.parent.mkdir(parents=True, exist_ok=True)
-            raw: IO[bytes] = cleanup.enter_context(partial.open("wb"))
-        cleanup.callback(partial.unlink, missing_ok=True)
-        with raw:
-            # Without name and time in the header, equal content gives equal bytes.
-            sink = cast(IO[bytes], gzip.GzipFile("", "wb", 6, raw, mtime=0)) if target.suffix == ".gz" else raw
-            with io.TextIOWrapper(sink, encoding="utf-8", newline="") as text:
-                yield text
-        partial.replace(target)
+    """Return the first of the `filled_lines`, quietly, and refuse a file without one."""
+    first = next(filled_lines(path, quiet=True), None)
+    if first is None:
+        raise InputError("the file is empty", path)
+    return first
 
 
 class _OverpackedError(Exception):
@@ -136,29 +111,31 @@ class _Unpacker(gzip.GzipFile):
 
 @contextmanager
 def _open_text(path: AnyPath) -> Iterator[io.TextIOWrapper]:
-    """Open UTF-16 and UTF-32 as such, and all else with one character for each byte."""
+    """Open the file as Unicode. In UTF-8, stray bytes are kept for `read_lines` to judge."""
     with Path(path).open("rb") as raw:
         if _OTHER_PACKING.match(raw.peek(8)):
-            raise InputError(
-                "not a text file, but a workbook or a zip, bzip2, xz, zstd or Parquet file: save it as text", path
-            )
+            cause = "not a text file, but a workbook or a zip, bzip2, xz, zstd or Parquet file: save it as text"
+            raise InputError(cause, path)
         source = _Unpacker(raw) if raw.peek(2).startswith(_GZIP_MAGIC) else raw
-        wide = _WIDE_SAMPLE.match(source.peek(256))
-        with io.TextIOWrapper(source, _encoding_of(wide[0], [*_WIDE, _BYTEWISE]) if wide else _BYTEWISE) as text:
+        # This goes by the byte order mark, or else by the NUL bytes of the first character. It needs no JSON.
+        encoding = json.detect_encoding(source.peek(4))
+        errors = "surrogateescape" if encoding.startswith("utf-8") else "strict"
+        # The mark of UTF-8 stays in the first line, which thereby counts as Unicode.
+        with io.TextIOWrapper(source, encoding.removesuffix("-sig"), errors) as text:
             yield text
 
 
-def _encoding_of(sample: bytes, candidates: list[str]) -> str:
-    from charset_normalizer import from_bytes
-
-    matches = from_bytes(sample, cp_isolation=candidates, threshold=math.inf, preemptive_behaviour=False)
-    # They come best first, but on a short line the library can rank "Ã—" above "×": valid UTF-8 is no accident.
-    return min((match.encoding for match in matches), key=lambda name: name != "utf_8", default="utf_8")
-
-
-def _decode(line: bytes, encoding: str, path: AnyPath, number: int) -> str:
-    # Windows-1252 takes nearly any bytes, and would garble a line of UTF-8 without an error.
-    if encoding == "utf_8" or not (line.startswith(codecs.BOM_UTF8) or line.decode(errors="ignore").encode() == line):
+def _as_windows_1252(line: str, path: AnyPath, number: int) -> str:
+    """Decode anew a line that has stray bytes. It is refused if it is marked as UTF-8, or has an unassigned byte."""
+    if not line.startswith(_BOM):
         with suppress(UnicodeDecodeError):
-            return line.decode(encoding)
-    raise InputError("the file mixes UTF-8 with another encoding, or has a rare one; save it as UTF-8", path, number)
+            return line.encode(errors="surrogateescape").decode("cp1252")
+    raise InputError(_MIXED, path, number)
+
+
+def _warn_of_code_page(line: str, path: AnyPath, number: int) -> None:
+    """Show the first word that depends on the code page, so that the user sees whether it was read right."""
+    words = (found[0] for found in _WORD.finditer(line))
+    word = next(word for word in words if not word.isascii())
+    cause = f"the file is not Unicode, and is read as Windows-1252, which gives {word!r}"
+    warn(f"{cause}; to be sure of its words, save it as UTF-8", path, number)

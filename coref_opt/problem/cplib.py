@@ -20,12 +20,12 @@ def is_cplib(path: AnyPath) -> bool:
     words = first_line(path)[1].split()
     if not words[0].isdecimal() or not all(math.isfinite(_number(word)) for word in words):
         return False
-    return [len(line.split()) for _, line in islice(filled_lines(path), 2)] != [4, 4]
+    return [len(line.split()) for _, line in islice(filled_lines(path, quiet=True), 2)] != [4, 4]
 
 
 def has_weights(path: AnyPath) -> bool:
     """Tell an instance from a file that only starts with a number, such as a version or a year."""
-    words = [word for _, line in islice(filled_lines(path), 2) for word in line.split(None, 2)]
+    words = [word for _, line in islice(filled_lines(path, quiet=True), 2) for word in line.split(None, 2)]
     return _number(words[0]) > 1 and len(words) > 1 and math.isfinite(_number(words[1]))
 
 

@@ -8,7 +8,8 @@ from typing import Any
 
 from coref_opt.plumbing.errors import InputError
 from coref_opt.plumbing.jsonlines import read_objects
-from coref_opt.plumbing.textfile import AnyPath, stem, write_whole
+from coref_opt.plumbing.textfile import AnyPath, stem
+from coref_opt.plumbing.writing import write_whole
 from coref_opt.problem.cplib import is_cplib, read_cplib
 from coref_opt.problem.pace import is_pace, read_pace
 from coref_opt.problem.problem import KEYWORDS, VERSIONS, Problem, check_pricing
@@ -48,7 +49,7 @@ def problem_line(problem: Problem) -> str:
 
 def first_default_objective(path: AnyPath) -> str | None:
     """Return the objective that suits the file's first problem, passing over weights, without making the problem."""
-    objects = () if is_cplib(path) or is_pace(path) else read_objects(path)
+    objects = () if is_cplib(path) or is_pace(path) else read_objects(path, quiet=True)
     priced = (fields for _, fields in objects if fields.get("weights") is None)
     return next((str(fields.get("default_objective") or "positive") for fields in priced), None)
 

@@ -42,7 +42,8 @@ def read_pace(path: AnyPath) -> Problem:
 
 
 def _uncommented_lines(path: AnyPath) -> Iterator[tuple[int, str]]:
-    return ((number, line) for number, line in filled_lines(path) if not line.startswith(("c", "C")))
+    # Quiet, as only comments hold words.
+    return ((number, line) for number, line in filled_lines(path, quiet=True) if not line.startswith(("c", "C")))
 
 
 def _two_numbers(line: str, skipped: int, expected: str, path: AnyPath, number: int) -> list[int]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from coref_opt.analysis.summary import Analysis, analyse
 from coref_opt.comparison.results import ComparisonData
-from coref_opt.plumbing.textfile import write_whole
+from coref_opt.plumbing.writing import write_whole
 from coref_opt.report.page import page_html
 from coref_opt.storage.folder import REPORT, ResultFolder
 from coref_opt.storage.sweep_file import read_sweep

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from coref_opt.analysis.summary import Analysis
 from coref_opt.analysis.sweep import SweepData
-from coref_opt.plumbing.textfile import write_whole
+from coref_opt.plumbing.writing import write_whole
 from coref_opt.report import figures
 from coref_opt.report.charts import charts_of
 from coref_opt.report.markup import latex, markdown, markdown_text

@@ -116,7 +116,7 @@ def names_mentions(path: AnyPath) -> bool:
 
 def is_bare_edge_list(path: AnyPath) -> bool:
     """Tell whether the file starts with rows of two nodes and a number. No CP-Lib file has only lines of three."""
-    lines = islice(filled_lines(path), MAX_LINES_ABOVE_HEADER)
+    lines = islice(filled_lines(path, quiet=True), MAX_LINES_ABOVE_HEADER)
     return all(len(line) <= _MAX_HEADER_CHARACTERS and _EDGE_ROW.fullmatch(line) for _, line in lines)
 
 
@@ -178,7 +178,7 @@ def _from_header(cells: list[str], delimiter: str, first_line: int) -> Layout:
 def _find_start(path: AnyPath) -> tuple[int, str, list[str]] | None:
     """Return number, delimiter and cells of the header or, in a table without one, of the first row."""
     is_first = True
-    for number, line in islice(read_lines(path), MAX_LINES_ABOVE_HEADER + 1):
+    for number, line in islice(read_lines(path, quiet=True), MAX_LINES_ABOVE_HEADER + 1):
         if len(line) > _MAX_HEADER_CHARACTERS or (is_first and starts_json(line)):
             return None
         if line.strip() == _MULTICUT:

@@ -21,7 +21,8 @@ from coref_opt.comparison.results import ComparisonData
 from coref_opt.comparison.rows import COLUMNS, Row, cells, with_gaps
 from coref_opt.comparison.settings import FORMAT, FORMAT_VERSION, Settings
 from coref_opt.plumbing.errors import InputError, UnwritableError, warn
-from coref_opt.plumbing.textfile import filled_lines, read_lines, refusing_unwritable, write_whole
+from coref_opt.plumbing.textfile import filled_lines, read_lines
+from coref_opt.plumbing.writing import refusing_unwritable, remove_partial_files, write_whole
 from coref_opt.problem.files import read_problems, write_problems
 from coref_opt.problem.problem import Problem
 
@@ -185,9 +186,7 @@ class ResultFolder:
                 cause = "was not written by compare, and would be replaced: choose another folder"
                 raise InputError(cause, self.path / name)
         for name in OWN_FILES:
-            path = self.path / name
-            for partial in path.parent.glob(f".{path.name}.*.partial"):
-                partial.unlink()
+            remove_partial_files(self.path / name)
 
     def _remove_lock_and_folders(self, made: list[Path]) -> None:
         with suppress(OSError):

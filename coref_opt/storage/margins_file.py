@@ -10,7 +10,8 @@ from pathlib import Path
 import msgspec
 
 from coref_opt.plumbing.errors import warn
-from coref_opt.plumbing.textfile import filled_lines, write_whole
+from coref_opt.plumbing.textfile import filled_lines
+from coref_opt.plumbing.writing import write_whole
 from coref_opt.solvers.alternatives.margins import Margins
 from coref_opt.storage.folder import MARGINS
 

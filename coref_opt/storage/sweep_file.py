@@ -14,7 +14,8 @@ from coref_opt.analysis.summary import plain
 from coref_opt.analysis.sweep import Contrast, SweepData, Tuned
 from coref_opt.metrics.scores import LABELS
 from coref_opt.plumbing.errors import warn
-from coref_opt.plumbing.textfile import read_lines, write_whole
+from coref_opt.plumbing.textfile import read_lines
+from coref_opt.plumbing.writing import write_whole
 from coref_opt.storage.folder import SWEEP
 
 FORMAT_VERSION = 1

@@ -18,7 +18,7 @@ def write(folder, mentions=MENTIONS, tokens=TOKENS):
     return folder / "book.entities"
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore:.*is not Unicode")
 @pytest.mark.parametrize("delimiter", [None, "\t", ",", ";"])
 def test_as_booknlp_or_a_spreadsheet_saves_it(tmp_path, delimiter):
     write(tmp_path).with_suffix(".quotes").write_text("quote_start\tquote_end\n")

@@ -82,6 +82,18 @@ def test_a_damaged_file_is_downloaded_again(fetch, tmp_path):
     assert files_in(tmp_path / "to" / "tiny") == FILES
 
 
+def test_a_download_keeps_a_link_and_the_mode_behind_it(fetch, tmp_path):
+    (tmp_path / "behind").write_text("cut")
+    (tmp_path / "behind").chmod(0o640)
+    link = tmp_path / "to/tiny/dev/a.conllu"
+    link.parent.mkdir(parents=True)
+    link.symlink_to(tmp_path / "behind")
+    fetch("--to", tmp_path / "to")
+    assert files_in(tmp_path / "to" / "tiny") == FILES
+    assert link.is_symlink()
+    assert link.stat().st_mode & 0o777 == 0o640
+
+
 @pytest.mark.parametrize(("served", "cause"), [("altered", "expected checksum"), (None, "the server answers 404")])
 def test_a_failed_file_is_named_and_the_finished_ones_stay(fetch, server, pauses, tmp_path, served, cause):
     path = server.root / "owner/repo/abc/dep/b.conll"

@@ -36,7 +36,7 @@ SAVED_OTHERWISE = {
 }
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore:.*is not Unicode")
 @pytest.mark.parametrize("format", SAMPLES)
 @pytest.mark.parametrize("way", SAVED_OTHERWISE)
 def test_ordinary_differences_change_nothing(tmp_path, format, way):

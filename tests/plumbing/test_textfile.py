@@ -1,13 +1,14 @@
 import bz2
-import errno
 import gzip
 import lzma
 import random
 
 import pytest
 
-from coref_opt import InputError
+from coref_opt import InputError, InputWarning, compare, read_corpus
 from coref_opt.plumbing import textfile
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*is not Unicode")
 
 TEXT = "Grüße – eins\nzwei\n"
 
@@ -83,18 +84,6 @@ def test_ordinary_gzip_of_any_size_is_read(tmp_path, monkeypatch):
     assert list(textfile.read_lines(tmp_path / "f")) == [(1, line)]
 
 
-def test_a_failed_write_leaves_the_earlier_file(tmp_path):
-    def write_half():
-        with textfile.write_whole(tmp_path / "f") as file:
-            file.write("new")
-            raise KeyboardInterrupt
-
-    (tmp_path / "f").write_text("old")
-    with pytest.raises(KeyboardInterrupt):
-        write_half()
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
-
-
 def test_an_error_is_one_line_whatever_the_user_wrote():
     assert str(InputError("a\nb\x1b[2J", "f", 3)) == r"f, line 3: a\nb\x1b[2J"
 
@@ -106,8 +95,43 @@ def test_other_packings_are_named(tmp_path, pack):
         textfile.first_line(tmp_path / "f")
 
 
-def test_any_place_that_cannot_be_written_is_bad_input_but_a_full_disk_is_not(tmp_path):
-    with pytest.raises(InputError, match="cannot be written"), textfile.write_whole(tmp_path / ("x" * 250)):
-        pass
-    with pytest.raises(OSError, match="full"), textfile.refusing_unwritable(tmp_path):
-        raise OSError(errno.ENOSPC, "full")
+@pytest.mark.parametrize(
+    ("text", "encoding", "word"),
+    [("Grüße", "cp1252", "Grüße"), ("Kočka", "cp1250", "Koèka"), ("кот", "cp1251", "êîò")],
+)
+def test_a_file_that_is_not_unicode_gets_one_warning_with_a_word(tmp_path, text, encoding, word):
+    (tmp_path / "f").write_bytes(f"plain\n1\t{text},x\n{text}\n".encode(encoding))
+    with pytest.warns(InputWarning, match=f"line 2: .* '{word}'; .* save it as UTF-8") as caught:
+        lines = list(textfile.read_lines(tmp_path / "f"))
+    assert (len(caught), lines[-1]) == (1, (3, word))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+def test_unicode_needs_no_latin_letter_and_gets_no_warning(tmp_path, encoding, recwarn):
+    (tmp_path / "f").write_bytes(("кот" * 5000).encode(encoding))
+    assert list(textfile.read_lines(tmp_path / "f")) == [(1, "кот" * 5000)]
+    assert not recwarn
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le"])
+def test_wide_text_without_a_mark_or_a_latin_start_is_refused(tmp_path, encoding):
+    (tmp_path / "f").write_bytes("лиф\n".encode(encoding))
+    with pytest.raises(InputError, match="save it as UTF-8"):
+        list(textfile.read_lines(tmp_path / "f"))
+
+
+@pytest.mark.parametrize(
+    ("text", "read"),
+    [
+        ("1\tZoë\t_\t_\t_\t_\t0\t_\t_\t_\n", read_corpus),
+        ('{"doc_key": "d", "sentences": [["Zoë"]], "clusters": []}', read_corpus),
+        ("Zoë|[e1] sings", read_corpus),
+        ("id1,id2,probability\nZoë,Zoe,0.9\n", lambda path: compare(path, ["closest-first"]).rows),
+        ('{"id": "Zoë", "mentions": 2, "pairs": []}', lambda path: compare(path, ["closest-first"]).rows),
+    ],
+)
+def test_telling_the_kind_of_a_file_adds_no_warning(tmp_path, text, read):
+    (tmp_path / "f").write_bytes(text.encode("cp1252"))
+    with pytest.warns(InputWarning, match="Zoë") as caught:
+        list(read(tmp_path / "f"))
+    assert len(caught) == 1

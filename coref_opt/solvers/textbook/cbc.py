@@ -13,7 +13,8 @@ import pulp
 
 from coref_opt.compiling.clock import is_past, now, seconds_left
 from coref_opt.plumbing.errors import InputError
-from coref_opt.plumbing.textfile import AnyPath, write_whole
+from coref_opt.plumbing.textfile import AnyPath
+from coref_opt.plumbing.writing import write_whole
 from coref_opt.problem.objectives import UNITS
 from coref_opt.problem.problem import Problem
 from coref_opt.solvers.capabilities import EXACT
