@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import heapq
-from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -15,14 +13,18 @@ from coref_opt.solvers.pieces import NO_PAIRS, Piece
 from coref_opt.solvers.ranking.choices import BARRED, choices_of
 from coref_opt.solvers.ranking.cuts import Node, ascend, blank_partitions, restrict
 from coref_opt.solvers.ranking.forests import follow_cuts, follow_scores
+from coref_opt.solvers.search_tree import SearchTree
 
 _MOST_PAIRS_TRIED = 32
 _MOST_OPEN_NODES = 500_000
 _NO_ROWS = empty_rows(0, 0)
 
+Branch: TypeAlias = tuple[int, Piece]
+"""A lower bound on a piece's cost, and that piece, whose constraints include the decisions made so far."""
+
 
 class Found(NamedTuple):
-    """A piece's best clustering; its cost, which is BARRED if it is not consistent; and a floor for any cost."""
+    """A piece's best clustering; its cost, which is BARRED if it is not consistent; and a lower bound on any cost."""
 
     labels: Ints
     cost: int
@@ -30,42 +32,82 @@ class Found(NamedTuple):
 
 
 class Search:
-    """Lowest bound first. Each pair that is worth deciding is tried both ways, and the most telling one is taken."""
+    """A best-first search for a clustering that is cheaper than `start`, with strong branching."""
 
     def __init__(self, piece: Piece, start: Found, deadline: float, may_float: bool = True) -> None:
-        self._piece, self._best, self._deadline = piece, start, deadline
-        self._choices, self._partitions = choices_of(piece, may_float), blank_partitions(piece.mentions)
+        self._piece = piece
+        self._best = start
+        self._deadline = deadline
+        self._choices = choices_of(piece, may_float)
+        self._partitions = blank_partitions(piece.mentions)
 
     def run(self) -> Found:
-        age = count()
-        nodes = [(self._bound(self._piece), 0, self._piece)]
-        while nodes and nodes[0][0] < self._best.cost and len(nodes) < _MOST_OPEN_NODES and self._has_time():
-            bound, _, piece = heapq.heappop(nodes)
-            for child_bound, child in self._children(piece, bound):
-                if child_bound < self._best.cost:
-                    heapq.heappush(nodes, (child_bound, -next(age), child))
-        return self._best._replace(bound=min([self._best.cost, *(node[0] for node in nodes[:1])]))
+        """Return the incumbent with a lower bound. The two meet unless time or room for open nodes ran out."""
+        root = (self._bound(self._piece), self._piece)
+        tree = SearchTree(root, priority=_bound_of)
+        tree.explore(
+            is_promising=lambda branch: _bound_of(branch) < self._best.cost,
+            children_of=lambda branch: self._children(branch[1], _bound_of(branch)),
+            may_go_on=lambda: len(tree) < _MOST_OPEN_NODES and not is_past(self._deadline),
+        )
+        lower_bound = self._best.cost
+        if tree:
+            lower_bound = min(lower_bound, _bound_of(tree.next_node))
+        return self._best._replace(bound=lower_bound)
 
-    def _children(self, piece: Piece, bound: int) -> list[tuple[int, Piece]]:
+    def _children(self, piece: Piece, bound: int) -> list[Branch]:
+        """Try each candidate pair both ways, and return the two branches of the pair that raises the bounds most.
+
+        A pair with a branch that cannot beat the incumbent is taken at once, since it does not make the tree wider.
+        """
+        best_children: list[Branch] = []
+        best_merit = -1
+        for pair in self._candidate_pairs(piece):
+            decided = np.array([pair])
+            apart = self._bounded(piece.deciding(NO_PAIRS, decided), bound)
+            together = self._bounded(piece.deciding(decided, NO_PAIRS), bound)
+            children = [apart, together]
+            if max(map(_bound_of, children)) >= self._best.cost or is_past(self._deadline):
+                return children
+            merit = self._merit(apart, together, bound)
+            if merit > best_merit:
+                best_children = children
+                best_merit = merit
+        return best_children
+
+    def _candidate_pairs(self, piece: Piece) -> list[tuple[int, ...]]:
+        """Let each mention take its cheapest option, and return the undecided pairs that bear on what goes wrong.
+
+        If there are none, that clustering is the piece's optimum or the piece has no solution: it needs no children.
+        """
         node, _ = restrict(self._choices, self._partitions, piece.constraints)
         pairs = np.empty((_MOST_PAIRS_TRIED, 2), np.int64)
-        cost, labels, found = follow_scores(node, pairs)
+        cost, labels, count = follow_scores(node, pairs)
         self._offer(cost, labels)
-        best, best_merit = [], -1
-        for pair in dict.fromkeys(map(tuple, pairs[:found].tolist())):
-            decided = np.array([pair])
-            both = piece.deciding(NO_PAIRS, decided), piece.deciding(decided, NO_PAIRS)
-            children = [(min(max(bound, self._bound(child)), self._best.cost), child) for child in both]
-            (low, _), (high, _) = sorted(children, key=lambda child: child[0])
-            if high >= self._best.cost or not self._has_time():
-                return children
-            # The product favours a pair that raises both bounds. The share keeps a rise of 0 from hiding the other.
-            share = (self._best.cost - bound) // 1000 if self._best.cost < BARRED else 1000
-            if (merit := (low - bound + share) * (high - bound + share)) > best_merit:
-                best, best_merit = children, merit
-        return best
+        with_repeats = map(tuple, pairs[:count].tolist())
+        return list(dict.fromkeys(with_repeats))
+
+    def _bounded(self, child: Piece, parent_bound: int) -> Branch:
+        """Bound a child. Its solutions are among its parent's, so the parent's bound holds for it too."""
+        bound = max(parent_bound, self._bound(child))
+        return min(bound, self._best.cost), child
+
+    def _merit(self, apart: Branch, together: Branch, parent_bound: int) -> int:
+        """Multiply the rises of the two bounds, which favours a pair that raises both (Achterberg 2007).
+
+        A little is added to each rise, so that a rise of 0 does not hide the other.
+        """
+        has_incumbent = self._best.cost < BARRED
+        little = (self._best.cost - parent_bound) // 1000 if has_incumbent else 1000
+        rise_apart = _bound_of(apart) - parent_bound
+        rise_together = _bound_of(together) - parent_bound
+        return (rise_apart + little) * (rise_together + little)
 
     def _bound(self, piece: Piece) -> int:
+        """Return a lower bound: the least that each mention pays, plus what the dual ascent on cuts adds to that.
+
+        If that leaves room to beat the incumbent, the clustering that the cuts point to is tried.
+        """
         node, bound = restrict(self._choices, self._partitions, piece.constraints)
         if bound < self._best.cost:
             bound += self._ascend(node, piece, self._best.cost - bound, _NO_ROWS)
@@ -74,11 +116,15 @@ class Search:
         return bound
 
     def _ascend(self, node: Node, piece: Piece, room: int, rows: Rows) -> int:
+        """Return what the dual ascent adds to the bound. It stops at `room`, and writes its cuts into `rows`."""
         return ascend(node, piece.constraints.must_link, room, rows, self._deadline)
 
     def _offer(self, cost: int, labels: Ints) -> None:
+        """Make a clustering the incumbent, if it is cheaper."""
         if cost < self._best.cost:
             self._best = Found(labels, cost)
 
-    def _has_time(self) -> bool:
-        return not is_past(self._deadline)
+
+def _bound_of(branch: Branch) -> int:
+    bound, _ = branch
+    return bound
