@@ -1,45 +1,57 @@
-"""Kernels: functions that run as plain Python until compiling them pays, and as machine code from then on."""
+"""The decorators of kernels, and the choice between plain Python and machine code.
+
+The choice is made once for each call from Python. A kernel runs as machine code if that is cached. Otherwise it runs
+as plain Python, until the process has spent its budget of seconds that way. From then on the process compiles.
+"""
 
 from __future__ import annotations
 
+import math
 import os
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import contextmanager
 from functools import cached_property, update_wrapper
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from coref_opt.compiling.source import Role, mark, rebuilt
-from coref_opt.compiling.store import MissingError, Store
+from coref_opt.compiling import clock
+from coref_opt.compiling.cache import KernelCache
 from coref_opt.plumbing.errors import check_choice
-
-if TYPE_CHECKING:
-    from coref_opt.compiling.machine_code import MachineCode
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Value = TypeVar("Value")
 
 SWITCH = "COREF_OPT_COMPILE"
 
-_PATIENCE = 3.0  # seconds of CPU that a process spends in plain kernels before it compiles
-_MOST_CELLS = 1_000_000  # Arguments with more would use up that patience anyway.
-_LOOPS_BETWEEN_CLOCK_READS = 500
-_TOLERATED_SHARE = 0.1  # of a time limit that is reached, spent in plain kernels
+_PLAIN_BUDGET = 6.0  # seconds of CPU
+_MOST_PLAIN_CELLS = 300_000  # A single call on larger arrays could use up the budget.
+_TOLERATED_SHARE = 0.1  # of a time limit that is reached, spent in plain Python
 _IS_JIT_DISABLED = os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0")
 
 
+class _Callee(NamedTuple):
+    name: Callable[..., Any]  # what a kernel's source calls
+    body: Callable[..., Any]
+    makes_arrays: bool
+
+
+_callees: list[_Callee] = []
+
+
 def kernel(function: Function) -> Function:
-    """Mark a function that Python calls. It may change nothing but the arrays in its arguments."""
-    return cast(Function, Kernel(inner(function)))
+    """Mark a function that Python calls. Other kernels may call it too."""
+    marked = Kernel(function)
+    _callees.append(_Callee(marked, function, makes_arrays=True))
+    return cast(Function, marked)
 
 
 def inner(function: Function) -> Function:
-    """Mark a function that only kernels call. Without an entry from Python it compiles faster."""
-    return mark(function, Role.INNER)
+    """Mark a function that only kernels call."""
+    _callees.append(_Callee(function, function, makes_arrays=True))
+    return function
 
 
 def in_place(function: Function) -> Function:
@@ -47,41 +59,95 @@ def in_place(function: Function) -> Function:
 
     It needs no reference counts, which would otherwise take most of the time of a short call.
     """
-    return mark(function, Role.IN_PLACE)
-
-
-def in_python(function: Function) -> Function:
-    """Mark a function of no arguments that returns a float, and that machine code calls back into Python for."""
-    return mark(function, Role.IN_PYTHON)
-
-
-@dataclass
-class Timing:
-    """The times of one attempt."""
-
-    may_repeat: bool
-    seconds: float = 0.0
-    left_out: float = 0.0  # seconds of loading and compiling
-    plain: float = 0.0  # seconds in plain kernels
-    uncompiled: bool = False
+    _callees.append(_Callee(function, function, makes_arrays=False))
+    return function
 
 
 class _Thread(threading.local):
     mode: str | None = None  # overrides the switch
-    timing: Timing | None = None
-    give_up_at = 0.0
-    loops = 0
-
-
-class _TooSlowError(Exception):
-    """A plain kernel has used up the patience."""
-
-
-class _Restart(BaseException):
-    """Compiling has spoilt the timing of an attempt. No solver's handler may catch this."""
+    may_repeat = False  # whether the work at hand can be given up and done again
+    is_in_plain_kernel = False
+    plain_seconds = 0.0
 
 
 _thread = _Thread()
+
+
+class Kernel:
+    """A function that runs as machine code or as plain Python, with the same result."""
+
+    plain_budget = _PLAIN_BUDGET  # what is left of it, for all kernels together
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        update_wrapper(self, function)
+        self._function = function
+        self.machine_code: Callable[..., Any] | None = None
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        if _thread.is_in_plain_kernel:
+            return self._function(*arguments, **keywords)
+        mode = _mode()
+        if mode == "never":
+            return self._run_plain(arguments, keywords, math.inf)
+        if self.machine_code is None:
+            if mode == "auto" and not self._is_cached and _is_worth_running_plain(arguments):
+                return self._run_on_budget(arguments, keywords)
+            self.machine_code = self._hand_to_numba()
+        return self.machine_code(*arguments, **keywords)
+
+    def _run_on_budget(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+        start = time.thread_time()
+        value = self._run_plain(arguments, keywords, Kernel.plain_budget if _thread.may_repeat else math.inf)
+        Kernel.plain_budget -= time.thread_time() - start
+        return value
+
+    def _run_plain(self, arguments: tuple[Any, ...], keywords: dict[str, Any], most_seconds: float) -> Any:
+        """A kernel that outlasts `most_seconds` finds its deadline past, and so does the rest of the attempt."""
+        start = clock.now()
+        _thread.is_in_plain_kernel = True
+        try:
+            # Machine code wraps around in silence, too.
+            with clock.cutoff_in(most_seconds), np.errstate(over="ignore"):
+                return _unboxed(self._function(*arguments, **keywords))
+        finally:
+            _thread.is_in_plain_kernel = False
+            _thread.plain_seconds += clock.now() - start
+
+    @cached_property
+    def _is_cached(self) -> bool:
+        with clock.paused():
+            return KernelCache(self._function).is_filled()
+
+    def _hand_to_numba(self) -> Callable[..., Any]:
+        with clock.paused():
+            from coref_opt.compiling.machine_code import allow_calls, machine_code
+
+            for callee in _callees:
+                allow_calls(*callee)
+            return machine_code(self._function, KernelCache(self._function))
+
+
+def _is_worth_running_plain(arguments: tuple[Any, ...]) -> bool:
+    if _cells_in(arguments) > _MOST_PLAIN_CELLS:
+        Kernel.plain_budget = 0
+    return Kernel.plain_budget > 0
+
+
+def _cells_in(value: Any) -> int:
+    if isinstance(value, tuple | list):
+        return sum(map(_cells_in, value))
+    return value.size if isinstance(value, np.ndarray) else 0
+
+
+def _unboxed(value: Any) -> Any:
+    """Turn NumPy's scalars into Python's, which is what machine code returns."""
+    if isinstance(value, np.generic):
+        return value.item()
+    if hasattr(value, "_make"):  # a named tuple
+        return value._make(map(_unboxed, value))
+    if isinstance(value, tuple | list):
+        return type(value)(map(_unboxed, value))
+    return value
 
 
 def is_switched_off() -> bool:
@@ -90,127 +156,13 @@ def is_switched_off() -> bool:
 
 @contextmanager
 def compiling(mode: str) -> Iterator[None]:
-    """Override the switch in this thread.
-
-    There are two more modes: "stored" never compiles, and "shared" leaves a kernel to a process that is compiling it.
-    """
-    before, _thread.mode = _thread.mode, "never" if is_switched_off() else mode
+    """Override the switch in this thread, unless it is switched off."""
+    before = _thread.mode
+    _thread.mode = "never" if is_switched_off() else mode
     try:
         yield
     finally:
         _thread.mode = before
-
-
-def timed(attempt: Callable[[float], Value], time_limit: float, *, may_repeat: bool) -> tuple[Value, Timing]:
-    """Call `attempt` with a deadline. Repeat it if it had to compile, or if plain kernels made it miss the deadline."""
-    outer, first_start = _thread.timing, time.perf_counter()
-    while True:
-        timing = _thread.timing = Timing(may_repeat)
-        start = time.perf_counter()
-        try:
-            value = attempt(start + time_limit)
-        except _Restart:
-            continue
-        except SystemError as error:  # This is how numba reports a Ctrl-C that comes while a kernel returns.
-            if _was_interrupted(error):
-                raise KeyboardInterrupt from None
-            raise
-        finally:
-            _thread.timing = outer
-        end = time.perf_counter()
-        is_late = may_repeat and end - start >= time_limit
-        if not (is_late and timing.plain > _TOLERATED_SHARE * time_limit > 0 and _mode() == "auto"):
-            break
-        Kernel.patience = 0
-    timing.seconds = max(end - start - timing.left_out, time_limit if is_late else 0.0)
-    if outer is not None:  # A user's solver has called one of ours.
-        outer.left_out += end - first_start - timing.seconds
-        outer.uncompiled |= timing.uncompiled
-    return value, timing
-
-
-class Kernel:
-    """Runs machine code if there is some in memory or on disk, else plain Python while the patience lasts."""
-
-    patience = _PATIENCE  # what is left of it, for all kernels together
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        update_wrapper(self, function)
-        self._function = function
-        self.machine_code: MachineCode | None = None
-
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        mode, start = _mode(), time.perf_counter()
-        if mode != "never" and (self.machine_code is not None or self._store.exists()):
-            machine_code = self._with_numba()
-            try:
-                return machine_code.run(*arguments, **keywords)
-            except MissingError as missing:
-                is_loaded = machine_code.load(missing.signature)
-            _leave_out_since(start)
-            if is_loaded:
-                return machine_code.run(*arguments, **keywords)
-        if mode == "shared":
-            with suppress(TimeoutError), self._store.locked(waits=False):
-                return self._compile_and_run(arguments, keywords)
-        if mode in ("never", "stored", "shared"):
-            return self._run_plain(arguments, keywords, np.inf)
-        arrays = list(_arrays_in((*arguments, *keywords.values())))
-        if mode == "auto" and Kernel.patience > 0 and sum(array.size for array in arrays) <= _MOST_CELLS:
-            originals = [(array, array.copy()) for array in arrays if array.flags.writeable]
-            try:
-                return self._run_plain(arguments, keywords, Kernel.patience)
-            except _TooSlowError:
-                for array, original in originals:
-                    array[...] = original
-        Kernel.patience = 0  # From here on, times can be compared.
-        return self._compile_and_run(arguments, keywords)
-
-    def _compile_and_run(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-        start, machine_code = time.perf_counter(), self._with_numba()
-        try:
-            return machine_code.run(*arguments, **keywords)
-        except MissingError as missing:
-            signature = missing.signature
-        machine_code.build(signature)
-        if _thread.timing is not None and _thread.timing.may_repeat:
-            raise _Restart
-        _leave_out_since(start)
-        return machine_code.run(*arguments, **keywords)
-
-    def _run_plain(self, arguments: tuple[Any, ...], keywords: dict[str, Any], patience: float) -> Any:
-        start, cpu_start = time.perf_counter(), time.thread_time()
-        _thread.give_up_at = cpu_start + patience
-        try:
-            with np.errstate(over="ignore"):  # Machine code wraps around in silence, too.
-                return _unboxed(self._plain(*arguments, **keywords))
-        finally:
-            if patience < np.inf:
-                Kernel.patience -= time.thread_time() - cpu_start
-            if _thread.timing is not None:
-                _thread.timing.plain += time.perf_counter() - start
-                _thread.timing.uncompiled = True
-
-    @cached_property
-    def _plain(self) -> Callable[..., Any]:
-        return _watched(self._function)
-
-    @cached_property
-    def _store(self) -> Store:
-        return Store(self._function)
-
-    def _with_numba(self) -> MachineCode:
-        if self.machine_code is None:
-            from coref_opt.compiling.machine_code import MachineCode
-
-            self.machine_code = MachineCode(self._function, self._store)
-        return self.machine_code
-
-
-def _was_interrupted(error: BaseException | None) -> bool:
-    while isinstance(error, SystemError):
-        error = error.__cause__
-    return isinstance(error, KeyboardInterrupt)
 
 
 def _mode() -> str:
@@ -221,33 +173,49 @@ def _mode() -> str:
     return "never" if _IS_JIT_DISABLED else mode
 
 
-def _leave_out_since(start: float) -> None:
-    if _thread.timing is not None:
-        _thread.timing.left_out += time.perf_counter() - start
+class Timing(NamedTuple):
+    seconds: float
+    plain_seconds: float  # those of them that kernels spent as plain Python
+
+    @property
+    def uncompiled(self) -> bool:
+        return self.plain_seconds > 0
 
 
-def _watched(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Return a copy of `function` and its callees that looks at the patience as its loops begin."""
-    return rebuilt(function, _watched, range=_watched_range)
+def timed(attempt: Callable[[float], Value], time_limit: float, *, may_repeat: bool) -> tuple[Value, Timing]:
+    """Call `attempt` with a deadline. If plain Python was too slow for it, call it again with machine code."""
+    start = clock.now()
+    plain_before = _thread.plain_seconds
+    value, timing, was_cut_off = _attempt_once(attempt, time_limit, may_repeat)
+    lost_to_plain = timing.seconds >= time_limit and timing.plain_seconds > _TOLERATED_SHARE * time_limit > 0
+    if may_repeat and _mode() == "auto" and (was_cut_off or lost_to_plain):
+        Kernel.plain_budget = 0
+        # The first attempt does not count, also for a user's solver that has called one of ours.
+        clock.set_back_to(start)
+        _thread.plain_seconds = plain_before
+        value, timing, _ = _attempt_once(attempt, time_limit, may_repeat)
+    return value, timing
 
 
-def _watched_range(*limits: int) -> range:
-    _thread.loops += 1
-    if _thread.loops % _LOOPS_BETWEEN_CLOCK_READS == 0 and time.thread_time() > _thread.give_up_at:
-        raise _TooSlowError
-    return range(*limits)
+def _attempt_once(attempt: Callable[[float], Value], time_limit: float, may_repeat: bool) -> tuple[Value, Timing, bool]:
+    """Return the attempt's value, its times, and whether it was cut off because the budget ran out."""
+    start = clock.now()
+    plain_before = _thread.plain_seconds
+    outer_may_repeat = _thread.may_repeat
+    _thread.may_repeat = may_repeat
+    try:
+        value = attempt(start + time_limit)
+    except SystemError as error:  # This is how numba reports a Ctrl-C that comes while a kernel returns.
+        if _was_interrupted(error):
+            raise KeyboardInterrupt from None
+        raise
+    finally:
+        _thread.may_repeat = outer_may_repeat
+        was_cut_off = clock.lift_cutoff()
+    return value, Timing(clock.now() - start, _thread.plain_seconds - plain_before), was_cut_off
 
 
-def _arrays_in(value: Any) -> Iterator[np.ndarray[Any, Any]]:
-    if isinstance(value, np.ndarray):
-        yield value
-    elif isinstance(value, tuple | list):
-        for item in value:
-            yield from _arrays_in(item)
-
-
-def _unboxed(value: Any) -> Any:
-    """Turn NumPy's scalars into Python's, which is what machine code returns."""
-    if isinstance(value, tuple | list):
-        return getattr(value, "_make", type(value))(map(_unboxed, value))
-    return value.item() if isinstance(value, np.generic) else value
+def _was_interrupted(error: BaseException | None) -> bool:
+    while isinstance(error, SystemError):
+        error = error.__cause__
+    return isinstance(error, KeyboardInterrupt)

@@ -1,132 +1,121 @@
-"""Compiling a kernel with numba, and keeping the result. No other module imports numba.
-
-numba's own cache will not do: it misses a change to a callee in another file, and is tied to the source's path.
-"""
+"""Compiling a kernel with numba, into numba's own cache. No other module imports numba."""
 
 from __future__ import annotations
 
-import hashlib
-import pickle
 import sys
+import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
-from typing import Any, NoReturn
+from pathlib import Path
+from typing import Any
 
 import numba
-from numba.core import cgutils, serialize, types
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler, CompileResult
-from numba.core.compiler_lock import global_compiler_lock
-from numba.core.registry import CPUDispatcher
+from numba.core import event
+from numba.extending import overload
 
-from coref_opt.compiling.source import ROLES, Role, rebuilt
-from coref_opt.compiling.store import MissingError, Store
+from coref_opt.compiling import clock
+from coref_opt.compiling.cache import KernelCache
 from coref_opt.plumbing.collector import collector_paused
 
+_folder_of: dict[Callable[..., Any], Path] = {}
 
-class MachineCode:
-    """`run` raises `MissingError` until `load` or `build` has been given the signature that the error holds."""
 
-    def __init__(self, function: Callable[..., Any], store: Store) -> None:
-        self._store = store
-        self.run = numba.njit(no_cfunc_wrapper=True)(rebuilt(function, _callee))
-        self._numba_compile, self.run.compile = self.run.compile, _report_missing
+def machine_code(function: Callable[..., Any], files: KernelCache) -> Callable[..., Any]:
+    """Return the function as numba runs it. For each new mix of argument types, it loads or compiles first."""
+    dispatcher = _dispatcher(function, files.open())
+    load_or_compile = dispatcher.compile
 
-    def load(self, signature: Any) -> bool:
-        """Tell whether the code was on disk."""
-        if (stored := self._store.read(self._name(signature))) is None:
-            return False
-        with global_compiler_lock:
-            if signature not in self.run.overloads:
-                self.run.targetctx.refresh()
-                self.run.add_overload(CompileResult._rebuild(self.run.targetctx, *pickle.loads(stored)))
-        return True
+    def compile_with_care(signature: Any) -> Any:
+        with clock.paused(), files.locked(), collector_paused(), event.install_listener("numba:compile", _Notice()):
+            # A damaged file may raise anything. A fault in the kernel itself is raised again below.
+            with suppress(Exception):
+                return load_or_compile(signature)
+            files.discard()
+            # If the code was compiled but could not be saved, numba now returns it from memory.
+            return load_or_compile(signature)
 
-    def build(self, signature: Any) -> None:
-        """Of processes that need the same code together, one compiles and the others wait."""
-        with self._store.locked():
-            if not self.load(signature):
-                self._compile(signature)
-                self._store.write(self._name(signature), serialize.dumps(self.run.overloads[signature]._reduce()))
+    dispatcher.compile = compile_with_care
+    return dispatcher  # type: ignore[no-any-return]
 
-    def _compile(self, signature: Any) -> None:
+
+@cache
+def allow_calls(name: Callable[..., Any], body: Callable[..., Any], makes_arrays: bool) -> None:
+    """Let machine code call `name`, by compiling `body` into the caller. The options are `register_jitable`'s."""
+    overload(name, jit_options={"_nrt": makes_arrays}, strict=False)(lambda *arguments, **keywords: body)
+
+
+def _dispatcher(function: Callable[..., Any], folder: Path | None) -> Any:
+    if folder is None:
+        return numba.njit(function, no_cfunc_wrapper=True)
+    _folder_of[function] = folder
+    # numba reads this setting only here, so the user's own numba functions stay where they are.
+    before = numba.config.CACHE_LOCATOR_CLASSES
+    numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{Locator.__name__}"
+    try:
+        return numba.njit(function, no_cfunc_wrapper=True, cache=True)
+    finally:
+        numba.config.CACHE_LOCATOR_CLASSES = before
+
+
+class Locator:
+    """Tells numba a kernel's folder, by the protocol of NUMBA_CACHE_LOCATOR_CLASSES."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    @classmethod
+    def from_function(cls, function: Callable[..., Any], source_file: str) -> Locator:
+        return cls(_folder_of[function])
+
+    def get_cache_path(self) -> str:
+        return str(self._folder)
+
+    def ensure_cache_path(self) -> None:
+        self._folder.mkdir(exist_ok=True)
+
+    def get_source_stamp(self) -> str:
+        """The folder's name already stands for the source."""
+        return ""
+
+    def get_disambiguator(self) -> str:
+        return "checked" if numba.config.BOUNDSCHECK else "unchecked"
+
+
+class _Notice(event.Listener):  # type: ignore[misc]
+    """numba tells its listeners when it compiles, but not when it loads."""
+
+    def on_start(self, started: Any) -> None:
         _give_notice()
-        with collector_paused():  # It would take a tenth of the time, to free little.
-            self._numba_compile(signature)
 
-    def _name(self, signature: Any) -> str:
-        processor = self.run.targetctx.codegen().magic_tuple()
-        described = repr((numba.__version__, processor, numba.config.BOUNDSCHECK, list(map(_layout, signature))))
-        return hashlib.sha256(described.encode()).hexdigest()[:16]
-
-
-def _layout(of: Any) -> Any:
-    """numba's name for a named tuple leaves out the names of the fields."""
-    if isinstance(of, types.BaseTuple):
-        return repr(getattr(of, "instance_class", None)), getattr(of, "fields", ()), list(map(_layout, of))
-    return str(of)
-
-
-def _report_missing(signature: Any) -> NoReturn:
-    raise MissingError(signature)
+    def on_end(self, ended: Any) -> None:
+        pass
 
 
 @cache
 def _give_notice() -> None:
-    print("Compiling kernels for this installation, once; up to a minute.", file=sys.stderr, flush=True)
+    print("Compiling kernels for this installation, once; this can take a minute or two.", file=sys.stderr, flush=True)
 
 
-@cache
-def _callee(function: Callable[..., Any]) -> Any:
-    role = ROLES[function]
-    if role is Role.IN_PYTHON:
-        return _callback(function)
-    options = {"nopython": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": role is Role.INNER}
-    return _Callee(rebuilt(function, _callee), targetoptions=options, pipeline_class=_CalleeCompiler)
+def _ask_python_if_past(deadline: float) -> bool:
+    with numba.objmode(answer="boolean"):
+        answer = bool(clock.is_past(deadline))
+    return answer  # noqa: RET504 (numba allows no return within the block)
 
 
-class _Callee(CPUDispatcher):  # type: ignore[misc]
-    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
-        """Compile once for `int`, not once more for each constant that is passed."""
-        general = {name: types.unliteral(of) for name, of in keywords.items()}
-        return super().get_call_template(tuple(map(types.unliteral, arguments)), general)
+class _PauseClock(event.Listener, threading.local):  # type: ignore[misc]
+    """numba compiles the `objmode` block above in each process, when a running kernel first reaches it."""
 
-    def add_overload(self, result: Any) -> None:
-        self.overloads[result.signature.args] = result
+    def __init__(self) -> None:
+        self._starts: list[float] = []
 
+    def on_start(self, started: Any) -> None:
+        self._starts.append(clock.now())
 
-class _CalleeCompiler(Compiler):  # type: ignore[misc]
-    """Stops at LLVM's code. numba would optimise and assemble a callee, and again in each caller up to the kernel."""
-
-    def compile_extra(self, function: Callable[..., Any]) -> Any:
-        context = self.state.targetctx
-        self.state.flags.no_compile = True
-        self.state.library = _CalleeLibrary(context.codegen(), function.__name__)
-        result = super().compile_extra(function)._replace(entry_point=object())
-        context.insert_user_function(result.entry_point, result.fndesc, [result.library])
-        return result
+    def on_end(self, ended: Any) -> None:
+        if self._starts:
+            clock.set_back_to(self._starts.pop())
 
 
-class _CalleeLibrary(JITCodeLibrary):  # type: ignore[misc]
-    def _optimize_final_module(self) -> None:
-        """The kernel's library does."""
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-
-def _callback(function: Callable[[], float]) -> Any:
-    """`numba.objmode` would do the same, but compiles its block anew in each process, while the clock runs."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        python = context.get_python_api(builder)
-        called = python.unserialize(python.serialize_object(function))
-        answer = python.call_function_objargs(called, [])
-        python.decref(called)
-        with builder.if_then(cgutils.is_null(builder, answer), likely=False):
-            context.call_conv.return_exc(builder)
-        number = python.float_as_double(answer)
-        python.decref(answer)
-        return number
-
-    return numba.extending.intrinsic(lambda typing_context: (numba.float64(), generate))
+event.register("numba:compiler_lock", _PauseClock())
+allow_calls(clock.is_past, _ask_python_if_past, makes_arrays=False)

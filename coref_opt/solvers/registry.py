@@ -5,12 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import partial
 from numbers import Real
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from coref_opt.compiling.clock import now
-from coref_opt.compiling.kernels import compiling, timed
+from coref_opt.compiling.kernels import timed
 from coref_opt.plumbing.errors import InputError, check_choice
 from coref_opt.problem.judge import labels_of
 from coref_opt.problem.objectives import OBJECTIVES, UNITS, Ranking
@@ -20,6 +19,7 @@ from coref_opt.solvers import anchors, classic, exact
 from coref_opt.solvers.capabilities import CLASSIC, EXACT, HEURISTIC, ON_ANTECEDENTS, ON_LINKS, Capabilities
 from coref_opt.solvers.graphs.solve import local_search
 from coref_opt.solvers.incremental import greedy
+from coref_opt.solvers.incremental.beam import beam, final_states
 from coref_opt.solvers.outcome import Outcome
 from coref_opt.solvers.pieces import whole
 from coref_opt.solvers.ranking import solve as ranking
@@ -29,32 +29,28 @@ Decoder: TypeAlias = Callable[[Problem], Clusters]
 Options: TypeAlias = Mapping[str, int | str]
 
 DEFAULT_TIME_LIMIT = 60.0
-_WARM_UP_SECONDS = 3600
 
 
 class _Kind(NamedTuple):
+    """A built-in solver, before it is given options."""
+
     function: Callable[..., Outcome]  # of the problem, the deadline and the options
     handles: Capabilities
     options: Mapping[str, range | tuple[str, ...]] = {}
-    falls_back_on: str = ""  # a solver whose kernels it may need, though its own warm-up does not
     under_ranking: Callable[..., Outcome] | None = None  # takes the place of `function`, with a piece for the problem
     with_anchors: Callable[..., Outcome] | None = None  # how to keep them, given the solver that does not
 
     def solve(self, problem: Problem, deadline: float, /, **options: int | str) -> Outcome:
+        """Keep `need_anchor`, if the problem has it, by wrapping the solver that knows nothing of it."""
         if self.with_anchors and problem.need_anchor:
             return self.with_anchors(partial(self.without_anchors, **options), problem, deadline)
         return self.without_anchors(problem, deadline, **options)
 
     def without_anchors(self, problem: Problem, deadline: float, /, **options: int | str) -> Outcome:
+        """Call the function that suits the problem's objective."""
         if self.under_ranking and isinstance(problem.judge.objective, Ranking):
             return self.under_ranking(whole(problem), deadline, **options)
         return self.function(problem, deadline, **options)
-
-
-def _beam(problem: Problem, deadline: float, **options: Any) -> Outcome:
-    from coref_opt.solvers.incremental.beam import beam
-
-    return beam(problem, deadline, **options)
 
 
 _BEAM_OPTIONS: Mapping[str, range | tuple[str, ...]] = {
@@ -65,19 +61,17 @@ _BEAM_OPTIONS: Mapping[str, range | tuple[str, ...]] = {
 _exact = partial(_Kind, handles=EXACT, with_anchors=anchors.by_cuts)
 _heuristic = partial(_Kind, with_anchors=anchors.by_mending)
 
-EXACT_KIND = _exact(exact.exact, falls_back_on="ilp", under_ranking=ranking.branch_and_bound)
+EXACT_KIND = _exact(exact.exact, under_ranking=ranking.branch_and_bound)
 
 _KINDS = {
-    "beam": _heuristic(_beam, ON_LINKS, _BEAM_OPTIONS),
-    "beam-strict": _heuristic(partial(_beam, is_strict=True), HEURISTIC, _BEAM_OPTIONS, under_ranking=ranking.beam),
-    "balas": _exact(exact.balas, falls_back_on="balas-first", under_ranking=ranking.branch_and_bound),
+    "beam": _heuristic(beam, ON_LINKS, _BEAM_OPTIONS),
+    "beam-strict": _heuristic(partial(beam, is_strict=True), HEURISTIC, _BEAM_OPTIONS, under_ranking=ranking.beam),
+    "balas": _exact(exact.balas, under_ranking=ranking.branch_and_bound),
     "balas-first": _heuristic(greedy.balas_first, ON_LINKS),
-    "ilp": _exact(exact.ilp, falls_back_on="balas-first", under_ranking=ranking.branch_and_cut),
+    "ilp": _exact(exact.ilp, under_ranking=ranking.branch_and_cut),
     "ilp-full": _Kind(ilp_full, EXACT, {"backend": ("cbc", "cp-sat")}),
     "exact": EXACT_KIND,
-    "local-search": _heuristic(
-        local_search, HEURISTIC, falls_back_on="balas-first", under_ranking=ranking.local_search
-    ),
+    "local-search": _heuristic(local_search, HEURISTIC, under_ranking=ranking.local_search),
     "left-to-right": _heuristic(greedy.left_to_right, ON_ANTECEDENTS),
     "aggressive-merge": _Kind(classic.aggressive_merge, CLASSIC),
     "best-first": _Kind(classic.best_first, CLASSIC),
@@ -101,18 +95,20 @@ class Solver:
 
     def minimises(self, objective: str) -> bool:
         """False if this solver is merely priced by `objective`. A user's function is taken to minimise it."""
-        return callable(self.method) or isinstance(OBJECTIVES[objective], _KINDS[self.method].handles.minimises)
+        if callable(self.method):
+            return True
+        return isinstance(OBJECTIVES[objective], _KINDS[self.method].handles.minimises)
 
     def run(self, problem: Problem, time_limit: float = DEFAULT_TIME_LIMIT) -> Result:
         """Solve, then price and verify the answer. Only the solving is timed."""
         check_time_limit(time_limit)
         if isinstance(self.method, str):
             _KINDS[self.method].handles.check(self.name, problem)
-            is_ranking = isinstance(problem.judge.objective, Ranking)
-            function = _ready(self.method, tuple(self.options.items()), is_ranking)
+            function = partial(_KINDS[self.method].solve, **self.options)
         else:
             function = partial(_decode, self.method)
-        outcome, timing = timed(partial(function, problem), time_limit, may_repeat=isinstance(self.method, str))
+        may_repeat = isinstance(self.method, str)  # A user's function may have side effects.
+        outcome, timing = timed(partial(function, problem), time_limit, may_repeat=may_repeat)
         return replace(judged(problem, outcome, timing.seconds), uncompiled=timing.uncompiled)
 
 
@@ -148,14 +144,17 @@ def final_beam(problem: Problem, *, width: int = 16, order: str = "balas") -> li
 
     The beam holds `width` states, and decides the links in the `order` "balas", "reversed" or "text".
     """
-    from coref_opt.solvers.incremental.beam import final_states
-
     parse_solver("beam", {"width": width, "order": order})
     ON_LINKS.check("beam", problem)
-    plain = problem.replace(need_anchor=()) if problem.need_anchor else problem
-    states = final_states(plain, math.inf, int(width), order, is_strict=False)
-    if problem.need_anchor:
-        states = (anchors.mended(problem, state.labels, math.inf) for state in states if state.labels is not None)
+    without_anchors = problem.replace(need_anchor=()) if problem.need_anchor else problem
+
+    def search(deadline: float) -> list[Outcome]:
+        states = list(final_states(without_anchors, deadline, int(width), order, is_strict=False))
+        if not problem.need_anchor:
+            return states
+        return [anchors.mended(problem, state.labels, deadline) for state in states if state.labels is not None]
+
+    states, _ = timed(search, math.inf, may_repeat=True)
     return [judge_labels(problem, state.labels) for state in states if state.labels is not None]
 
 
@@ -167,8 +166,13 @@ def parse_solver(spec: str | Decoder, options: Options | None = None) -> Solver:
         return Solver(getattr(spec, "__name__", type(spec).__name__), spec)
     kind, *settings = (part.strip() for part in str(spec).split(":"))
     check_choice("solver", kind, _KINDS)
+    given: list[tuple[str, int | str]] = []
+    for setting in settings:
+        name, _, text = setting.partition("=")
+        given.append((name, text))
+    given.extend((options or {}).items())
     checked: dict[str, int | str] = {}
-    for name, value in [*(setting.partition("=")[::2] for setting in settings), *(options or {}).items()]:
+    for name, value in given:
         if name in checked:
             raise InputError(f"the option {name} of {kind} is given twice")
         checked[name] = _check_option(kind, name, str(value))
@@ -186,6 +190,7 @@ def check_time_limit(seconds: float) -> None:
 
 
 def _check_option(kind: str, name: str, value: str) -> int | str:
+    """Return the value of a solver's option, as a number if it is one, or say what is allowed."""
     known = _KINDS[kind].options
     if name not in known:
         hint = f"its options are {', '.join(known)}" if known else "it has none"
@@ -200,45 +205,13 @@ def _check_option(kind: str, name: str, value: str) -> int | str:
     return value
 
 
-@cache
-def _ready(kind: str, options: tuple[tuple[str, int | str], ...], is_ranking: bool) -> anchors.Solve:
-    """Load a solver and run it once, so that neither imports nor the loading of machine code are timed."""
-    if (fallback := _KINDS[kind].falls_back_on) and not is_ranking:
-        _ready(fallback, (), is_ranking)
-    function = partial(_KINDS[kind].solve, **dict(options))
-    with compiling("stored"):
-        _warm_up(function, is_ranking)
-    return function
-
-
-def warm_up_all() -> None:
-    """Reach every kernel of every solver."""
-    from coref_opt.solvers.dense.search import warm_up
-
-    warm_up()
-    for kind in _KINDS.values():
-        _warm_up(kind.solve, is_ranking=False)
-        _warm_up(kind.solve, is_ranking=True)
-    size = 5000  # too many for one component's disagreements to be written out
-    # A chain: a hub would take a minute as plain Python, while another job compiles the kernel.
-    local_search(Problem(size, pairs=[(i - 1, i, 1) for i in range(1, size)], agree={"a": [0] * size}), math.inf)
-
-
-def _warm_up(function: anchors.Solve, is_ranking: bool) -> None:
-    # An odd wheel, which only the last kind of cutting plane settles.
-    ring = [(i, (i + 1) % 5) for i in range(5)]
-    wheel = Problem(6, pairs=[(i, 5, 0.9 + i / 997) for i in range(5)], exclusive=ring)
-    if is_ranking:  # With the hub first, so that the rim chooses it.
-        spokes = [(0, i + 1, 1 + i / 997) for i in range(5)]
-        wheel = Problem(6, logits=spokes, exclusive=[(i + 1, j + 1) for i, j in ring], objective="ranking")
-    function(wheel, now() + _WARM_UP_SECONDS)
-
-
 def _decode(decoder: Decoder, problem: Problem, deadline: float) -> Outcome:
+    """Call a user's function as a solver. It is not told the deadline."""
     return Outcome(labels_of(decoder(problem), problem.mentions))
 
 
 def judged(problem: Problem, outcome: Outcome, seconds: float) -> Result:
+    """Turn what a solver says into a result, whose cost and status the judge has checked."""
     if outcome.labels is not None:
         return judge_labels(
             problem,

@@ -42,12 +42,13 @@ def test_the_command_compiles_every_kernel_for_the_types_that_it_will_meet():
     script = """
 import gc, importlib, pkgutil, coref_opt as co
 from coref_opt.cli.app import run
+from coref_opt.compiling.cache import KernelCache
 from coref_opt.compiling.kernels import Kernel
 from tests.solvers.random_problems import any_problem, frustrated_problem, random_problem
 
 def signatures():
     kernels = (each for each in gc.get_objects() if type(each) is Kernel)
-    return {(k.__module__, k.__name__): len(k.machine_code.run.signatures) if k.machine_code else 0 for k in kernels}
+    return {(k.__module__, k.__name__): len(k.machine_code.signatures) if k.machine_code else 0 for k in kernels}
 
 assert run(["compile", "--jobs", "1"]) == 0
 for module in pkgutil.walk_packages(co.__path__, "coref_opt."):
@@ -55,6 +56,7 @@ for module in pkgutil.walk_packages(co.__path__, "coref_opt."):
         importlib.import_module(module.name)
 ahead = signatures()
 assert all(ahead.values()), [name for name in ahead if not ahead[name]]
+assert all(KernelCache(each.__wrapped__).is_filled() for each in gc.get_objects() if type(each) is Kernel)
 for problem in [*map(random_problem, range(30)), *map(any_problem, range(1, 20, 2)), frustrated_problem(0, 14)]:
     for solver in ("exact", "ilp", "local-search", "beam", "beam-strict", "best-first"):
         co.compare([problem], [solver])

@@ -12,8 +12,8 @@ from coref_opt.problem.arrays import Floats, Ints
 # Weights are whole numbers, so that two sums of them are equal or not whatever their order.
 _WEIGHT_UNITS = 2**50
 _FAR = 2**62
-# Between two calls of the kernel Python can notice Ctrl-C.
-_QUERIES_A_CALL = 2000
+# Between two calls of the kernel, Python can notice Ctrl-C and change over to machine code.
+_QUERIES_A_CALL = 100
 
 
 class Memory(NamedTuple):
