@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -29,7 +28,10 @@ _DIGEST_SHOWN = 12
 
 
 class InputFiles:
-    """`digests` and `setup` identify the problems without their being made."""
+    """The files of one run, sorted by kind. `digests` and `setup` identify the problems without their being made.
+
+    Tables of scores are laid over the corpora, if there are any. Without tables, the pipeline scores the corpora.
+    """
 
     def __init__(
         self,
@@ -44,33 +46,45 @@ class InputFiles:
     ) -> None:
         check_pricing(objective, threshold)
         kinds = find_inputs(paths, is_no_input)
-        self._files = {kind: [file for file in kinds if kinds[file] is kind] for kind in Kind}
+        self._problem_files = [file for file in kinds if kinds[file] is Kind.PROBLEMS]
+        self._corpora = [file for file in kinds if kinds[file] is Kind.CORPUS]
+        self._tables = [file for file in kinds if kinds[file] is Kind.SCORES]
         self._setup = setup or Setup()
         self._model = model[0] if model else None
-        self._one_per_source = one_per_source
         model_file = model[1] if model else None
-        if model and self._files[Kind.CORPUS] and self._files[Kind.SCORES]:
+        self._one_per_source = one_per_source
+        self._named_objective = objective
+
+        if model and self._corpora and self._tables:
             raise InputError("the scores come from a table, so --model cannot give them too", model_file)
-        if one_per_source and not self._files[Kind.SCORES]:
+        if one_per_source and not self._tables:
             raise InputError("--one-per-source needs a table of scores; a problem file has the field distinct for it")
-        if setup is not None and not self._files[Kind.CORPUS]:
+        if setup is not None and not self._corpora:
             warn("no input is a corpus, so the options for scoring one have no effect")
+
         self.digests = {bytes(file).decode(errors="replace"): digest(file) for file in kinds}
-        self.setup = self._recorded_setup(model_file) | ({"one_per_source": True} if one_per_source else {})
+        self.setup = self._recorded_setup(model_file)
+        if one_per_source:
+            self.setup["one_per_source"] = True
         # Binding is the pipeline's one source of exclusive pairs. A problem file does not say where its own come from.
-        self.exclusive_rule = "binding" if self._files[Kind.CORPUS] and not self._files[Kind.PROBLEMS] else None
-        self._named_objective, self.threshold = objective, float(threshold)
-        self.objective = objective or self._first_default()
+        self.exclusive_rule = "binding" if self._corpora and not self._problem_files else None
+        self.threshold = float(threshold)
+        self.objective = objective or self._default_objective()
+
+    @property
+    def _needs_scorer(self) -> bool:
+        return bool(self._corpora) and not self._tables
 
     def check(self) -> None:
         """Read everything for its faults, short of training a scorer."""
-        if self._files[Kind.CORPUS] and not self._files[Kind.SCORES]:
-            deque(read_corpus(*self._files[Kind.CORPUS]), maxlen=0)
-            deque(self._read_problem_files({}), maxlen=0)
+        if self._needs_scorer:
+            _read_through(read_corpus(*self._corpora))
+            _read_through(self._read_problem_files({}))
         else:
-            deque(self.problems(), maxlen=0)
+            _read_through(self.problems())
 
     def problems(self, jobs: Jobs | None = None) -> Iterator[Problem]:
+        """Yield the problems of the problem files, and then those made from tables and corpora."""
         file_of: dict[str, Path] = {}
         yield from self._read_problem_files(file_of)
         for problem in self._make_problems(jobs):
@@ -80,33 +94,43 @@ class InputFiles:
             yield self._priced(problem)
 
     def _recorded_setup(self, model_file: Path | None) -> dict[str, Any]:
-        if not self._files[Kind.CORPUS]:
+        """Return the flags that shaped the problems, for the results to record. A file stands as its digest."""
+        if not self._corpora:
             return {}
         flags = recorded(self._setup)
-        if tables := self._files[Kind.SCORES]:
+        if self._tables:
             used = {name: value for name, value in flags.items() if name not in FIXED_BY_TRAINING}
-            return {"scorer": FROM_TABLE, **used} | ({"mentions": FROM_TABLE} if all(map(has_spans, tables)) else {})
+            flags = {"scorer": FROM_TABLE, **used}
+            if all(map(has_spans, self._tables)):
+                flags["mentions"] = FROM_TABLE
+            return flags
         for name, file in (("model", model_file), ("gender_counts", self._setup.gender_file)):
             if file and Path(file).is_file():
                 flags[name] = digest(file)[:_DIGEST_SHOWN]
         return flags
 
-    def _first_default(self) -> str:
-        for file in self._files[Kind.PROBLEMS]:
+    def _default_objective(self) -> str:
+        """Return the objective that suits the first problem, or else the scorer."""
+        for file in self._problem_files:
             if objective := first_default_objective(file):
                 return objective
-        is_scored_here = self._files[Kind.CORPUS] and not self._files[Kind.SCORES]
-        return (SCORERS[self._setup.scorer].default_objective if is_scored_here else None) or "positive"
+        if self._needs_scorer:
+            return SCORERS[self._setup.scorer].default_objective or "positive"
+        return "positive"
 
     def _priced(self, problem: Problem, file: Path | None = None) -> Problem:
-        if not (self._named_objective or problem.has_weights or problem.objective == self.objective):
+        """Give the problem the run's objective and threshold. Only the user may overrule its own default."""
+        has_other_default = not problem.has_weights and problem.objective != self.objective
+        if has_other_default and not self._named_objective:
             cause = f"{problem.id!r} has the default objective {problem.objective}, but the problems before it"
             raise InputError(f"{cause} {self.objective}: name one for all, with --objective", file)
-        is_priced = (problem.objective, problem.threshold) == (self.objective, self.threshold)
-        return problem if is_priced else problem.with_objective(self.objective, self.threshold)
+        if problem.objective == self.objective and problem.threshold == self.threshold:
+            return problem
+        return problem.with_objective(self.objective, self.threshold)
 
     def _read_problem_files(self, file_of: dict[str, Path]) -> Iterator[Problem]:
-        for file in self._files[Kind.PROBLEMS]:
+        """Yield their problems, and note in `file_of` where each id was found."""
+        for file in self._problem_files:
             problems = read_problems(file, objective=self._named_objective, threshold=self.threshold)
             for index, problem in enumerate(problems):
                 if file_of.setdefault(problem.id, file) != file:
@@ -115,16 +139,23 @@ class InputFiles:
                 yield self._priced(problem, file)
 
     def _make_problems(self, jobs: Jobs | None) -> Iterator[Problem]:
-        corpora, tables = self._files[Kind.CORPUS], self._files[Kind.SCORES]
-        if tables:
-            documents = read_corpus(*corpora) if corpora else None
+        if self._tables:
             yield from table_problems(
-                tables, documents, self._setup, one_per_source=self._one_per_source, objective=self._named_objective
+                self._tables,
+                read_corpus(*self._corpora) if self._corpora else None,
+                self._setup,
+                one_per_source=self._one_per_source,
+                objective=self._named_objective,
             )
-        elif corpora:
+        elif self._corpora:
             from coref_opt.pipeline.building import build_with
 
-            yield from build_with(jobs, read_corpus(*corpora), self._setup, self._model)
+            yield from build_with(jobs, read_corpus(*self._corpora), self._setup, self._model)
+
+
+def _read_through(items: Iterable[object]) -> None:
+    for _ in items:
+        pass
 
 
 def _line_of_problem(file: Path, index: int) -> int | None:

@@ -1,11 +1,14 @@
-"""Finding the input files, and telling from its content what each one is."""
+"""Finding the input files, and telling from its content what each one is.
+
+A file that the user *names* is meant as input, so a likeness will do, and its reader says what is wrong with it. A file
+that is *found* in a folder may be anything, so its kind must be evident.
+"""
 
 from __future__ import annotations
 
 import zlib
 from collections.abc import Callable, Iterable
 from enum import Enum
-from itertools import filterfalse
 from pathlib import Path
 
 from coref_opt.corpus.files import corpus_format
@@ -30,19 +33,26 @@ class Kind(Enum):
 
 def find_inputs(paths: Iterable[AnyPath], is_no_input: Callable[[Path], bool]) -> dict[Path, Kind]:
     """Return each input file, once, with its kind. Other files in a folder are passed over and named."""
-    found: dict[Path, tuple[Path, Kind]] = {}
+    kinds = {}
+    seen = set()
     for path in map(Path, paths):
-        for file, kind in _search(path, is_no_input) if path.is_dir() else [(path, _kind_of_named(path))]:
-            if file.resolve() in found:
+        found = _search(path, is_no_input) if path.is_dir() else {path: _kind_of_named(path)}
+        for file, kind in found.items():
+            if file.resolve() in seen:
                 warn("is given twice, and read once", file)
-            found.setdefault(file.resolve(), (file, kind))
-    return dict(found.values())
+            else:
+                seen.add(file.resolve())
+                kinds[file] = kind
+    return kinds
 
 
 def scored_files(path: Path) -> dict[Path, Kind]:
     """Return the problem files and tables of one system, or nothing if `path` is its output."""
-    files = [file for file in (files_below(path) if path.is_dir() else [path]) if file.is_file()]
-    kinds = {file: kind for file in files if (kind := _kind_in_system(file, is_named=file == path))}
+    if path.is_dir():
+        files = (file for file in files_below(path) if file.is_file() and kind_of_found(file))
+        kinds = {file: _kind_in_system(file) for file in files}
+    else:
+        kinds = {path: _kind_in_system(path)} if path.is_file() else {}
     if Kind.CORPUS not in kinds.values():
         return kinds
     if set(kinds.values()) != {Kind.CORPUS}:
@@ -50,23 +60,23 @@ def scored_files(path: Path) -> dict[Path, Kind]:
     return {}
 
 
-def _kind_in_system(file: Path, is_named: bool) -> Kind | None:
-    """Clusters without their text count as a corpus here, also where they stand in a problem that is given back."""
-    if not is_named and not kind_of_found(file):
-        return None
+def _kind_in_system(file: Path) -> Kind:
+    """Tell a system's scores from its output. Any output counts as a corpus here, even clusters without their text."""
     kind = _evident_kind(file)
-    if not starts_json(first_line(file)[1]):
+    if not _is_json(file):
         return kind or (Kind.SCORES if is_score_table(file) else Kind.CORPUS)
-    is_problem = kind is Kind.PROBLEMS and not set(USUAL) & first_object(file).keys()
-    return kind if is_problem else Kind.CORPUS
+    if kind is not Kind.PROBLEMS:
+        return Kind.CORPUS
+    is_given_back_with_clusters = any(field in USUAL for field in first_object(file))
+    return Kind.CORPUS if is_given_back_with_clusters else Kind.PROBLEMS
 
 
-def _search(folder: Path, is_no_input: Callable[[Path], bool]) -> list[tuple[Path, Kind]]:
-    kinds = {file: kind_of_found(file) for file in filterfalse(is_no_input, files_below(folder))}
+def _search(folder: Path, is_no_input: Callable[[Path], bool]) -> dict[Path, Kind]:
+    kinds = {file: kind_of_found(file) for file in files_below(folder) if not is_no_input(file)}
     if not any(kinds.values()):
         raise InputError(f"no file in this folder is {_EXPECTED}", folder)
     warn_of_passed_over([file for file, kind in kinds.items() if not kind], folder)
-    return [(file, kind) for file, kind in kinds.items() if kind]
+    return {file: kind for file, kind in kinds.items() if kind}
 
 
 def kind_of_found(file: Path) -> Kind | None:
@@ -82,7 +92,7 @@ def kind_of_found(file: Path) -> Kind | None:
 
 
 def _kind_of_named(file: Path) -> Kind:
-    """Tell the kind of a file that is meant as input. A likeness will do: its reader says what is wrong."""
+    """Tell the kind of a file that is meant as input, or refuse it."""
     if file.exists() and not file.is_file():
         raise InputError("is a pipe or a device, but inputs are read more than once: save it to a file", file)
     if kind := _evident_kind(file):
@@ -95,27 +105,40 @@ def _kind_of_named(file: Path) -> Kind:
         return Kind.PROBLEMS
     if is_score_table(file):
         return Kind.SCORES
-    advice = "; a table's header is like id1,id2,probability or i,j,logit" if set(start[:200]) & set(",;\t") else ""
+    has_cells = any(delimiter in start[:200] for delimiter in ",;\t")
+    advice = "; a table's header is like id1,id2,probability or i,j,logit" if has_cells else ""
     raise InputError(f"expected {_EXPECTED}, found {start[:30]!r}{advice}", file, number)
 
 
 def _evident_kind(file: Path) -> Kind | None:
     """Return None for what only looks a little like an input, as a file of statistics or of metadata does."""
-    is_instance = is_pace(file) or (is_cplib(file) and has_weights(file) and not is_bare_edge_list(file))
-    if is_instance or _starts_with_problem(file):
+    if is_pace(file) or _is_evidently_cplib(file) or _starts_with_problem(file):
         return Kind.PROBLEMS
     if corpus_format(file):
         return Kind.CORPUS
     return Kind.SCORES if names_mentions(file) else None
 
 
+def _is_evidently_cplib(file: Path) -> bool:
+    return is_cplib(file) and has_weights(file) and not is_bare_edge_list(file)
+
+
+def _is_json(file: Path) -> bool:
+    _, start = first_line(file)
+    return starts_json(start)
+
+
 def _starts_with_problem(file: Path) -> bool:
-    if not starts_json(first_line(file)[1]):
+    """Tell whether the first object has pairs or weights, or else a number of mentions beside any list."""
+    if not _is_json(file):
         return False
     try:
         fields = first_object(file)
     except InputError:
         return has_near_start(file, _PROBLEM_FIELD)
+    if "doc_key" in fields:  # Only corpora have it.
+        return False
     lists = {name for name, value in fields.items() if isinstance(value, list)}
-    has_size = isinstance(fields.get("mentions"), int)
-    return "doc_key" not in fields and bool(lists if has_size else lists & {"pairs", "weights"})
+    if isinstance(fields.get("mentions"), int):
+        return bool(lists)
+    return "pairs" in lists or "weights" in lists

@@ -1,16 +1,21 @@
-"""Several systems' problems, tables of scores and outputs, combined document by document."""
+"""Several systems' problems, tables of scores and outputs, combined document by document.
+
+A system comes either with its *scores*, which are problems already, or with its *output*, which is clusters. An output
+becomes a problem over the mentions and text of a *frame*: the document's problem from a system with scores, if any.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, combinations
 from pathlib import Path
+from typing import TypeAlias
 
 from msgspec.structs import replace
 
 from coref_opt.answers.answers import Answers, read_answers
 from coref_opt.answers.matching import match_document, match_listing
-from coref_opt.corpus.document import Document, is_named
+from coref_opt.corpus.document import Document, Spans, is_named
 from coref_opt.evaluation.alignment import Aligner
 from coref_opt.evaluation.pairing import ById, name_documents
 from coref_opt.evaluation.responses import Listing, read_response
@@ -28,7 +33,10 @@ from coref_opt.score_tables.files import read_all
 class _Scores(ById[Problem]):
     """One system's problems."""
 
-    given_ids: list[str]  # as of `Answers`
+    given_ids: list[str]  # those that are not merely made from a file's name
+
+
+_System: TypeAlias = _Scores | Answers
 
 
 def combined_problems(paths: Sequence[Path], weights: Sequence[float] | None) -> Iterator[Problem]:
@@ -36,14 +44,17 @@ def combined_problems(paths: Sequence[Path], weights: Sequence[float] | None) ->
     shares = shares_of(weights, len(paths))
     systems = _read_systems(paths)
     _unite_lone(systems)
-    lacking: list[list[str]] = [[] for _ in paths]
+    lacking: list[list[str]] = [[] for _ in paths]  # for each system, the documents that it does not have
     for name, problems in _by_document(systems):
         present = [number for number, problem in enumerate(problems) if problem]
+        # If only systems of weight 0 have the document, they count equally.
+        present_shares = shares[present] if shares[present].any() else None
         with naming_document(name, None, None):
-            combined = combine(filter(None, problems), weights=shares[present] if shares[present].any() else None)
+            combined = combine(filter(None, problems), weights=present_shares)
         yield combined
         for ids, problem in zip(lacking, problems, strict=True):
-            ids.extend([] if problem else [name])
+            if not problem:
+                ids.append(name)
     for path, system, ids in zip(paths, systems, lacking, strict=True):
         if isinstance(system, Answers):
             system.warn_of_unused(())
@@ -51,79 +62,123 @@ def combined_problems(paths: Sequence[Path], weights: Sequence[float] | None) ->
             warn(f"lacks {name_documents(ids)}, for which only the other systems count", path)
 
 
-def _read_systems(paths: Sequence[Path]) -> Sequence[_Scores | Answers]:
+def _read_systems(paths: Sequence[Path]) -> Sequence[_System]:
     scored = list(map(scored_files, paths))
-    if any(scored):
-        return [_read_scores(files) if files else read_answers(path) for path, files in zip(paths, scored, strict=True)]
-    # Files of one name give their texts the same ids, which say nothing about which texts are the same.
+    if not any(scored):
+        return _read_outputs(paths)
+    return [_read_scores(files) if files else read_answers(path) for path, files in zip(paths, scored, strict=True)]
+
+
+def _read_outputs(paths: Sequence[Path]) -> list[Answers]:
+    """Read outputs, and keep apart the ids that are made from files' names, so that such texts pair by their words."""
     first_with: dict[str, int] = {}
 
-    def apart(document: Document | Listing, system: int) -> Document | Listing:
-        if isinstance(document, Listing) or is_named(document) or first_with.setdefault(document.id, system) == system:
+    def kept_apart(document: Document | Listing, system: int) -> Document | Listing:
+        if isinstance(document, Listing) or is_named(document):
             return document
-        return replace(document, id=f"{document.id}-{system}")
+        first = first_with.setdefault(document.id, system)
+        return document if first == system else replace(document, id=f"{document.id}-{system}")
 
-    return [Answers(path, (apart(d, number) for d in read_response(path))) for number, path in enumerate(paths, 1)]
+    return [
+        Answers(path, (kept_apart(document, system) for document in read_response(path)))
+        for system, path in enumerate(paths, 1)
+    ]
 
 
 def _read_scores(files: dict[Path, Kind]) -> _Scores:
-    found = [(file, problem) for file in files if files[file] is Kind.PROBLEMS for problem in read_problems(file)]
-    tables = read_all([file for file in files if files[file] is Kind.SCORES]).values()
-    problems = _Scores()
-    problems.given_ids = [problem.id for file, problem in found if problem.id != stem(file)]
-    problems.given_ids += [table.id for table in tables if table.is_named]
+    problem_files = [file for file in files if files[file] is Kind.PROBLEMS]
+    table_files = [file for file in files if files[file] is Kind.SCORES]
+    found = [(file, problem) for file in problem_files for problem in read_problems(file)]
+    tables = read_all(table_files).values()
+
+    scores = _Scores()
+    scores.given_ids = [problem.id for file, problem in found if problem.id != stem(file)]
+    scores.given_ids += [table.id for table in tables if table.is_named]
     for table in tables:
         problem = problem_of(table)
-        found.append((Path(table.path), problem.replace(default_objective="ranking") if table.dummies else problem))
-    if doubtful := next((table for table in tables if is_ranked(table) and not table.dummies), None):
-        warn("each logit counts by itself; if they are a ranking model's, add its dummy rows", doubtful.path)
+        if table.dummies:
+            problem = problem.replace(default_objective="ranking")
+        found.append((Path(table.path), problem))
+    doubtful = [table for table in tables if is_ranked(table) and not table.dummies]
+    if doubtful:
+        warn("each logit counts by itself; if they are a ranking model's, add its dummy rows", doubtful[0].path)
     for file, problem in found:
-        if problems.setdefault(problem.id, problem) is not problem:
+        if problem.id in scores:
             raise InputError(f"duplicate id {problem.id!r}: each input is one system", file)
-    return problems
+        scores[problem.id] = problem
+    return scores
 
 
-def _unite_lone(systems: Sequence[_Scores | Answers]) -> None:
+def _unite_lone(systems: Sequence[_System]) -> None:
     """Where each system has one document, those without an id are the same as the others."""
-    if all(len(system) == 1 for system in systems):
-        ids = [name for system in systems for name in system.given_ids]
-        for system in systems:
-            if isinstance(system, Answers):
-                system.pair_lone(system.unused())
-            elif not system.given_ids:
-                ids += system
-                system[ids[0]] = system.pop(ids[-1])
+    if any(len(system) != 1 for system in systems):
+        return
+    shared_id = next((name for system in systems for name in system.given_ids), None)
+    for system in systems:
+        if isinstance(system, Answers):
+            system.pair_lone(system.unused())
+        elif not system.given_ids:
+            [own_id] = system
+            if shared_id is None:
+                shared_id = own_id
+            system[shared_id] = system.pop(own_id)
 
 
-def _by_document(systems: Sequence[_Scores | Answers]) -> Iterator[tuple[str, list[Problem | None]]]:
-    """Yield each document's id and problems. Outputs are fitted to the first scores, or else to the first output."""
-    leaders = sorted(systems, key=lambda system: (isinstance(system, Answers), not system.given_ids))
-    for leader in leaders:
-        names = leader.unused() if isinstance(leader, Answers) else list(leader)
+def _by_document(systems: Sequence[_System]) -> Iterator[tuple[str, list[Problem | None]]]:
+    """Yield each document's id, and each system's problem for it.
+
+    Each system in turn supplies the documents that none before it had. Scores go before outputs, and given ids before
+    made-up ones.
+    """
+    in_turn = sorted(systems, key=lambda system: (isinstance(system, Answers), not system.given_ids))
+    for supplier in in_turn:
+        names = supplier.unused() if isinstance(supplier, Answers) else list(supplier)
         taken = [{} if isinstance(system, Answers) else system.take(names) for system in systems]
         for name in names:
-            scored = [own.get(name) for own in taken]
-            scored = [p.replace(id=name) if p and p.id != name else p for p in scored]
-            frames = sorted(filter(None, scored), key=lambda problem: problem.sentences is None)
-            frame = frames[0] if frames else _bare(name, leaders)
-            pairs = zip(systems, scored, strict=True)
-            problems = [_answered(system, frame) if isinstance(system, Answers) else own for system, own in pairs]
-            if not frames and len({(not p.spans, not p.names) for p in problems if p and p.mentions}) > 1:
-                raise InputError(f"document {name}: the outputs mix spans, names or numbers; give their problems too")
+            scored = [_with_id(problems.get(name), name) for problems in taken]
+            frame = _scored_frame(scored) or _bare_frame(name, in_turn)
+            problems = [
+                _output_as_problem(system, frame) if isinstance(system, Answers) else problem
+                for system, problem in zip(systems, scored, strict=True)
+            ]
+            if not any(scored):
+                _check_same_naming(name, problems)
             yield name, problems
 
 
-def _bare(name: str, systems: Sequence[_Scores | Answers]) -> Problem:
+def _with_id(problem: Problem | None, name: str) -> Problem | None:
+    if problem is None or problem.id == name:
+        return problem
+    return problem.replace(id=name)
+
+
+def _scored_frame(scored: Sequence[Problem | None]) -> Problem | None:
+    """Return the first problem that has the text, or else the first of all."""
+    problems = [problem for problem in scored if problem]
+    with_text = [problem for problem in problems if problem.sentences is not None]
+    return next(iter(with_text or problems), None)
+
+
+def _bare_frame(name: str, systems: Sequence[_System]) -> Problem:
     """Return a problem without mentions, with the text of the first output that has one."""
     bare = Problem(0, pairs=[], id=name)
-    for document in (system.document_for(bare) for system in systems if isinstance(system, Answers)):
+    for system in systems:
+        document = system.document_for(bare) if isinstance(system, Answers) else None
         if isinstance(document, Document):
             forms = [token.form for token in document.tokens]
-            return bare.replace(sentences=[forms[s.start : s.stop] for s in document.sentences], spans=[])
+            sentences = [forms[sentence.start : sentence.stop] for sentence in document.sentences]
+            return bare.replace(sentences=sentences, spans=[])
     return bare
 
 
-def _answered(output: Answers, frame: Problem) -> Problem | None:
+def _check_same_naming(name: str, problems: Sequence[Problem | None]) -> None:
+    """Refuse outputs that name their mentions in different ways: only a problem could relate those."""
+    namings = {(bool(problem.spans), bool(problem.names)) for problem in problems if problem and problem.mentions}
+    if len(namings) > 1:
+        raise InputError(f"document {name}: the outputs mix spans, names or numbers; give their problems too")
+
+
+def _output_as_problem(output: Answers, frame: Problem) -> Problem | None:
     """Return the output as a problem in which the pairs of its clusters have the probability 1."""
     document = output.document_for(frame)
     if document is None:
@@ -138,22 +193,28 @@ def _answered(output: Answers, frame: Problem) -> Problem | None:
 
 def _widened(frame: Problem, document: Document | Listing) -> Problem:
     """Return the frame's mentions and text alone, with the mentions that only the document has."""
-    own = Problem(frame.mentions, pairs=[], id=frame.id, sentences=frame.sentences, names=frame.names)
-    own = own.replace(spans=frame.spans if frame.mentions else [])
+    spans = frame.spans if frame.mentions else ()  # A frame without mentions can take any.
+    unscored = Problem(frame.mentions, pairs=[], id=frame.id, sentences=frame.sentences, names=frame.names, spans=spans)
     if isinstance(document, Document):
-        spans = match_document(document, own, Aligner("problem")).unmatched
-    elif document.unit == "spans":
-        spans = list(chain(*document.spans(None, "problem")))
-    elif document.unit == "names" and (own.names or not own.mentions):
-        names = dict.fromkeys(chain(own.names or (), *document.clusters))
-        return own.replace(mentions=len(names), names=list(names), spans=None)
-    elif document.unit == "numbers" and not (own.spans or own.names):
-        numbers = chain(*match_listing(document, own))
-        return own.replace(mentions=max(own.mentions, max(filter(None, numbers), default=0) + 1), spans=None)
-    else:
-        return own
-    if own.spans is None:
-        return own  # It cannot take spans, as matching them will say.
-    known = set(own.spans)
+        return _with_more_spans(unscored, match_document(document, unscored, Aligner("problem")).unmatched)
+    if document.unit == "spans":
+        return _with_more_spans(unscored, chain(*document.spans(None, "problem")))
+    if document.unit == "names" and (unscored.names or not unscored.mentions):
+        names = list(dict.fromkeys(chain(unscored.names or (), *document.clusters)))
+        return unscored.replace(mentions=len(names), names=names, spans=None)
+    if document.unit == "numbers" and not (unscored.spans or unscored.names):
+        numbers = [number for number in chain(*match_listing(document, unscored)) if number is not None]
+        implied = max(numbers, default=0) + 1
+        return unscored.replace(mentions=max(unscored.mentions, implied), spans=None)
+    return unscored
+
+
+def _with_more_spans(problem: Problem, spans: Iterable[Spans]) -> Problem:
+    """Add a mention for each of the spans that the problem lacks."""
+    if problem.spans is None:
+        return problem  # It cannot take spans, as matching them will say.
+    known = set(problem.spans)
     extra = [mention for mention in dict.fromkeys(spans) if mention and mention not in known]
-    return own.replace(mentions=own.mentions + len(extra), spans=[*own.spans, *extra], names=None) if extra else own
+    if not extra:
+        return problem
+    return problem.replace(mentions=problem.mentions + len(extra), spans=[*problem.spans, *extra], names=None)

@@ -32,7 +32,8 @@ class Rows:
     """Iterate over it for each row that has content, with the line on which it starts."""
 
     def __init__(self, path: AnyPath, layout: Layout) -> None:
-        self.path, self.layout = path, layout
+        self.path = path
+        self.layout = layout
 
     def __iter__(self) -> Iterator[tuple[int, list[str]]]:
         layout = self.layout
@@ -60,7 +61,8 @@ class Rows:
         self, text: str, following: tuple[int, str], lines: Iterator[tuple[tuple[int, str], tuple[int, str]]]
     ) -> list[str]:
         """Read a row with quotation marks. A cell may go on in later lines, but not in one that is a row itself."""
-        taken, is_open = [text], False
+        taken = [text]
+        is_open = False
         plain = self._split(text)
         # The end of a cell may look like a row. It is none if this line still lacks cells.
         is_short = len(plain) <= max(self.layout.columns)

@@ -29,7 +29,8 @@ def table_problems(
     A table sets no objective, so if the caller has named none, scores that call for one get a warning.
     """
     tables = read_all(paths)
-    if objective is None and (ranked := next(filter(is_ranked, tables.values()), None)):
+    ranked = next(filter(is_ranked, tables.values()), None)
+    if ranked and objective is None:
         warn("these look like a ranking model's scores: compare them with --objective ranking", ranked.path)
     _doubt_shards(tables.values())
     if documents is None:
@@ -40,9 +41,11 @@ def table_problems(
 
 
 def _doubt_shards(tables: Iterable[Table]) -> None:
-    """Spark and Dask write one table as many files, and each would be clustered by itself."""
+    """Warn of an id that is in two files: Spark and Dask write one table as many, and each is clustered by itself."""
     file_of: dict[Name, AnyPath] = {}
-    for table in (table for table in tables if table.layout.has_ids and not table.is_named):
+    for table in tables:
+        if table.is_named or not table.layout.has_ids:
+            continue
         for name, line in table.line_of.items():
             if file_of.setdefault(name, table.path) != table.path:
                 cause = f"{name!r} is in {file_of[name]} too, but each file is a document: join parts of one table"
@@ -51,6 +54,7 @@ def _doubt_shards(tables: Iterable[Table]) -> None:
 
 
 def read_all(paths: Sequence[AnyPath]) -> ById[Table]:
+    """Return the tables of all the files, by their document's id."""
     tables: ById[Table] = ById()
     for path in paths:
         for table in read_tables(path):

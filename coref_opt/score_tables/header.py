@@ -1,10 +1,13 @@
-"""Finding a score table's header, and what its columns mean."""
+"""Finding a score table's header, and what its columns mean.
+
+Each column's name gives it a *role*, such as "document", "mention1" or "logit", or "" if we do not know it.
+"""
 
 from __future__ import annotations
 
 import csv
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import islice
 from typing import NamedTuple
 
@@ -54,10 +57,8 @@ _KINDS = ("probability", "logit", "weight")
 # Splink writes both. Its probability saturates, so the weight goes first.
 _SPLINK_KINDS = {"match weight": "match weight", "match probability": "probability"}
 # The ways to name a pair. Of several, the first counts.
-_NAMINGS = (
-    ("start1", "end1", "start2", "end2"),
-    *((f"{role}1", f"{role}2") for role in ("mention", "id", "node", "key")),
-)
+_MENTION_NAMINGS = (("start1", "end1", "start2", "end2"), ("mention1", "mention2"))
+_NAMINGS = (*_MENTION_NAMINGS, ("id1", "id2"), ("node1", "node2"), ("key1", "key2"))
 _SIGN_OF_SCORES = re.compile(r"(?i)(?:\b|_)(?:scores?|probs?|proba|probability|logits?|weights?|confidence)(?:\b|_|\d)")
 _SCORE = r"[-+]?[0-9.,]+([eE][-+]?[0-9]+)?"
 _PLAIN_ROW = re.compile(rf"[^\n]+(\n[0-9]+(-[0-9]+|[.,]0)?){{2}}\n{_SCORE}\n*")
@@ -98,6 +99,14 @@ class Layout(NamedTuple):
         return f"column {self.header[column]!r}" if column < len(self.header) else f"column {column + 1}"
 
 
+class _Start(NamedTuple):
+    """The header or, in a table without one, the first row."""
+
+    line: int
+    delimiter: str
+    cells: list[str]
+
+
 def is_score_table(path: AnyPath) -> bool:
     """Tell whether the file is meant as a score table, even if its header lacks a column."""
     return _find_start(path) is not None
@@ -108,10 +117,14 @@ def names_mentions(path: AnyPath) -> bool:
     start = _find_start(path)
     if start is None:
         return False
-    roles = _roles(start[2])
+    if start.cells == [_MULTICUT] or _is_plain_row(start.cells):
+        return True
+    roles = _roles(start.cells)
+    naming = _naming(roles)
+    if naming in _MENTION_NAMINGS:
+        return True
     # Two columns of ids alone may as well be a list of labelled pairs.
-    is_evident = _naming(roles) in _NAMINGS[:2] or (_naming(roles) and _has_score(roles))
-    return bool(is_evident) or _is_plain_row(start[2]) or start[2] == [_MULTICUT]
+    return bool(naming) and _has_score(roles)
 
 
 def is_bare_edge_list(path: AnyPath) -> bool:
@@ -126,9 +139,9 @@ def read_layout(path: AnyPath) -> Layout:
         raise InputError(f"not a score table: {_EXPECTED}", path)
     line, delimiter, cells = start
     if cells == [_MULTICUT]:
-        return Layout(line + 1, " ", cells, 3, None, (0, 1), 2, "weight")
+        return Layout(line + 1, " ", header=cells, width=3, document=None, mentions=(0, 1), score=2, kind="weight")
     if _is_plain_row(cells):
-        return Layout(line, delimiter, [], 4, 0, (1, 2), 3, "probability")
+        return Layout(line, delimiter, header=[], width=4, document=0, mentions=(1, 2), score=3, kind="probability")
     try:
         layout = _from_header(cells, delimiter, line + 1)
     except InputError as error:
@@ -142,13 +155,10 @@ def read_layout(path: AnyPath) -> Layout:
 
 def _from_header(cells: list[str], delimiter: str, first_line: int) -> Layout:
     roles = _roles(cells)
-    kinds = [role for role in roles if role in _KINDS] or [role for role in _SPLINK_KINDS if role in roles][:1]
-    if len(kinds) > 1:
-        names = " and ".join(repr(cell) for cell, role in zip(cells, roles, strict=True) if role in _KINDS)
-        raise InputError(f"the columns {names} all hold scores: keep one")
+    score = _score_role(cells, roles)
     mentions = _naming(roles)
-    if not kinds or not mentions:
-        raise InputError(f"the header has no {'mention columns' if kinds else 'score'}: {_EXPECTED}")
+    if not mentions:
+        raise InputError(f"the header has no mention columns: {_EXPECTED}")
     sources = ("source1", "source2") if {"source1", "source2"} <= set(roles) else ()
     for role in ("document", "dummy", *mentions, *sources):
         if roles.count(role) > 1:
@@ -158,14 +168,14 @@ def _from_header(cells: list[str], delimiter: str, first_line: int) -> Layout:
     if has_ids and "document" in roles and _squeezed(cells[column_of["document"]]) == "id":
         del column_of["document"]  # Beside the ids of two records, `id` is the row's.
     return Layout(
-        first_line,
-        delimiter,
-        cells,
-        len(cells),
-        column_of.get("document"),
-        tuple(column_of[role] for role in mentions),
-        column_of[kinds[0]],
-        _SPLINK_KINDS.get(kinds[0], kinds[0]),
+        first_line=first_line,
+        delimiter=delimiter,
+        header=cells,
+        width=len(cells),
+        document=column_of.get("document"),
+        mentions=tuple(column_of[role] for role in mentions),
+        score=column_of[score],
+        kind=_SPLINK_KINDS.get(score, score),
         sources=tuple(column_of[role] for role in sources),
         dummy=column_of.get("dummy"),
         part=None if has_ids else column_of.get("part"),
@@ -175,41 +185,67 @@ def _from_header(cells: list[str], delimiter: str, first_line: int) -> Layout:
     )
 
 
-def _find_start(path: AnyPath) -> tuple[int, str, list[str]] | None:
-    """Return number, delimiter and cells of the header or, in a table without one, of the first row."""
-    is_first = True
+def _score_role(cells: list[str], roles: list[str]) -> str:
+    """Return the role of the one column that holds the scores."""
+    names = [cell for cell, role in zip(cells, roles, strict=True) if role in _KINDS]
+    if len(names) > 1:
+        raise InputError(f"the columns {' and '.join(map(repr, names))} all hold scores: keep one")
+    for role in (*_KINDS, *_SPLINK_KINDS):
+        if role in roles:
+            return role
+    raise InputError(f"the header has no score: {_EXPECTED}")
+
+
+def _find_start(path: AnyPath) -> _Start | None:
+    """Try each delimiter on each of the first lines, since a title may stand above the header."""
+    is_first = True  # No line so far has content.
     for number, line in islice(read_lines(path, quiet=True), MAX_LINES_ABOVE_HEADER + 1):
         if len(line) > _MAX_HEADER_CHARACTERS or (is_first and starts_json(line)):
             return None
         if line.strip() == _MULTICUT:
-            return number, " ", [_MULTICUT]
+            return _Start(number, " ", [_MULTICUT])
         text = line.strip(" ").removeprefix("# ")  # as numpy.savetxt marks its header
         for delimiter in _DELIMITERS:
-            cells = [cell.strip() for cell in next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))]
-            if _is_header(cells, delimiter) or (is_first and delimiter != "|" and _is_plain_row(cells)):
-                return number, delimiter, cells
-        is_first = is_first and line.strip(_DELIMITERS).strip() in ("", "sep=")
+            cells = _cells(text, delimiter)
+            may_lack_header = is_first and delimiter != "|"
+            if _is_header(cells, delimiter) or (may_lack_header and _is_plain_row(cells)):
+                return _Start(number, delimiter, cells)
+        if line.strip(_DELIMITERS).strip() not in ("", "sep="):  # Excel names its delimiter so.
+            is_first = False
     return None
 
 
+def _cells(text: str, delimiter: str) -> list[str]:
+    row = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
+    return [cell.strip() for cell in row]
+
+
 def _is_header(cells: list[str], delimiter: str) -> bool:
+    """Tell whether the cells are meant as a header: two of mentions, score and document will do."""
     roles = set(_roles(cells))
-    has_mentions, has_score = bool(_naming(roles)), _has_score(roles)
+    has_mentions = bool(_naming(roles))
+    has_score = _has_score(roles)
     if delimiter in "| ":
-        # Prose has blanks and bars too.
+        # Prose has blanks and bars too, so every column must be known.
         return has_mentions and has_score and "" not in roles
-    return has_mentions + has_score + ("document" in roles) >= 2 and len(cells) >= 3
+    signs = [has_mentions, has_score, "document" in roles]
+    return sum(signs) >= 2 and len(cells) >= 3
 
 
-def _naming(roles: Iterable[str]) -> tuple[str, ...]:
-    return next(filter(set(roles).issuperset, _NAMINGS), ())
+def _naming(roles: Collection[str]) -> tuple[str, ...]:
+    """Return the roles of the columns that name a pair, or nothing."""
+    for naming in _NAMINGS:
+        if all(role in roles for role in naming):
+            return naming
+    return ()
 
 
 def _has_score(roles: Iterable[str]) -> bool:
-    return not {*_KINDS, *_SPLINK_KINDS}.isdisjoint(roles)
+    return any(role in _KINDS or role in _SPLINK_KINDS for role in roles)
 
 
 def _is_plain_row(cells: list[str]) -> bool:
+    """Tell whether the cells are a document, two mentions and a score, which need no header."""
     return _PLAIN_ROW.fullmatch("\n".join(cells)) is not None
 
 
@@ -218,10 +254,14 @@ def _squeezed(cell: str) -> str:
 
 
 def _role(cell: str) -> str:
-    for roles, name in ((_ROLES, _squeezed(cell)), (_RECORD_ROLES, re.sub(r"[\W_]+", "_", cell.lower()).strip("_"))):
-        for role, known in roles.items():
-            if re.fullmatch(known, name):
-                return role
+    squeezed = _squeezed(cell)
+    for role, pattern in _ROLES.items():
+        if re.fullmatch(pattern, squeezed):
+            return role
+    snake_case = re.sub(r"[\W_]+", "_", cell.lower()).strip("_")
+    for role, pattern in _RECORD_ROLES.items():
+        if re.fullmatch(pattern, snake_case):
+            return role
     return ""
 
 

@@ -93,14 +93,16 @@ def _doubt_like(things: str, names: Iterable[tuple[str, int]], path: AnyPath) ->
 
 def _doubt_documents(tables: Collection[Table], layout: Layout) -> None:
     if layout.document is not None and len(tables) > 1 and all(len(table.scores) <= 1 for table in tables):
-        column, first = layout.name_of(layout.document), next(iter(tables))
+        column = layout.name_of(layout.document)
+        first = next(iter(tables))
         if "doc" not in column.lower() or first.id.isdecimal():
             warn(f"{column} makes a document of each pair: if it numbers the rows, delete it", first.path, first.line)
 
 
 class _Reader:
     def __init__(self, path: AnyPath, layout: Layout) -> None:
-        self.path, self.layout = path, layout
+        self.path = path
+        self.layout = layout
         self.tables: dict[str, Table] = {}
         self.scores = ScoreColumn(layout)
         self._file_name = stem(path)
@@ -140,7 +142,8 @@ class _Reader:
     def _choose_naming(self, cells: list[str], line: int) -> None:
         """The first row decides, so that a slip among numbers is refused and does not make ids of them all."""
         layout = self.layout
-        given = [cells[column] for column in layout.mentions[self._is_dummy(cells) :]]
+        columns = layout.mentions[1:] if self._is_dummy(cells) else layout.mentions
+        given = [cells[column] for column in columns]
         self._has_ids = len(layout.mentions) == 2 and not any(map(is_numeric, given))
         is_of_text = re.search(r"(?i)mention|span|ana", layout.name_of(layout.mentions[1]))
         if (is_of_text or not self._has_ids) and layout.document is None and layout.has_other_columns:
@@ -155,8 +158,9 @@ class _Reader:
             raise InputError("the document is missing")
         part = "" if self.layout.part is None else cells[self.layout.part].removesuffix(".0").lstrip("0")
         # Beside a document, a part in words is one such as train or test.
-        if part.isdecimal() or self.layout.document is None:
-            name += f"_{part}" if part and not name.endswith(f"_{part}") else ""
+        is_part_of_name = part.isdecimal() or self.layout.document is None
+        if part and is_part_of_name and not name.endswith(f"_{part}"):
+            name += f"_{part}"
         if self._part_of.setdefault(name, part) != part:
             raise InputError(f"document {name} stands in two parts: give each its own name")
         if name not in self.tables:
