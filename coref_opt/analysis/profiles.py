@@ -11,7 +11,7 @@ from coref_opt.comparison.results import ComparisonData
 from coref_opt.comparison.rows import Row, cheapest, optimum
 from coref_opt.metrics.scores import Scores, score_clusters
 from coref_opt.problem.arrays import Floats
-from coref_opt.problem.problem import Problem
+from coref_opt.problem.problem import Problem, is_from_ranking_model
 from coref_opt.problem.result import Result, Status, judge
 
 _LEAST_SOFTMAXES = 5  # Fewer rows add up to 1 by chance.
@@ -85,7 +85,7 @@ def priced_key(problem: Problem) -> Result | None:
 def _looks_ranked(problem: Problem) -> bool:
     """Such scores are logits of mentions in a text, or probabilities that a softmax has spread over candidates."""
     scores = problem.scores
-    if problem.default_objective == "ranking" or (scores.field == "logits" and problem.names is None):
+    if is_from_ranking_model(problem) or (scores.field == "logits" and problem.names is None):
         return True
     with_choice = np.bincount(scores.right) > 2
     totals = np.bincount(scores.right, scores.values)[with_choice]

@@ -1,4 +1,11 @@
-"""The flat arrays that problems hand to solvers, all linear in the size of a problem's file."""
+"""The flat arrays that problems hand to solvers, all linear in the size of a problem's file.
+
+Mentions are numbered from 0 in the order of the text. A clustering is an array of *labels*, one for each mention:
+mentions with equal labels share a cluster. Costs are whole millionths.
+
+A list of lists is stored as two arrays: the lists' entries one after another, and `starts`, such that list k is
+`entries[starts[k]:starts[k + 1]]`.
+"""
 
 from __future__ import annotations
 
@@ -12,14 +19,29 @@ Floats: TypeAlias = NDArray[np.float64]
 Flags: TypeAlias = NDArray[np.bool_]
 
 ANY = -1
+"""In `Agreement.value_set`: the mention has no value, so it agrees with every other."""
 
 
 class Edges(NamedTuple):
-    """Every scored pair, ordered by `left`, then `right`. One that does not count costs 0 either way."""
+    """The scored pairs with their costs, ordered by `left`, then `right`. An edge's number is its index in each array.
+
+    Under an objective that adds up over pairs, a clustering pays `together` for each edge within a cluster and `apart`
+    for each other. A pair without an edge costs nothing either way. Under the objective "ranking", `apart - together`
+    is the later mention's score for the earlier one.
+
+    Attributes:
+        left: The earlier mention.
+        right: The later mention.
+        strength: The probability after the threshold's shift, or the weight. Greedy solvers order edges by it.
+        is_link: Whether the score favours coreference: the probability is at least 0.5, or the weight is positive.
+        counts: Whether the objective prices the edge. If not, both of its costs are 0.
+        together: The cost if the two share a cluster. It is never negative.
+        apart: The cost if they do not. It is never negative.
+    """
 
     left: Ints
     right: Ints
-    strength: Floats  # p after the threshold's shift, or w
+    strength: Floats
     is_link: Flags
     counts: Flags
     together: Ints
@@ -27,47 +49,78 @@ class Edges(NamedTuple):
 
 
 class Agreement(NamedTuple):
-    """`agree`, with each distinct set of values stored once, and after it `distinct`, whose values are below ANY."""
+    """The constraints `agree` and `distinct`, which keep mentions apart by their attributes.
 
-    value_set: Ints  # by attribute and mention; ANY where the mention has no value
-    starts: Ints  # value set s is values[starts[s]:starts[s + 1]], sorted
+    Attributes:
+        value_set: A row for each attribute and a column for each mention. An entry is one of three things.
+            `ANY`: the mention has no value.
+            Above `ANY`, in a row of `agree`: the number of the mention's set of possible values. Two mentions whose
+            sets are disjoint must be apart.
+            Below `ANY`, in a row of `distinct`: a code for the mention's value. Two with the same code must be apart.
+        starts: Set s is `values[starts[s]:starts[s + 1]]`. Equal sets have the same number.
+        values: The values of the sets, as numbers, sorted within each set.
+    """
+
+    value_set: Ints
+    starts: Ints
     values: Ints
 
 
 class Needs(NamedTuple):
-    """The need of mentions[k] is met if a scored pair of edges[starts[k]:starts[k + 1]] shares a cluster."""
+    """The constraint `needs`: a mention must share a cluster with at least one of its candidates.
+
+    Attributes:
+        mentions: For each need, the mention that has it. A mention may have several.
+        starts: Need k has the edges `edges[starts[k]:starts[k + 1]]`.
+        edges: Numbers in `Edges`. Each is the edge between the mention in need and one of its candidates.
+    """
 
     mentions: Ints
     starts: Ints
     edges: Ints
 
     def owners(self) -> Ints:
-        """Return the need of each entry of `edges`."""
-        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+        """Return, for each entry of `edges`, the number of the need that it belongs to."""
+        sizes = np.diff(self.starts)
+        return np.repeat(np.arange(len(sizes)), sizes)
 
     def candidates(self, edges: Edges) -> Ints:
-        """Return the mention that would meet the need, for each entry of `edges`."""
-        return edges.left[self.edges] + edges.right[self.edges] - self.mentions[self.owners()]
+        """Return, for each entry of `edges`, the candidate: the end of the edge that is not the mention in need."""
+        in_need = self.mentions[self.owners()]
+        sum_of_ends = edges.left[self.edges] + edges.right[self.edges]
+        return sum_of_ends - in_need
 
     def met_by(self, is_chosen: Flags) -> Flags:
-        """Tell for each need whether one of its pairs is chosen."""
-        return np.bincount(self.owners()[is_chosen[self.edges]], minlength=len(self.starts) - 1) > 0
+        """Tell for each need whether one of its edges is chosen. `is_chosen` has a flag for every edge."""
+        owners_of_chosen = self.owners()[is_chosen[self.edges]]
+        return np.bincount(owners_of_chosen, minlength=len(self.starts) - 1) > 0
 
     def added_to(self, is_marked: Flags) -> Flags:
-        """Mark the pairs of the needs too, in a copy."""
+        """Return a copy of `is_marked`, a flag for every edge, in which the edges of the needs are marked too."""
         is_either = is_marked.copy()
         is_either[self.edges] = True
         return is_either
 
     def forced(self, is_link: Flags) -> Flags:
-        """Mark the pairs of the needs that no link can meet."""
+        """Mark the edges of each need that has no link among them. One of these must be joined against its score."""
+        has_link = self.met_by(is_link)
+        forced_edges = self.edges[~has_link[self.owners()]]
         is_forced = np.zeros(len(is_link), np.bool_)
-        is_forced[self.edges[~self.met_by(is_link)[self.owners()]]] = True
+        is_forced[forced_edges] = True
         return is_forced
 
 
 class Constraints(NamedTuple):
-    exclusive: Ints  # k × 2
-    must_link: Ints  # k × 2
+    """A problem's constraints, but for `need_anchor`, which is in `Problem.anchors`.
+
+    Attributes:
+        exclusive: The pairs that must be apart, as sorted rows (earlier, later). They need not be scored.
+        must_link: The pairs that must share a cluster, in the same form.
+        agreement: The attributes that keep mentions apart.
+        needs: The mentions that must join one of their candidates.
+    """
+
+    exclusive: Ints
+    must_link: Ints
     agreement: Agreement
     needs: Needs

@@ -16,6 +16,8 @@ from coref_opt.problem.objectives import Objective
 
 
 class Price(NamedTuple):
+    """The judge's verdict on a clustering."""
+
     units: int  # the cost in millionths
     violation: str | None  # the first broken constraint, in words
 
@@ -28,18 +30,25 @@ class Judge(NamedTuple):
     kinds: dict[str, ConstraintKind]  # by field
 
     def cost(self, labels: Ints) -> int:
+        """Return the cost in millionths, whether or not the constraints are kept."""
         return self.objective.cost(self.edges, labels)
 
     def breaches(self, labels: Ints) -> Iterator[Constraint]:
+        """Yield broken constraints, kind by kind: at least one of each kind that is broken."""
         for kind in self.kinds.values():
             yield from kind.breaches(labels)
 
     def accepts(self, labels: Ints) -> bool:
+        """Tell whether every constraint is kept."""
         return next(self.breaches(labels), None) is None
 
     def price(self, labels: Ints) -> Price:
+        """Return the cost and the first broken constraint."""
+        cost = self.cost(labels)
         breach = next(self.breaches(labels), None)
-        return Price(self.cost(labels), self.kinds[breach.kind].complaint(breach) if breach else None)
+        if breach is None:
+            return Price(cost, violation=None)
+        return Price(cost, violation=self.kinds[breach.kind].complaint(breach))
 
 
 def labels_of(clusters: Iterable[Iterable[int]], mentions: int) -> Ints:
@@ -54,7 +63,7 @@ def labels_of(clusters: Iterable[Iterable[int]], mentions: int) -> Ints:
 def clusters_of(labels: Ints) -> list[list[int]]:
     """Return the clusters in the order of their first mentions, each in text order."""
     members = defaultdict(list)
-    with collector_paused():  # With a million new lists, it would take most of the time.
+    with collector_paused():  # With a million new lists, collecting would take most of the time.
         for mention, label in enumerate(labels.tolist()):
             members[label].append(mention)
     return list(members.values())

@@ -20,6 +20,7 @@ Rows: TypeAlias = Iterable[Iterable[float]]
 Clusters: TypeAlias = Iterable[Iterable[int]]
 
 VERSIONS = (1, 2)
+_MAX_INDEX = 2**31  # for the numbers that a problem itself does not limit: of missed mentions, and of unknown tokens
 _SCORE_FIELDS = ("pairs", "logits", "weights")
 
 
@@ -91,34 +92,31 @@ class Problem:
         objective: str | None = None,
         threshold: float = 0.5,
     ) -> None:
-        if isinstance(version, str | bool):
-            raise InputError(f"version: expected a number, found {version!r}")
-        if version not in VERSIONS:
-            raise InputError(f"unknown version {version!r}: this release reads versions 1 and 2")
-        given = [
-            (field, rows)
-            for field, rows in zip(_SCORE_FIELDS, (pairs, logits, weights), strict=True)
-            if rows is not None
-        ]
-        if len(given) != 1:
-            raise InputError("a problem needs exactly one of pairs, logits and weights")
+        _check_version(version)
+        score_field, score_rows = _given_scores(pairs=pairs, logits=logits, weights=weights)
         if default_objective is not None:
             check_choice("default_objective", default_objective, objectives.OBJECTIVES)
-        self.id, self.default_objective = validation.string("id", id), default_objective
-        self.mentions = size = validation.index("mentions", mentions, validation.MAX_MENTIONS + 1, "count")
-        self.scores, self.has_weights = validation.scored_pairs(*given[0], size), weights is not None
+        self.default_objective = default_objective
+        self.id = validation.string("id", id)
+        self.mentions = validation.index("mentions", mentions, validation.MAX_MENTIONS + 1, "count")
+        self.scores = validation.scored_pairs(score_field, score_rows, self.mentions)
+        self.has_weights = score_field == "weights"
 
-        self._exclusive, self._must_link = Exclusive(exclusive, size), MustLink(must_link, size)
-        self._agree, self._distinct = Agree(agree, size), Distinct(distinct, size)
-        self._need, self.need_anchor = Need(needs, size), tuple(validation.items("need_anchor", need_anchor))
-        if self._need:
-            self._need.arrays(self.scores.left, self.scores.right)  # Every objective needs them scored.
+        self._exclusive = Exclusive(exclusive, self.mentions)
+        self._must_link = MustLink(must_link, self.mentions)
+        self._agree = Agree(agree, self.mentions)
+        self._distinct = Distinct(distinct, self.mentions)
+        self._need = Need(needs, self.mentions)
+        self.need_anchor = tuple(validation.items("need_anchor", need_anchor))  # `_price` checks its entries.
+        self._need.check_scored(self.scores.left, self.scores.right)
+
         self.names = None if names is None else validation.own_names("names", names)
-        self.gold = None if gold is None else validation.disjoint_clusters("gold", gold, 2**31)
+        self.gold = None if gold is None else validation.disjoint_clusters("gold", gold, _MAX_INDEX)
         self._describe(texts, sentences, spans, missed_spans)
         self._price(objective, threshold)
 
     def __setattr__(self, name: str, value: object) -> None:
+        # The judge is set last, so a problem that has one is complete.
         if name in KEYWORDS and "judge" in vars(self):
             raise AttributeError(validation.IMMUTABLE)
         super().__setattr__(name, value)
@@ -166,8 +164,10 @@ class Problem:
     @property
     def version(self) -> int:
         """The first version of the file format that can hold this problem."""
-        is_new = self.scores.field == "logits" or self.default_objective or self.distinct or self.need_anchor
-        return 2 if is_new or self.names is not None else 1
+        has_logits = self.scores.field == "logits"
+        has_names = self.names is not None
+        needs_version_2 = has_logits or has_names or self.default_objective or self.distinct or self.need_anchor
+        return 2 if needs_version_2 else 1
 
     @property
     def decoding_threshold(self) -> float:
@@ -176,14 +176,20 @@ class Problem:
 
     @property
     def is_tie(self) -> Flags:
-        """Mark the edges by which, with must-links and needs, a solver's clusters hang together."""
-        takes_weak_pairs = self.need_anchor or not isinstance(self.judge.objective, objectives.PairObjective)
-        return self.edges.counts if takes_weak_pairs else self.edges.is_link
+        """Mark the edges by which, with must-links and needs, a solver's clusters hang together.
+
+        As a rule these are the links, since splitting a cluster where no link crosses costs nothing more. But a pair
+        that is no link can give a mention its anchor or, under "ranking", its antecedent. Then all that count are ties.
+        """
+        adds_up_over_pairs = isinstance(self.judge.objective, objectives.PairObjective)
+        if self.need_anchor or not adds_up_over_pairs:
+            return self.edges.counts
+        return self.edges.is_link
 
     def ties(self) -> Ints:
         """Return the pairs that can hold a cluster together: those that count, must-links and those of needs."""
-        counted = np.column_stack([self.edges.left, self.edges.right])[self.edges.counts]
-        return np.concatenate([counted, self._must_link.pairs, self._need.pairs])
+        scored = np.column_stack([self.edges.left, self.edges.right])
+        return np.concatenate([scored[self.edges.counts], self._must_link.pairs, self._need.pairs])
 
     def cost(self, clusters: Clusters) -> float:
         """Return the cost of `clusters`, consistent or not. A mention left out is a singleton."""
@@ -199,20 +205,27 @@ class Problem:
 
     def with_objective(self, objective: str | None = None, threshold: float | None = None) -> Problem:
         """Return this problem under another `objective`, another `threshold`, or both."""
+        if objective is None:
+            objective = self._named_objective
+        if threshold is None:
+            threshold = self.threshold
+        # The copy shares the checked fields. Without a judge it is open to changes, until `_price` gives it one.
         changed = object.__new__(type(self))
-        vars(changed).update({name: value for name, value in vars(self).items() if name != "judge"})
-        changed._price(
-            self._named_objective if objective is None else objective,
-            self.threshold if threshold is None else threshold,
-        )
+        vars(changed).update(vars(self))
+        del changed.judge
+        changed._price(objective, threshold)
         return changed
 
     def replace(self, **changes: Any) -> Problem:
         """Return a problem with these `changes` to the constructor's keywords. New scores replace those of any kind."""
-        kept = {**self.fields(), "objective": self._named_objective, "threshold": self.threshold}
-        if any(changes.get(field) is not None for field in _SCORE_FIELDS):
-            del kept[self.scores.field]
-        return Problem(**{**kept, **changes})
+        keywords = self.fields()
+        keywords["objective"] = self._named_objective
+        keywords["threshold"] = self.threshold
+        has_new_scores = any(changes.get(field) is not None for field in _SCORE_FIELDS)
+        if has_new_scores:
+            del keywords[self.scores.field]
+        keywords.update(changes)
+        return Problem(**keywords)
 
     def fields(self) -> dict[str, Any]:
         """Return what a problem file holds of this problem."""
@@ -235,7 +248,7 @@ class Problem:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Problem):
             return NotImplemented
-        same_pricing = (self.objective, self.threshold) == (other.objective, other.threshold)
+        same_pricing = self.objective == other.objective and self.threshold == other.threshold
         return same_pricing and self.fields() == other.fields()
 
     def __hash__(self) -> int:
@@ -246,12 +259,10 @@ class Problem:
         return f"<Problem {self.id!r}: {self.mentions} mentions, {len(self.scores.values)} {pricing}>"
 
     def _describe(self, texts: Any, sentences: Any, spans: Any, missed_spans: Any) -> None:
+        """Check and set the fields that place the mentions in a text. No solver reads them."""
         self.texts = None if texts is None else validation.strings("texts", texts)
-        self.sentences = None
-        tokens = 2**31
-        if sentences is not None:
-            self.sentences = tuple(validation.strings("sentences", s) for s in validation.items("sentences", sentences))
-            tokens = sum(map(len, self.sentences))
+        self.sentences = None if sentences is None else validation.lists_of_strings("sentences", sentences)
+        tokens = _MAX_INDEX if self.sentences is None else sum(map(len, self.sentences))
         self.spans = None if spans is None else validation.token_ranges("spans", spans, tokens)
         self.missed_spans = None
         if missed_spans is not None:
@@ -261,23 +272,39 @@ class Problem:
                 validation.one_per_mention(field, len(entries), self.mentions)
 
     def _price(self, objective: str | None, threshold: float) -> None:
+        """Set all that depends on the objective and the threshold: the edges, what refers to them, and the judge."""
         check_pricing(objective, threshold)
-        self._named_objective, self.threshold = objective, float(threshold)
+        self._named_objective = objective
         self.objective = objective or self.default_objective or "positive"
+        self.threshold = float(threshold)
         pricing = objectives.Weights() if self.has_weights else objectives.OBJECTIVES[self.objective]
         self.edges = pricing.edges(self.scores, self.threshold, self._need)
-        agreement = self._agree.arrays._replace(
-            value_set=np.vstack([self._agree.arrays.value_set, self._distinct.rows])
+
+        agreement = self._agree.arrays
+        with_distinct = np.vstack([agreement.value_set, self._distinct.rows])
+        self.constraints = Constraints(
+            exclusive=self._exclusive.pairs,
+            must_link=self._must_link.pairs,
+            agreement=agreement._replace(value_set=with_distinct),
+            needs=self._need.arrays(self.edges.left, self.edges.right),
         )
-        needs = self._need.arrays(self.edges.left, self.edges.right)
-        self.constraints = Constraints(self._exclusive.pairs, self._must_link.pairs, agreement, needs)
-        self.anchors = anchors = NeedAnchor(self.need_anchor, self.mentions, self.ties)
-        self.need_anchor = anchors.stated
-        kinds = self._exclusive, self._agree, self._distinct, self._must_link, self._need, anchors
+        self.anchors = NeedAnchor(self.need_anchor, self.mentions, self.ties)
+        self.need_anchor = self.anchors.stated
+
+        kinds = (self._exclusive, self._agree, self._distinct, self._must_link, self._need, self.anchors)
         self.judge = Judge(pricing, self.edges, {kind.field: kind for kind in kinds})
 
 
 KEYWORDS = tuple(inspect.signature(Problem).parameters)
+
+
+def is_from_ranking_model(problem: Problem) -> bool:
+    """Tell whether the scores are declared to be a ranking model's, by the objective or by the default objective.
+
+    Either is enough: pricing such scores by another objective does not change where they come from.
+    """
+    declared = (problem.objective, problem.default_objective)
+    return any(objective in objectives.FOR_RANKING_MODELS for objective in declared)
 
 
 def check_pricing(objective: str | None, threshold: float) -> None:
@@ -286,3 +313,18 @@ def check_pricing(objective: str | None, threshold: float) -> None:
         check_choice("objective", objective, objectives.OBJECTIVES)
     if not isinstance(threshold, Real) or not 0 < float(threshold) < 1:
         raise InputError(f"the threshold must lie strictly between 0 and 1, not {threshold!r}")
+
+
+def _check_version(version: object) -> None:
+    if isinstance(version, str | bool):
+        raise InputError(f"version: expected a number, found {version!r}")
+    if version not in VERSIONS:
+        raise InputError(f"unknown version {version!r}: this release reads versions 1 and 2")
+
+
+def _given_scores(**rows_by_field: Rows | None) -> tuple[str, Rows]:
+    """Return the name and the rows of the one field of scores that is given."""
+    given = [(field, rows) for field, rows in rows_by_field.items() if rows is not None]
+    if len(given) != 1:
+        raise InputError("a problem needs exactly one of pairs, logits and weights")
+    return given[0]

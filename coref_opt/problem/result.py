@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
+import numpy as np
+
 from coref_opt.problem.arrays import Flags, Ints
 from coref_opt.problem.judge import clusters_of, labels_of
 from coref_opt.problem.objectives import UNITS
@@ -35,7 +37,7 @@ class Result:
             no consistent clustering), "unknown" or "error".
         clusters: Lists of mention numbers, singletons included; None if none was found.
         cost: That of `clusters` under the problem's objective.
-        bound: A proved floor for the cost of every consistent clustering, from the solvers that give one.
+        bound: A proved lower bound on the cost of every consistent clustering, from the solvers that give one.
         seconds: The time of the search alone.
         message: Why the status is not "optimal", where there is something to say.
         uncompiled: Whether the search ran as plain Python, which makes `seconds` up to some hundred times as long.
@@ -67,15 +69,29 @@ def judge_labels(
     message: str | None = None,
     is_proved: Flags | None = None,
 ) -> Result:
-    """Price and verify a clustering. It is optimal only if the bound, in millionths, meets that price."""
-    partition = clusters_of(labels)
-    units, violation = problem.judge.price(labels)
+    """Price and verify a solver's clustering. It is optimal only if the lower bound meets that price.
+
+    Args:
+        problem: The problem that was solved.
+        labels: The clustering.
+        bound_units: A proved lower bound in millionths, if the solver has one.
+        seconds: The time of the search.
+        message: What to say if the clustering is consistent, but not proved optimal.
+        is_proved: For each mention, whether the solver has settled its cluster.
+    """
+    clusters = clusters_of(labels)
+    cost_units, violation = problem.judge.price(labels)
+    cost = cost_units / UNITS
     bound = None if bound_units is None else bound_units / UNITS
     if violation is not None:
-        return Result(Status.INCONSISTENT, partition, units / UNITS, bound, seconds, violation)
-    if bound_units is not None and bound_units > units:
-        raise AssertionError(f"the bound {bound} is above the cost {units / UNITS} of a consistent clustering")
-    if bound_units == units:
-        return Result(Status.OPTIMAL, partition, units / UNITS, bound, seconds)
-    proved = None if is_proved is None else is_proved[[cluster[0] for cluster in partition]].nonzero()[0].tolist()
-    return Result(Status.FEASIBLE, partition, units / UNITS, bound, seconds, message, proved_clusters=proved)
+        return Result(Status.INCONSISTENT, clusters, cost, bound, seconds, violation)
+    if bound_units is not None and bound_units > cost_units:
+        raise AssertionError(f"the bound {bound} is above the cost {cost} of a consistent clustering")
+    if bound_units == cost_units:
+        return Result(Status.OPTIMAL, clusters, cost, bound, seconds)
+
+    proved_clusters = None
+    if is_proved is not None:
+        first_mentions = [cluster[0] for cluster in clusters]
+        proved_clusters = np.flatnonzero(is_proved[first_mentions]).tolist()
+    return Result(Status.FEASIBLE, clusters, cost, bound, seconds, message, proved_clusters=proved_clusters)

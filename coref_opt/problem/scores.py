@@ -9,7 +9,7 @@ import numpy as np
 
 from coref_opt.problem.arrays import Flags, Floats, Ints
 
-_CLIP = 1e-6
+_CLIP = 1e-6  # Before a logarithm is taken, probabilities are kept this far from 0 and 1.
 
 
 class Scores(NamedTuple):
@@ -27,11 +27,16 @@ class Scores(NamedTuple):
             return sigmoid(self.values - _logit(threshold))
         if threshold == 0.5:
             return self.values
-        raised = self.values * (1 - threshold)  # This form maps 0, the threshold and 1 exactly.
-        return raised / (raised + (1 - self.values) * threshold)
+        # The shift multiplies the odds by (1 − threshold) / threshold. This form maps 0, the threshold and 1 exactly.
+        in_favour = self.values * (1 - threshold)
+        against = (1 - self.values) * threshold
+        return in_favour / (in_favour + against)
 
     def is_link(self, threshold: float) -> Flags:
-        return self.values > 0 if self.field == "weights" else self.probabilities(threshold) >= 0.5
+        """Mark the pairs whose score favours coreference: a positive weight, or a p that reaches the threshold."""
+        if self.field == "weights":
+            return self.values > 0
+        return self.probabilities(threshold) >= 0.5
 
     def log_odds(self, threshold: float = 0.5) -> Floats:
         """Return the shifted log-odds. Certainty is clipped, but stays beyond every finite logit."""
@@ -39,25 +44,35 @@ class Scores(NamedTuple):
             p = self.clipped(threshold)
             return np.asarray(np.log(p) - np.log(1 - p))
         shifted = self.values - _logit(threshold)
-        limit = max(-_logit(_CLIP), 1 + np.abs(shifted[np.isfinite(shifted)]).max(initial=0))
-        return np.asarray(shifted.clip(-limit, limit))
+        largest_finite = np.abs(shifted[np.isfinite(shifted)]).max(initial=0)
+        certainty = max(-_logit(_CLIP), largest_finite + 1)
+        return np.asarray(shifted.clip(-certainty, certainty))
 
     def clipped(self, threshold: float) -> Floats:
+        """Return the shifted probabilities, kept away from 0 and 1 so that their logarithms are finite."""
         return self.probabilities(threshold).clip(_CLIP, 1 - _CLIP)
 
-    def best_of_each(self, merit: Floats | Ints, is_offered: Flags | None = None) -> Ints:
-        """Return, of each later mention's offered pairs, the one with the most merit, and of equals the closest."""
-        pairs = np.arange(len(merit)) if is_offered is None else np.flatnonzero(is_offered)
+    def best_of_each(self, merit: Floats | Ints, is_eligible: Flags | None = None) -> Ints:
+        """Return, for each later mention, the number of its eligible pair with the most merit; of equals, the closest.
+
+        Without `is_eligible`, all pairs are. A mention with no such pair is left out.
+        """
+        pairs = np.arange(len(merit)) if is_eligible is None else np.flatnonzero(is_eligible)
+        # By later mention, then by merit. The sort is stable, so of equals the closest antecedent comes last.
         ranked = pairs[np.lexsort((merit[pairs], self.right[pairs]))]
-        return np.asarray(ranked[np.diff(self.right[ranked], append=-1) != 0])
+        is_last_of_mention = np.diff(self.right[ranked], append=-1) != 0
+        return np.asarray(ranked[is_last_of_mention])
 
     def rows(self, values: Floats | None = None) -> tuple[tuple[int, int, float], ...]:
-        listed = (self.values if values is None else values).tolist()
-        return tuple(zip(self.left.tolist(), self.right.tolist(), listed, strict=True))
+        """Return `(i, j, score)` for each pair, with `values` in place of the scores if they are given."""
+        if values is None:
+            values = self.values
+        return tuple(zip(self.left.tolist(), self.right.tolist(), values.tolist(), strict=True))
 
 
 def sigmoid(logits: Floats) -> Floats:
-    with np.errstate(over="ignore"):
+    """Return the probabilities of these log-odds."""
+    with np.errstate(over="ignore"):  # An overflow gives infinity, and so the right probability, 0.
         return np.asarray(1 / (1 + np.exp(-logits)))
 
 

@@ -20,6 +20,7 @@ Spans: TypeAlias = tuple[tuple[int, int], ...]
 MAX_MENTIONS = 10_000_000
 # In millionths this stays below 2**53, so LP solvers hold every cost exactly.
 MAX_TOTAL_WEIGHT = 9e9
+_ROW_FORMS = {"pairs": "[i, j, p]", "logits": "[i, j, s]", "weights": "[i, j, w]"}
 IMMUTABLE = "a Problem is immutable: replace(...) and with_objective(...) return a changed one"
 
 
@@ -39,12 +40,14 @@ def items(field: str, value: Any) -> list[Any]:
     """Return the members of a list, or of anything else that may stand for one."""
     if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable):
         raise InputError(f"{field}: expected a list, found {reprlib.repr(value)}")
-    return list(value.tolist() if isinstance(value, np.ndarray) else value)
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    return list(value)
 
 
 def index(field: str, value: Any, stop: int, noun: str = "mention") -> int:
     """Return `value` as a whole number from 0 to below `stop`."""
-    if type(value) is int and 0 <= value < stop:
+    if type(value) is int and 0 <= value < stop:  # The usual case, ahead of the slower checks.
         return value
     is_whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
     if isinstance(value, bool) or not is_whole:
@@ -57,36 +60,40 @@ def index(field: str, value: Any, stop: int, noun: str = "mention") -> int:
 
 def mention_pairs(field: str, rows: Any, mentions: int) -> Ints:
     """Return the distinct pairs in order, each with its earlier mention first."""
-    ends = _ends(field, _table(field, rows, "[i, j]"), mentions)
+    table = _table(field, rows, "[i, j]")
+    ends = _ends(field, table, mentions)
     return np.unique(ends, axis=0) if len(ends) else ends
 
 
 def scored_pairs(field: str, rows: Any, mentions: int) -> Scores:
-    """Return the distinct pairs of `pairs`, `logits` or `weights` in order, and their scores."""
-    table = _table(field, rows, {"pairs": "[i, j, p]", "logits": "[i, j, s]", "weights": "[i, j, w]"}[field])
-    ends, scores = _ends(field, table, mentions), table[:, 2]
-    if field == "pairs":
-        usable, cause = (scores >= 0) & (scores <= 1), "is not a probability from 0 to 1"
-    elif field == "logits":
-        usable, cause = ~np.isnan(scores), "is not a logit"
-    else:
-        usable, cause = np.isfinite(scores), "is not a finite weight"
-    for row in np.flatnonzero(~usable)[:1]:
-        score = "NaN" if np.isnan(scores[row]) else scores[row]
-        raise InputError(f"{field}: the score {score} of {ends[row].tolist()} {cause}")
-    sizes = np.abs(scores[np.isfinite(scores)]).clip(max=2 * MAX_TOTAL_WEIGHT)
-    if sizes.sum() + (len(scores) - len(sizes)) * sizes.max(initial=0) > MAX_TOTAL_WEIGHT:
-        raise InputError(f"{field}: the sizes add up to more than {MAX_TOTAL_WEIGHT:g}; scale them down")
-    _, first, pair_of = np.unique(ends[:, 0] * mentions + ends[:, 1], return_index=True, return_inverse=True)
-    for row in np.flatnonzero(scores != scores[first][pair_of])[:1]:
-        earlier = scores[first[pair_of[row]]]
+    """Return the distinct pairs of `pairs`, `logits` or `weights` in order, and their scores.
+
+    A pair may be listed again, in either direction, but only with the same score.
+    """
+    table = _table(field, rows, _ROW_FORMS[field])
+    ends = _ends(field, table, mentions)
+    scores = table[:, 2]
+    _check_each_score(field, ends, scores)
+    _check_total_size(field, scores)
+
+    # `first_rows` has the first row of each pair, in the order of the pairs. `pair_of` has each row's place in it.
+    pair_codes = ends[:, 0] * mentions + ends[:, 1]
+    _, first_rows, pair_of = np.unique(pair_codes, return_index=True, return_inverse=True)
+    first_scores = scores[first_rows]
+    differs = scores != first_scores[pair_of]
+    if differs.any():
+        row = differs.argmax()
+        earlier = first_scores[pair_of[row]]
         raise InputError(f"{field}: {ends[row].tolist()} has two different scores, {earlier} and {scores[row]}")
-    return Scores(field, mentions, ends[first, 0], ends[first, 1], scores[first])
+    return Scores(field, mentions, left=ends[first_rows, 0], right=ends[first_rows, 1], values=first_scores)
 
 
 def disjoint_clusters(field: str, clusters: Any, stop: int) -> tuple[tuple[int, ...], ...]:
     """Return the clusters that are not empty, having checked that no mention stands twice."""
-    checked = [tuple(index(field, m, stop) for m in items(field, cluster)) for cluster in items(field, clusters)]
+    checked = []
+    for cluster in items(field, clusters):
+        members = [index(field, mention, stop) for mention in items(field, cluster)]
+        checked.append(tuple(members))
     seen: set[int] = set()
     for mention in chain.from_iterable(checked):
         if mention in seen:
@@ -100,12 +107,18 @@ def strings(field: str, values: Any) -> tuple[str, ...]:
     return tuple(string(field, value) for value in items(field, values))
 
 
+def lists_of_strings(field: str, lists: Any) -> tuple[tuple[str, ...], ...]:
+    """Return a list of lists of strings as tuples."""
+    return tuple(strings(field, values) for values in items(field, lists))
+
+
 def own_names(field: str, values: Any) -> tuple[str, ...]:
     """Return a list of strings, having checked that none stands twice."""
     names = strings(field, values)
-    for name, count in Counter(names).most_common(1):
-        if count > 1:
-            raise InputError(f"{field}: {reprlib.repr(name)} is listed twice")
+    counts = Counter(names)
+    if len(counts) < len(names):
+        commonest, _ = counts.most_common(1)[0]
+        raise InputError(f"{field}: {reprlib.repr(commonest)} is listed twice")
     return names
 
 
@@ -122,60 +135,118 @@ def string(field: str, value: Any) -> str:
 
 def token_ranges(field: str, mentions: Any, tokens: int) -> tuple[Spans, ...]:
     """Return each mention's inclusive token ranges. One with a single range may be given as `[first, last]`."""
-
-    def token_range(ends: Any) -> tuple[int, int]:
-        numbers = [index(field, end, tokens, "token") for end in items(field, ends)]
-        if len(numbers) != 2 or numbers[0] > numbers[1]:
-            raise InputError(f"{field}: expected [first, last], found {reprlib.repr(ends)}")
-        return numbers[0], numbers[1]
-
-    def ranges_of(mention: Any) -> Spans:
-        ranges = items(field, mention)
-        return (token_range(ranges),) if ranges and isinstance(ranges[0], Real) else tuple(map(token_range, ranges))
-
-    checked = tuple(map(ranges_of, items(field, mentions)))
+    checked = tuple(_spans(field, ranges, tokens) for ranges in items(field, mentions))
     if () in checked:
         raise InputError(f"{field}: entry {checked.index(())} has no token range")
     return checked
 
 
 def columns(field: str, table: Any, mentions: int, entry_of: Callable[[str, Any], Any]) -> Mapping[str, Any]:
-    """Return each attribute's column, with an entry for each mention."""
-    if table is not None and not isinstance(table, Mapping):
+    """Return each attribute's column, with an entry for each mention. `entry_of(name, entry)` checks an entry."""
+    if table is None:
+        return _Columns()
+    if not isinstance(table, Mapping):
         raise InputError(f"{field}: expected attributes with a list each, found {reprlib.repr(table)}")
     checked = {}
-    for attribute, entries in (table or {}).items():
+    for attribute, entries in table.items():
         name = f"{field}.{string(field, attribute)}"
-        checked[attribute] = tuple(entry_of(name, entry) for entry in items(name, entries))
-        one_per_mention(name, len(checked[attribute]), mentions)
+        column = tuple(entry_of(name, entry) for entry in items(name, entries))
+        one_per_mention(name, len(column), mentions)
+        checked[attribute] = column
     return _Columns(checked)
 
 
 def one_per_mention(field: str, entries: int, mentions: int) -> None:
+    """Raise `InputError` unless there are as many entries as mentions."""
     if entries != mentions:
         raise InputError(f"{field}: {entries} entries for {mentions} mentions")
 
 
-def _table(field: str, rows: Any, shape: str) -> Floats:
-    width = shape.count(",") + 1
-    if isinstance(rows, np.ndarray) and rows.dtype.kind in "iuf" and rows.shape[1:] == (width,):
-        return rows.astype(np.float64)
+def _spans(field: str, value: Any, tokens: int) -> Spans:
+    """Return one mention's token ranges."""
+    ranges = items(field, value)
+    is_single_range = len(ranges) > 0 and isinstance(ranges[0], Real)
+    if is_single_range:
+        return (_token_range(field, ranges, tokens),)
+    return tuple(_token_range(field, ends, tokens) for ends in ranges)
+
+
+def _token_range(field: str, ends: Any, tokens: int) -> tuple[int, int]:
+    numbers = [index(field, end, tokens, "token") for end in items(field, ends)]
+    if len(numbers) != 2 or numbers[0] > numbers[1]:
+        raise InputError(f"{field}: expected [first, last], found {reprlib.repr(ends)}")
+    return numbers[0], numbers[1]
+
+
+def _table(field: str, rows: Any, form: str) -> Floats:
+    """Return rows of numbers as an array. `form`, such as "[i, j]", shows what a row looks like."""
+    width = form.count(",") + 1
+    is_numeric_array = isinstance(rows, np.ndarray) and rows.dtype.kind in "iuf"
+    if is_numeric_array and rows.shape[1:] == (width,):
+        table: Floats = rows.astype(np.float64)
+        return table
+
     rows = [row if type(row) in (list, tuple) else items(field, row) for row in items(field, rows)]
-    kinds = set(map(type, chain.from_iterable(rows)))
-    wrong_kinds = {kind for kind in kinds if kind is bool or not issubclass(kind, Real)}
-    if wrong_kinds or set(map(len, rows)) - {width}:
-        row = next(row for row in rows if len(row) != width or wrong_kinds.intersection(map(type, row)))
-        raise InputError(f"{field}: expected {shape} as numbers, found {reprlib.repr(row)}")
+    _check_rows(field, rows, form, width)
     try:
-        return np.fromiter(chain.from_iterable(rows), np.float64, width * len(rows)).reshape(-1, width)
+        numbers = np.fromiter(chain.from_iterable(rows), np.float64, width * len(rows))
     except OverflowError:
         raise InputError(f"{field}: a number is too large") from None
+    return numbers.reshape(-1, width)
+
+
+def _check_rows(field: str, rows: list[Any], form: str, width: int) -> None:
+    """Raise `InputError` for the first row that is not `width` numbers. NumPy would take "1" and True for 1."""
+    # There may be millions of rows, but they have few types and lengths. So these are checked first.
+    types = set(map(type, chain.from_iterable(rows)))
+    wrong_types = {kind for kind in types if kind is bool or not issubclass(kind, Real)}
+    wrong_lengths = set(map(len, rows)) - {width}
+    if not wrong_types and not wrong_lengths:
+        return
+    for row in rows:
+        if len(row) != width or wrong_types.intersection(map(type, row)):
+            raise InputError(f"{field}: expected {form} as numbers, found {reprlib.repr(row)}")
 
 
 def _ends(field: str, table: Floats, mentions: int) -> Ints:
+    """Return the first two columns as pairs of different mentions, each with its earlier mention first."""
     ends = table[:, :2]
-    for end in ends[~((ends >= 0) & (ends < mentions) & (ends == np.floor(ends)))][:1]:
-        index(field, float(end), mentions)
-    for mention in ends[ends[:, 0] == ends[:, 1], 0][:1]:
-        raise InputError(f"{field}: mention {int(mention)} is paired with itself")
+    is_mention = (ends >= 0) & (ends < mentions) & (ends == np.floor(ends))
+    if not is_mention.all():
+        first_wrong = float(ends[~is_mention][0])
+        index(field, first_wrong, mentions)  # This raises the error, and says what is wrong with the number.
+    is_loop = ends[:, 0] == ends[:, 1]
+    if is_loop.any():
+        mention = int(ends[is_loop.argmax(), 0])
+        raise InputError(f"{field}: mention {mention} is paired with itself")
     return np.sort(ends.astype(np.int64), axis=1)
+
+
+def _check_each_score(field: str, ends: Ints, scores: Floats) -> None:
+    """Raise `InputError` for the first score that this field cannot have."""
+    if field == "pairs":
+        is_usable = (scores >= 0) & (scores <= 1)
+        expected = "a probability from 0 to 1"
+    elif field == "logits":
+        is_usable = ~np.isnan(scores)
+        expected = "a logit"
+    else:
+        is_usable = np.isfinite(scores)
+        expected = "a finite weight"
+    if not is_usable.all():
+        row = is_usable.argmin()
+        score = "NaN" if np.isnan(scores[row]) else scores[row]
+        raise InputError(f"{field}: the score {score} of {ends[row].tolist()} is not {expected}")
+
+
+def _check_total_size(field: str, scores: Floats) -> None:
+    """Raise `InputError` if a cost could grow too large to be exact.
+
+    An infinite logit is priced just beyond the largest finite one, so it is counted as that one here.
+    """
+    finite = scores[np.isfinite(scores)]
+    sizes = np.abs(finite).clip(max=2 * MAX_TOTAL_WEIGHT)  # The clip keeps the sum from overflowing.
+    infinite_count = len(scores) - len(finite)
+    total = sizes.sum() + infinite_count * sizes.max(initial=0)
+    if total > MAX_TOTAL_WEIGHT:
+        raise InputError(f"{field}: the sizes add up to more than {MAX_TOTAL_WEIGHT:g}; scale them down")

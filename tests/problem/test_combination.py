@@ -17,6 +17,24 @@ def test_a_ranking_model_counts_with_its_chances_and_any_other_with_its_probabil
     assert combined.objective == "all"
 
 
+CHAIN = [(0, 1, 3), (0, 2, -6), (1, 2, 3), (0, 3, -6), (1, 3, -6), (2, 3, 3)]
+
+
+@pytest.mark.parametrize("objective", ["ranking", "consensus"])
+@pytest.mark.parametrize("keyword", ["objective", "default_objective"])
+def test_a_ranking_model_is_known_by_either_objective_however_it_is_named(keyword, objective):
+    # Each mention all but surely draws the one before it. Read pair by pair, the three −6 would split the chain.
+    ranked = co.Problem(4, logits=CHAIN, **{keyword: objective})
+    combined = co.combine([ranked, ranked])
+    assert co.solve(combined).clusters == co.solve(ranked).clusters == [[0, 1, 2, 3]]
+    assert combined.edges.strength == pytest.approx(ranked.with_objective("consensus").edges.strength)
+
+
+def test_a_ranking_model_stays_one_under_another_objective_and_threshold():
+    ranked = co.Problem(4, logits=CHAIN, default_objective="ranking")
+    assert co.combine([ranked.with_objective("all", 0.3)]) == co.combine([ranked])
+
+
 def test_mentions_are_matched_by_spans_and_bring_their_constraints_and_key():
     words = [list("abcdefgh")]
     one = co.Problem(
