@@ -23,12 +23,12 @@ if TYPE_CHECKING:
     from coref_opt.pipeline.setup import Setup as Setup
     from coref_opt.plumbing.errors import InputError as InputError
     from coref_opt.plumbing.errors import InputWarning as InputWarning
+    from coref_opt.problem.antecedents import from_antecedents as from_antecedents
     from coref_opt.problem.combination import combine as combine
     from coref_opt.problem.files import read_problems as read_problems
     from coref_opt.problem.files import write_problems as write_problems
     from coref_opt.problem.graphs import from_networkx as from_networkx
     from coref_opt.problem.graphs import to_networkx as to_networkx
-    from coref_opt.problem.matrices import from_antecedents as from_antecedents
     from coref_opt.problem.matrices import from_matrix as from_matrix
     from coref_opt.problem.problem import Problem as Problem
     from coref_opt.problem.result import Result as Result
@@ -47,7 +47,7 @@ _HOME_OF = {
     "read_problems": "problem.files",
     "write_problems": "problem.files",
     "from_matrix": "problem.matrices",
-    "from_antecedents": "problem.matrices",
+    "from_antecedents": "problem.antecedents",
     "combine": "problem.combination",
     "with_document": "score_tables.overlay",
     "from_networkx": "problem.graphs",

@@ -12,7 +12,7 @@ from coref_opt.plumbing.textfile import AnyPath, stem
 from coref_opt.plumbing.writing import write_whole
 from coref_opt.problem.cplib import is_cplib, read_cplib
 from coref_opt.problem.pace import is_pace, read_pace
-from coref_opt.problem.problem import KEYWORDS, VERSIONS, Problem, check_pricing
+from coref_opt.problem.problem import KEYWORDS, Problem, check_pricing, check_version
 
 FIELDS = tuple(name for name in KEYWORDS if name not in ("objective", "threshold"))
 
@@ -49,38 +49,45 @@ def problem_line(problem: Problem) -> str:
 
 def first_default_objective(path: AnyPath) -> str | None:
     """Return the objective that suits the file's first problem, passing over weights, without making the problem."""
-    objects = () if is_cplib(path) or is_pace(path) else read_objects(path, quiet=True)
-    priced = (fields for _, fields in objects if fields.get("weights") is None)
-    return next((str(fields.get("default_objective") or "positive") for fields in priced), None)
+    if is_cplib(path) or is_pace(path):
+        return None
+    for _, fields in read_objects(path, quiet=True):
+        if fields.get("weights") is None:
+            return str(fields.get("default_objective") or "positive")
+    return None
 
 
 def _read_json_problems(path: AnyPath, objective: str | None, threshold: float) -> Iterator[Problem]:
-    line_of: dict[str, int] = {}
+    """Yield a problem for each JSON object. Those without an id are named "file", "file-2" and so on by position."""
+    line_of: dict[str, int] = {}  # by id
     for line, fields in read_objects(path):
-        unnamed = f"{stem(path)}-{len(line_of) + 1}" if line_of else stem(path)
+        default_id = f"{stem(path)}-{len(line_of) + 1}" if line_of else stem(path)
         try:
-            problem = Problem(**_keywords(fields, unnamed), objective=objective, threshold=threshold)
+            problem = Problem(**_keywords(fields, default_id), objective=objective, threshold=threshold)
         except InputError as error:
             raise InputError(error.cause, path, line) from None
-        if line_of.setdefault(problem.id, line) != line:
-            raise InputError(f"duplicate id {problem.id!r}, first used on line {line_of[problem.id]}", path, line)
+        first_line = line_of.setdefault(problem.id, line)
+        if first_line != line:
+            raise InputError(f"duplicate id {problem.id!r}, first used on line {first_line}", path, line)
         yield problem
     if not line_of:
         raise InputError("the list is empty", path)
 
 
-def _keywords(fields: dict[str, Any], unnamed: str) -> dict[str, Any]:
-    keywords = {name: value for name, value in fields.items() if value is not None and name in FIELDS}
+def _keywords(fields: dict[str, Any], default_id: str) -> dict[str, Any]:
+    """Return an object's fields as keywords of `Problem`. A field that is null counts as left out."""
+    keywords = {name: value for name, value in fields.items() if value is not None}
     # In a file of another version, the version is the cause to name, not its new fields.
-    if keywords.get("version", 1) not in VERSIONS:
-        return {"mentions": 0, "version": keywords["version"]}
+    check_version(keywords.get("version", 1))
     for name in fields:
         if name not in FIELDS:
             raise InputError(f"unknown field {name!r}: the fields are {', '.join(FIELDS)}")
     if "mentions" not in keywords:
         raise InputError("the field 'mentions' is missing")
-    if type(keywords.get("id")) is int:
-        keywords["id"] = str(keywords["id"])
-    if keywords.get("id", "") == "":
-        keywords["id"] = unnamed
+
+    given_id = keywords.get("id", "")
+    if given_id == "":
+        keywords["id"] = default_id
+    elif type(given_id) is int:
+        keywords["id"] = str(given_id)
     return keywords

@@ -92,7 +92,7 @@ class Problem:
         objective: str | None = None,
         threshold: float = 0.5,
     ) -> None:
-        _check_version(version)
+        check_version(version)
         score_field, score_rows = _given_scores(pairs=pairs, logits=logits, weights=weights)
         if default_objective is not None:
             check_choice("default_objective", default_objective, objectives.OBJECTIVES)
@@ -315,7 +315,8 @@ def check_pricing(objective: str | None, threshold: float) -> None:
         raise InputError(f"the threshold must lie strictly between 0 and 1, not {threshold!r}")
 
 
-def _check_version(version: object) -> None:
+def check_version(version: object) -> None:
+    """Raise `InputError` unless this release reads that version of the file format."""
     if isinstance(version, str | bool):
         raise InputError(f"version: expected a number, found {version!r}")
     if version not in VERSIONS:
