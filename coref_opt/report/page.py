@@ -18,8 +18,9 @@ from coref_opt.plumbing.errors import printable
 from coref_opt.report.axes import Axis, linear_axis
 from coref_opt.report.cells import Table
 from coref_opt.report.charts import charts_of
-from coref_opt.report.findings import COMMAND_END, COMMAND_START, NAME_END, NAME_START, findings_of
+from coref_opt.report.findings import findings_of
 from coref_opt.report.page_data import index_json, listed_profiles, texts_json
+from coref_opt.report.phrases import COMMAND_END, COMMAND_START, NAME_END, NAME_START
 from coref_opt.report.provenance import pricing, provenance
 from coref_opt.report.tables import tables_of
 

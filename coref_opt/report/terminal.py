@@ -16,9 +16,12 @@ from coref_opt.metrics.scores import LABELS
 from coref_opt.plumbing.errors import printable
 from coref_opt.plumbing.text_table import aligned
 from coref_opt.problem.result import Status
+from coref_opt.report.cautions import misfit
 from coref_opt.report.cells import Table
-from coref_opt.report.findings import COMMAND_END, COMMAND_START, NAME_END, NAME_START, misfit, opening, subject
+from coref_opt.report.findings import opening
+from coref_opt.report.phrases import COMMAND_END, COMMAND_START, NAME_END, NAME_START
 from coref_opt.report.provenance import pricing
+from coref_opt.report.subject import subject
 from coref_opt.report.tables import SHOWN_METRICS
 
 _WIDTH = 80

@@ -1,6 +1,7 @@
 import coref_opt as co
 from coref_opt.analysis.summary import analyse
-from coref_opt.report.findings import NAME_END, NAME_START, findings_of
+from coref_opt.report.findings import findings_of
+from coref_opt.report.phrases import NAME_END, NAME_START
 from tests.analysis.support import FORK, answering, copies, failing, greedy, together, traps
 from tests.comparison.support import INFEASIBLE, TRAP, hard_problem
 
