@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from coref_opt.solvers.alternatives.margins import margins as margins
     from coref_opt.solvers.registry import final_beam as final_beam
     from coref_opt.solvers.registry import solve as solve
-    from coref_opt.solvers.textbook.cbc import write_ilp as write_ilp
+    from coref_opt.solvers.textbook.export import write_ilp as write_ilp
 
 _HOME_OF = {
     "InputError": "plumbing.errors",
@@ -56,7 +56,7 @@ _HOME_OF = {
     "k_best": "solvers.alternatives.k_best",
     "margins": "solvers.alternatives.margins",
     "final_beam": "solvers.registry",
-    "write_ilp": "solvers.textbook.cbc",
+    "write_ilp": "solvers.textbook.export",
     "Document": "corpus.document",
     "read_corpus": "corpus.files",
     "write_corpus": "corpus.files",

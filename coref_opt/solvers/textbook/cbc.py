@@ -1,4 +1,4 @@
-"""The textbook ILP in PuLP: solved by CBC, or saved as an LP or MPS file."""
+"""The textbook ILP in PuLP, solved by CBC."""
 
 from __future__ import annotations
 
@@ -12,95 +12,86 @@ from typing import Any
 import pulp
 
 from coref_opt.compiling.clock import is_past, now, seconds_left
-from coref_opt.plumbing.errors import InputError
-from coref_opt.plumbing.textfile import AnyPath
-from coref_opt.plumbing.writing import write_whole
-from coref_opt.problem.objectives import UNITS
-from coref_opt.problem.problem import Problem
-from coref_opt.solvers.capabilities import EXACT
-from coref_opt.solvers.textbook.model import (
-    NOT_WRITTEN_OUT,
-    Answer,
-    Model,
-    TooLargeError,
-    Variable,
-    name_of,
-    textbook_model,
-)
+from coref_opt.solvers.textbook.model import NOT_WRITTEN_OUT, Answer, Model, Variable, name_of
 
 _BUILDING_SHARE = 0.3  # of the time limit. Saving the model takes longer than building it, and cannot be stopped.
-_GRACE_SECONDS = 0.3
+_GRACE_SECONDS = 0.3  # for CBC to stop by itself and write its answer
 _BOUND_IN_LOG = re.compile(r"^Lower bound:\s+(\S+)", re.MULTILINE)
 _LOG_PRECISION = 1e-6  # The log rounds to about eight digits.
+_TOLERANCE = 0.01  # in units of cost
 
 
 def solve(model: Model, deadline: float) -> Answer:
     """Run CBC ourselves: PuLP would neither stop it at the deadline nor report its bound."""
-    step, start = math.gcd(*model.costs.values()) or 1, now()
-    built = _program(model, step, start + _BUILDING_SHARE * (deadline - start))
-    if built is None:
+    unit = model.cost_divisor()
+    start = now()
+    building_deadline = start + _BUILDING_SHARE * (deadline - start)
+    program = pulp_program(model, unit, building_deadline)
+    if program is None:
         return NOT_WRITTEN_OUT
-    program, variables = built
     with tempfile.TemporaryDirectory(prefix="coref-opt-") as folder:
         program.writeMPS(str(Path(folder, "model.mps")))
         log = _run_cbc(folder, seconds_left(deadline))
         if log is None:
             return Answer()
-        verdict, *lines = Path(folder, "solution").read_text().splitlines()
+        verdict, *solution = Path(folder, "solution").read_text().splitlines()
+
     if verdict.startswith(("Infeasible", "Integer infeasible")):
-        # CBC says the same when its preprocessing is cut short.
-        return Answer(is_infeasible=not is_past(deadline - _GRACE_SECONDS))
-    values = {name: float(value) for *_, name, value, _ in map(str.split, lines)}
-    ones = [key for key, variable in variables.items() if values.get(variable.name, 0) > 0.5]
+        # CBC says the same when its preprocessing is cut short, so it is a proof only if there was time left.
+        had_time_left = not is_past(deadline - _GRACE_SECONDS)
+        return Answer(is_infeasible=had_time_left)
+    ones = _ones(model, solution)
     if verdict.startswith("Optimal"):
-        return Answer(ones, sum(model.costs[key] for key in ones))
-    bounds = [float(bound) for bound in _BOUND_IN_LOG.findall(log)]
-    return Answer(ones, math.ceil(bounds[-1] - _LOG_PRECISION * abs(bounds[-1]) - 0.01) * step if bounds else None)
+        return Answer(ones, bound=sum(model.costs[variable] for variable in ones))
+    return Answer(ones, bound=_logged_bound(log, unit))
 
 
-def write_ilp(problem: Problem, path: AnyPath) -> None:
-    """Save the textbook ILP of `problem` under `path`, which ends in `.lp` or `.mps`, or in these and `.gz`.
-
-    Its objective is the cost; `x_i_j` is 1 if i and j corefer. More than a million rows raise `InputError`.
-    """
-    EXACT.check("write_ilp", problem)
-    suffix = Path(path).name.removesuffix(".gz").rpartition(".")[2].lower()
-    if suffix not in ("lp", "mps"):
-        raise InputError("the name must end in .lp or .mps", path)
-    try:
-        model = textbook_model(problem)
-    except TooLargeError as error:
-        raise InputError(str(error), path) from None
-    built = _program(model, UNITS, math.inf)
-    assert built is not None
-    program = built[0]
-    # Readers disagree about a constant in the objective, but not about a fixed variable.
-    program.objective += model.constant / UNITS * program.add_variable("one", 1, 1)
-    with tempfile.TemporaryDirectory(prefix="coref-opt-") as folder:
-        written = Path(folder, "model")
-        (program.writeLP if suffix == "lp" else program.writeMPS)(str(written))
-        with write_whole(path) as file:
-            file.write(written.read_text())
-
-
-def _program(model: Model, unit: int, deadline: float) -> tuple[Any, dict[Variable, Any]] | None:
+def pulp_program(model: Model, unit: int, deadline: float) -> Any | None:
+    """Return the model as a `pulp.LpProblem` that counts costs in `unit` millionths, or None if time runs out."""
     program = pulp.LpProblem("coreference", pulp.LpMinimize)
-    variables = {key: program.add_variable(name_of(key), cat=pulp.LpBinary) for key in model.costs}
-    program.setObjective(pulp.LpAffineExpression((variables[pair], cost / unit) for pair, cost in model.costs.items()))
-    for added, subtracted, limit in model.rows():
+    in_pulp = {variable: program.add_variable(name_of(variable), cat=pulp.LpBinary) for variable in model.costs}
+    cost_terms = [(in_pulp[variable], cost / unit) for variable, cost in model.costs.items()]
+    program.setObjective(pulp.LpAffineExpression(cost_terms))
+    for premises, conclusions in model.rows():
         if is_past(deadline):
             return None
-        terms = [(variables[pair], 1) for pair in added] + [(variables[pair], -1) for pair in subtracted]
-        program.addConstraint(pulp.LpConstraint(pulp.LpAffineExpression(terms), pulp.LpConstraintLE, rhs=limit))
-    return program, variables
+        added = [(in_pulp[variable], 1) for variable in premises]
+        subtracted = [(in_pulp[variable], -1) for variable in conclusions]
+        left_side = pulp.LpAffineExpression(added + subtracted)
+        program.addConstraint(pulp.LpConstraint(left_side, pulp.LpConstraintLE, rhs=len(premises) - 1))
+    return program
+
+
+def _ones(model: Model, solution: list[str]) -> list[Variable]:
+    """Return the variables that are 1. Each line of CBC's solution ends in a name, a value and a reduced cost."""
+    names = set()
+    for line in solution:
+        name, value, _ = line.split()[-3:]
+        if float(value) > 0.5:
+            names.add(name)
+    return [variable for variable in model.costs if name_of(variable) in names]
+
+
+def _logged_bound(log: str, unit: int) -> int | None:
+    """Return the last lower bound in CBC's log, in millionths.
+
+    It is first lowered by more than rounding can have raised it. Then it is rounded up, as every cost is whole units.
+    """
+    bounds = _BOUND_IN_LOG.findall(log)
+    if not bounds:
+        return None
+    logged = float(bounds[-1])
+    safe = logged - _LOG_PRECISION * abs(logged) - _TOLERANCE
+    return math.ceil(safe) * unit
 
 
 def _run_cbc(folder: str, seconds: float) -> str | None:
     """Return CBC's log, or None if it had to be stopped. File names are relative, as CBC splits at spaces."""
-    seconds = min(max(seconds, 0.01), 1e6)
+    seconds = min(max(seconds, 0.01), 1e6)  # The limit must be positive and finite.
     arguments = f"model.mps -sec {seconds} -timeMode elapsed -ratio 0 -allow 0 -solve -solution solution".split()
+    pulps_own = pulp.COIN_CMD(path=pulp.apis.coin_api.pulp_cbc_path).path
     # PuLP's own CBC may be missing, or be built for another processor.
-    for program in (pulp.COIN_CMD(path=pulp.apis.coin_api.pulp_cbc_path).path, "cbc"):
+    for program in (pulps_own, "cbc"):
         try:
             return subprocess.run(
                 [program, *arguments],

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
@@ -15,30 +14,41 @@ _BUILDING_SHARE = 0.5  # of the time limit. CP-SAT cannot be stopped while it lo
 
 
 def solve(model: Model, deadline: float) -> Answer:
-    step, start = math.gcd(*model.costs.values()) or 1, now()
+    """Solve the model with each row as a clause. CP-SAT works in whole numbers, so its bound is exact."""
+    unit = model.cost_divisor()
+    start = now()
+    building_deadline = start + _BUILDING_SHARE * (deadline - start)
     program = cp_model.CpModel()
-    variables = {variable: program.new_bool_var(name_of(variable)) for variable in model.costs}
-    program.minimize(
-        cp_model.LinearExpr.weighted_sum(list(variables.values()), [c // step for c in model.costs.values()])
-    )
-    for added, subtracted, _ in model.rows():
-        if now() - start > _BUILDING_SHARE * (deadline - start):
+    literal_of = {variable: program.new_bool_var(name_of(variable)) for variable in model.costs}
+    costs = [cost // unit for cost in model.costs.values()]
+    program.minimize(cp_model.LinearExpr.weighted_sum(list(literal_of.values()), costs))
+    for premises, conclusions in model.rows():
+        if now() > building_deadline:
             return NOT_WRITTEN_OUT
-        # Each row rules out one thing only: all added variables at 1, with all subtracted ones at 0.
-        program.add_bool_or([~variables[pair] for pair in added] + [variables[pair] for pair in subtracted])
-    solver = cp_model.CpSolver()
-    solver.parameters.max_time_in_seconds = max(seconds_left(deadline), 0.01)
-    solver.parameters.num_workers = 1
-    solver.parameters.linearization_level = 2
-    solver.parameters.absolute_gap_limit = 0
-    solver.parameters.catch_sigint_signal = False
+        # An implication holds if a premise is false or a conclusion is true.
+        clause = [~literal_of[variable] for variable in premises]
+        clause += [literal_of[variable] for variable in conclusions]
+        program.add_bool_or(clause)
+
+    solver = _solver(deadline)
     status = _solve_interruptibly(solver, program)
     if status == cp_model.MODEL_INVALID:
         raise RuntimeError(f"CP-SAT refused the model: {program.validate()}")
     if status not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
         return Answer(is_infeasible=status == cp_model.INFEASIBLE)
-    ones = [key for key, variable in variables.items() if solver.boolean_value(variable)]
-    return Answer(ones, solver.response_proto.inner_objective_lower_bound * step)
+    ones = [variable for variable, literal in literal_of.items() if solver.boolean_value(literal)]
+    return Answer(ones, bound=solver.response_proto.inner_objective_lower_bound * unit)
+
+
+def _solver(deadline: float) -> Any:
+    """Return a solver that uses one core, as all of ours do, and stops only at a proof or at the deadline."""
+    solver = cp_model.CpSolver()
+    solver.parameters.max_time_in_seconds = max(seconds_left(deadline), 0.01)
+    solver.parameters.num_workers = 1
+    solver.parameters.linearization_level = 2  # This puts the clauses into its LP relaxation, for the lower bound.
+    solver.parameters.absolute_gap_limit = 0
+    solver.parameters.catch_sigint_signal = False
+    return solver
 
 
 def _solve_interruptibly(solver: Any, program: Any) -> Any:
