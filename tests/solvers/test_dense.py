@@ -12,8 +12,9 @@ from coref_opt.problem.judge import clusters_of
 from coref_opt.solvers import exact
 from coref_opt.solvers.dense import search
 from coref_opt.solvers.dense.annealing import anneal
+from coref_opt.solvers.dense.fixing import forced_pairs
 from coref_opt.solvers.dense.matrix import Matrix
-from coref_opt.solvers.dense.relaxation import Relaxation, forced_pairs
+from coref_opt.solvers.dense.relaxation import StarRelaxation
 from coref_opt.solvers.graphs.branch_and_bound import Ingredients, Part
 from coref_opt.solvers.graphs.graph import FORBIDDEN, Graph
 from coref_opt.solvers.graphs.solve import solve_on_graph
@@ -45,29 +46,29 @@ def test_each_round_bounds_every_clustering_and_forces_no_good_one_out():
     for seed in range(120):
         matrix = random_matrix(seed)
         together, gains = all_gains(matrix)
-        relaxation = Relaxation(matrix, np.random.default_rng(0))
+        relaxation = StarRelaxation(matrix, np.random.default_rng(0))
         for _ in range(4):
             relaxation.improve(math.inf)
             bound = relaxation.bound()
-            assert bound.ceiling >= gains.max(), seed
+            assert bound.upper_bound >= gains.max(), seed
             for cutoff in np.unique(gains[gains >= 0])[-3:] - 1:
                 joins, cuts = forced_pairs(bound, int(cutoff), math.inf)
                 assert together[gains > cutoff][:, joins].all(), seed
                 assert not together[gains > cutoff][:, cuts].any(), seed
                 joins_seen, cuts_seen = joins_seen + joins.any(), cuts_seen + (cuts & ~matrix.is_forbidden).any()
-        tight += bound.ceiling == gains.max()
+        tight += bound.upper_bound == gains.max()
     assert min(tight, joins_seen, cuts_seen) > 50
 
 
 def test_stars_stay_valid_when_nodes_are_contracted():
     for seed in range(120):
         matrix, draw = random_matrix(seed), np.random.default_rng(seed)
-        relaxation = Relaxation(matrix, draw)
+        relaxation = StarRelaxation(matrix, draw)
         relaxation.improve(math.inf)
         group_of = np.unique(draw.integers(0, 7, len(matrix.weights)), return_inverse=True)[1]
         child = relaxation.restricted(matrix.contracted(group_of), group_of)
         for _ in range(2):
-            assert child.bound().ceiling >= all_gains(child.matrix)[1].max(), seed
+            assert child.bound().upper_bound >= all_gains(child.matrix)[1].max(), seed
             child.improve(math.inf)
 
 
@@ -75,19 +76,19 @@ def test_stars_stay_valid_when_nodes_are_contracted():
 def test_a_star_that_contraction_empties_has_a_price_that_fits():
     weights = np.kron(np.eye(2, dtype=np.int64), [[0, 10**9], [10**9, 0]])
     matrix, group_of = Matrix(weights, np.zeros((4, 4), bool)), np.array([0, 0, 1, 1])
-    relaxation = Relaxation(matrix, np.random.default_rng(0))
+    relaxation = StarRelaxation(matrix, np.random.default_rng(0))
     relaxation._add(csr_array([[1, -1, 1, -1]]), np.ones(1))
-    assert relaxation.restricted(matrix.contracted(group_of), group_of).bound().ceiling == 0
+    assert relaxation.restricted(matrix.contracted(group_of), group_of).bound().upper_bound == 0
 
 
 def test_stars_bound_what_triangles_cannot():
     # Triangles let the hub be half joined to each of six leaves, but it can keep only one.
     weights, is_forbidden = np.zeros((7, 7), np.int64), ~np.eye(7, dtype=bool)
     weights[0, 1:] = weights[1:, 0] = 1
-    relaxation = Relaxation(Matrix(weights, is_forbidden & (weights == 0)), np.random.default_rng(0))
+    relaxation = StarRelaxation(Matrix(weights, is_forbidden & (weights == 0)), np.random.default_rng(0))
     for _ in range(10):
         relaxation.improve(math.inf)
-    assert relaxation.bound().ceiling == 1
+    assert relaxation.bound().upper_bound == 1
 
 
 def test_annealing_parts_forbidden_pairs_and_mostly_finds_the_optimum():
@@ -100,10 +101,10 @@ def test_annealing_parts_forbidden_pairs_and_mostly_finds_the_optimum():
     assert hits >= 90
 
 
-@pytest.mark.parametrize("patience", [0, 2])
-def test_branching_alone_finds_the_optimum_and_every_pause_has_a_valid_ceiling(monkeypatch, patience):
+@pytest.mark.parametrize("rounds", [0, 2])
+def test_branching_alone_finds_the_optimum_and_every_pause_has_a_valid_bound(monkeypatch, rounds):
     monkeypatch.setattr(search.DenseSearch, "_round", lambda self, branch: None)
-    monkeypatch.setattr(search.DenseSearch, "_has_stalled", lambda self, branch: len(branch.estimates) > patience)
+    monkeypatch.setattr(search.DenseSearch, "_has_stalled", lambda self, branch: len(branch.estimates) > rounds)
     for seed in range(50):
         matrix = random_matrix(seed)
         size, best = len(matrix.weights), all_gains(matrix)[1].max()
@@ -152,7 +153,7 @@ def test_weights_of_very_different_sizes(monkeypatch):
 def test_plain_python_takes_the_same_steps():
     def steps(mode, seed):
         matrix, draw = random_matrix(seed), np.random.default_rng(0)
-        relaxation = Relaxation(matrix, draw)
+        relaxation = StarRelaxation(matrix, draw)
         with compiling(mode):
             estimates = [relaxation.improve(math.inf) for _ in range(5)]
             labels = anneal(matrix, np.arange(len(matrix.weights)), 5, draw, math.inf, is_hot=True)

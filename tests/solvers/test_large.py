@@ -78,7 +78,7 @@ def test_pieces_never_bound_below_the_optimum_under_any_prices():
         assert found <= most <= ceiling, seed
         assert problem.judge.accepts(labels), seed
         assert problem.judge.cost(labels) <= min(before, cost - gain - found), seed
-        tightened += ceiling < relaxation.bound().ceiling
+        tightened += ceiling < relaxation.bound().upper_bound
         improved += problem.judge.cost(labels) < before
     assert min(tightened, improved) > 30
 

@@ -2,64 +2,90 @@
 
 These LPs are so degenerate that the simplex method crawls from one useless vertex to the next. The ascent
 ends in the middle of the optimal face instead, which gives better rows, and its prices often prove the optimum.
+
+The proximal term draws each variable toward a *centre*, with some *stiffness*. Under given prices, a variable's value
+is then unclipped = centre + reduced weight / stiffness, clipped to [0, 1].
 """
 
 from __future__ import annotations
 
 import numpy as np
 
-from coref_opt.compiling.kernels import kernel
+from coref_opt.compiling.kernels import in_place, kernel
 from coref_opt.problem.arrays import Floats, Ints
 from coref_opt.solvers.cutting.relaxation import Relaxation
+from coref_opt.solvers.hildreth import LEAST_NORM, OVERSHOOT, SweptRows, change_price, clipped, excess_of
 
 _STIFFNESS = 0.15  # of the proximal term, against the mean positive weight
-_SWEEPS = 100
+_CENTRES = 20  # in one solve
 _SWEEPS_PER_CENTRE = 5
-_OVERSHOOT = 1.5
 _SNAP = 0.01  # Values this near to 0 or 1 are taken for whole.
 
 
 class Ascent:
+    """Each solve goes on from the relaxation's prices and the last solution, so rows can be added in between."""
+
     def __init__(self, relaxation: Relaxation) -> None:
         self._relaxation = relaxation
-        gains = relaxation.gains
-        self._stiffness = _STIFFNESS * float(np.abs(gains[gains > 0] if gains.max() > 0 else gains).mean() or 1)
-        self._centre = (gains > 0).astype(np.float64)
+        self._stiffness = _STIFFNESS * _typical_size(relaxation.gains)
+        self._centre = (relaxation.gains > 0).astype(np.float64)
         self._random = np.random.default_rng(0)
 
     def solve(self) -> Floats:
         """Improve the prices, drop the rows that have none, and return the variables' values."""
-        relaxation, matrix = self._relaxation, self._relaxation.matrix
+        relaxation = self._relaxation
         unclipped = self._centre + relaxation.bound().reduced / (relaxation.step * self._stiffness)
-        prices, order = relaxation.prices / self._stiffness, self._random.permutation(matrix.shape[0])
-        matrix, prices, limits = matrix[order], prices[order], relaxation.limits[order]
-        rows = (matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32), matrix.data, limits)
-        _sweep(rows, prices, unclipped, self._centre, np.flatnonzero(np.bincount(matrix.indices)))
+
+        # Rows that were found together overlap, and the ascent converges faster if they do not follow each other.
+        order = self._random.permutation(len(relaxation.limits))
+        matrix = relaxation.matrix[order]
+        rows = SweptRows(
+            matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32), matrix.data, relaxation.limits[order]
+        )
+        prices = relaxation.prices[order] / self._stiffness
+        used = np.flatnonzero(np.bincount(matrix.indices))
+        _ascend(rows, prices, unclipped, self._centre, used, np.empty(len(prices)))
+
         relaxation.prices[order] = prices * self._stiffness
         relaxation.keep(relaxation.prices > 0)
-        joined = unclipped.clip(0, 1)
-        return np.where(np.abs(joined - joined.round()) < _SNAP, joined.round(), joined)
+        return _snapped(unclipped.clip(0, 1))
+
+
+def _typical_size(gains: Floats) -> float:
+    """Return the mean of the positive gains; without any, the mean size of all; and 1 rather than 0."""
+    sample = gains[gains > 0] if gains.max() > 0 else gains
+    return float(np.abs(sample).mean()) or 1.0
+
+
+def _snapped(joined: Floats) -> Floats:
+    """Make the values whole that nearly are. The ascent only nears them."""
+    whole = joined.round()
+    return np.where(np.abs(joined - whole) < _SNAP, whole, joined)
 
 
 @kernel
-def _sweep(
-    rows: tuple[Ints, Ints, Floats, Floats], prices: Floats, unclipped: Floats, centre: Floats, used: Ints
-) -> None:
-    """Throughout, unclipped = centre + reduced weight / stiffness, and clipping it gives the variable's value."""
-    starts, variables, coefficients, limits = rows
-    for sweep in range(1, _SWEEPS + 1):
-        for row in range(len(limits)):
-            excess, norm = -limits[row], 1e-9
-            for k in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
-                excess += coefficients[k] * min(max(unclipped[variables[k]], 0.0), 1.0)
-                norm += coefficients[k] * coefficients[k]
-            change = max(_OVERSHOOT * excess / norm, -prices[row])
-            if change != 0:
-                prices[row] += change
-                for k in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
-                    unclipped[variables[k]] -= change * coefficients[k]
-        if sweep % _SWEEPS_PER_CENTRE == 0:
-            for variable in used:
-                joined = min(max(unclipped[variable], 0.0), 1.0)
-                unclipped[variable] += joined - centre[variable]
-                centre[variable] = joined
+def _ascend(rows: SweptRows, prices: Floats, unclipped: Floats, centre: Floats, used: Ints, norms: Floats) -> None:
+    """Move each row's price toward the one at which the row is just kept, again and again.
+
+    After every few sweeps over the rows, the centre of the variables that they use moves to the solution.
+    `norms` is room for a number by row.
+    """
+    _write_norms(rows, norms)
+    for _ in range(_CENTRES):
+        for _ in range(_SWEEPS_PER_CENTRE):
+            for row in range(len(prices)):
+                excess = excess_of(rows, row, unclipped)
+                change_price(rows, row, OVERSHOOT * excess / norms[row], prices, unclipped)
+        for variable in used:
+            joined = clipped(unclipped[variable])
+            unclipped[variable] += joined - centre[variable]  # The reduced weight stays as it is.
+            centre[variable] = joined
+
+
+@in_place
+def _write_norms(rows: SweptRows, norms: Floats) -> None:
+    """Write each row's Σ coefficient²: how fast its excess falls as its price rises, if nothing is clipped."""
+    for row in range(len(norms)):
+        norms[row] = LEAST_NORM
+        for term in range(rows.starts[row], rows.starts[row + 1]):
+            norms[row] += rows.coefficients[term] * rows.coefficients[term]

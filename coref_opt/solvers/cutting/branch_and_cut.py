@@ -1,9 +1,13 @@
-"""Cutting planes on one graph: first with the quick ascent, then with the simplex method and branching."""
+"""Cutting planes on one graph: first with the quick ascent, then with the simplex method and branching.
+
+A *round* adds rows that the LP's solution violates, and solves it again. That solution is called `joined`: by variable,
+how far the edge's two ends share a cluster. The *incumbent* is the best clustering found so far.
+"""
 
 from __future__ import annotations
 
-import heapq
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,170 +21,264 @@ from coref_opt.solvers.cutting.simplex import Simplex
 from coref_opt.solvers.graphs.branch_and_bound import EVERYTHING, Part, search
 from coref_opt.solvers.graphs.graph import FORBIDDEN, Graph, added
 from coref_opt.solvers.graphs.local_search import improve
+from coref_opt.solvers.search_tree import SearchTree
 
-_WHOLE = 1e-6
-_LEAST_PROGRESS = 0.05  # the share of the gap that rounds must close, to be worth going on
+_WHOLE = 1e-6  # Values this near to 0 or 1 are not fractional.
 _ROUNDS_OF_CYCLES_ALONE = 5
-_ASCENT_PATIENCE = 8  # rounds
-_ROWS_PER_ROUND_OF_PATIENCE = 200  # The larger the LP, the less the simplex method will make of it.
-_SIMPLEX_PATIENCE = 4
-_FIRST_PIECE, _LARGEST_PIECE = 32, 512  # nodes
+
+# A bound has stalled if so many rounds close no more than this share of the gap.
+_LEAST_PROGRESS = 0.05
+_STALL_ROUNDS_OF_SIMPLEX = 4
+_STALL_ROUNDS_OF_ASCENT = 8
+_ROWS_PER_EXTRA_STALL_ROUND = 200  # The larger the LP, the less the simplex method will make of it.
+
+_FIRST_PIECE = 32  # nodes
+_LARGEST_PIECE = 512
 _PIECE_EFFORT = 100_000  # arcs that the branch and bound may see
 _PIECE_WORK = 4_000_000  # of the simplex method after that
 
 
+class _Branch(NamedTuple):
+    upper_bound: int
+    fixed: tuple[tuple[int, int], ...]  # the variables that were branched on, each with its value
+
+
 class BranchAndCut:
-    """A search that can be paused. It writes each better solution into `merged_into`."""
+    """A search that can be paused. It writes each new incumbent into `merged_into`.
+
+    The ascent runs at once, and leaves its rows to the simplex method. All rows hold for all branches.
+    """
 
     def __init__(self, part: Part, merged_into: Ints, deadline: float) -> None:
+        self._graph = part.graph
+        self._incumbent_gain = part.gain
+        self._merged_into = merged_into
+        self._deadline = deadline
         self._separator = Separator(part.graph)
-        self._graph, self._gain, self._merged_into, self._deadline = part.graph, part.gain, merged_into, deadline
         self._relaxation = Relaxation(self._separator.weights)
         self._largest_piece = min(_LARGEST_PIECE, self._separator.size // 2)
         self._random = np.random.default_rng(0)
-        ceiling = (
-            self._ascend_by_pieces(part.upper_bound) if self._separator.is_large else self._ascend(part.upper_bound)
-        )
-        self._root_limits = self._fix_by_reduced_weights()
+
+        if self._separator.is_large:
+            upper_bound = self._ascend_by_pieces(part.upper_bound)
+        else:
+            upper_bound = self._ascend(part.upper_bound)
+        self._root_lower, self._root_upper = self._fix_by_reduced_weights()
         self._simplex = Simplex(self._relaxation)
-        # Open nodes, as (−ceiling, −depth, fixed variables with their values): best bound first, then deepest.
-        self._open: list[tuple[int, int, tuple[tuple[int, int], ...]]] = [(-ceiling, 0, ())]
-        self._unsettled = FORBIDDEN
+        self._tree = SearchTree(_Branch(upper_bound, fixed=()), priority=_best_bound_then_deepest)
+        self._bound_of_leaves = FORBIDDEN  # the highest of the branches that ended without children
 
     def run(self, gain: int = FORBIDDEN, work: float = math.inf) -> Part:
-        """Go on, knowing of a solution with `gain`, until the proof, the deadline or so much simplex work."""
-        self._gain = max(self._gain, gain)
-        while self._open and self._is_worth_time(-self._open[0][0]) and self._simplex.work < work:
-            negated_ceiling, negated_depth, fixed = heapq.heappop(self._open)
-            self._relaxation.lower, self._relaxation.upper = lower, upper = self._root_limits.copy()
-            for variable, value in fixed:
-                lower[variable] = upper[variable] = value
-            ceiling, joined = self._cut(-negated_ceiling)
-            if joined is None:
-                self._unsettled = max(self._unsettled, ceiling)
-                continue
-            stakes = np.minimum(joined, 1 - joined) * (np.abs(self._separator.weights) + 1) * _is_fractional(joined)
-            for value in (0, 1):
-                heapq.heappush(self._open, (-ceiling, negated_depth - 1, (*fixed, (int(stakes.argmax()), value))))
-        ceilings = [self._gain, self._unsettled, *(-node[0] for node in self._open[:1])]
-        return Part(self._graph, self._gain, max(ceilings))
+        """Go on, knowing of a solution with `gain`, until the proof, the deadline or so much simplex work.
 
-    def _ascend(self, ceiling: int) -> int:
-        """Gather rows and prices with the ascent, while the gap shrinks."""
-        relaxation, ascent = self._relaxation, Ascent(self._relaxation)
-        joined = (relaxation.gains > 0).astype(np.float64)
-        values: list[float] = []
-        while self._is_worth_time(ceiling):
-            if self._has_stalled(values, _ASCENT_PATIENCE + len(relaxation.limits) // _ROWS_PER_ROUND_OF_PATIENCE):
+        A better solution can only lie in an open branch, or in a leaf that was cut short. So their bounds hold.
+        """
+        self._incumbent_gain = max(self._incumbent_gain, gain)
+        self._tree.explore(
+            is_promising=lambda branch: branch.upper_bound > self._incumbent_gain,
+            children_of=self._children,
+            may_go_on=lambda: self._simplex.work < work and not is_past(self._deadline),
+        )
+        upper_bound = max(self._incumbent_gain, self._bound_of_leaves)
+        if self._tree:
+            upper_bound = max(upper_bound, self._tree.next_node.upper_bound)
+        return Part(self._graph, self._incumbent_gain, upper_bound)
+
+    def _ascend(self, upper_bound: int) -> int:
+        """Gather rows and prices with the ascent, while the gap shrinks. Return the new upper bound."""
+        relaxation = self._relaxation
+        ascent = Ascent(relaxation)
+        joined = (relaxation.gains > 0).astype(np.float64)  # the optimum without any rows
+        bounds: list[float] = []
+        while self._is_worth_time(upper_bound):
+            stall_rounds = _STALL_ROUNDS_OF_ASCENT + len(relaxation.limits) // _ROWS_PER_EXTRA_STALL_ROUND
+            if self._has_stalled(bounds, stall_rounds):
                 break
             self._add_required_rows(joined)
-            if len(values) >= _ROUNDS_OF_CYCLES_ALONE:
+            if len(bounds) >= _ROUNDS_OF_CYCLES_ALONE:
                 self._add_stronger_rows(joined)
-            joined, bound = ascent.solve(), relaxation.bound()
-            ceiling = min(ceiling, bound.ceiling)
-            values.append(bound.value)
-            if len(values) % 2 == 0 and ceiling > self._gain:
-                self._round(joined, ceiling)
-        return ceiling
+            joined = ascent.solve()
+            bound = relaxation.bound()
+            bounds.append(bound.value)
+            upper_bound = min(upper_bound, bound.upper_bound)
+            if len(bounds) % 2 == 0 and upper_bound > self._incumbent_gain:
+                self._round(joined, upper_bound)
+        return upper_bound
 
-    def _ascend_by_pieces(self, ceiling: int) -> int:
-        """The same for a large graph, with a turn of pieces after each round that gains little.
+    def _ascend_by_pieces(self, upper_bound: int) -> int:
+        """Gather rows and prices for a large graph with the ascent. Return the new upper bound.
 
-        They grow whenever a turn fails to halve the gap.
+        After each round that gains little, small pieces of the graph around the gap are solved exactly. They double
+        in size whenever that fails to halve the gap, until they would be too large.
         """
-        relaxation, ascent = self._relaxation, Ascent(self._relaxation)
+        relaxation = self._relaxation
+        ascent = Ascent(relaxation)
         pieces = Pieces(self._separator, relaxation, self._merged_into, self._solve_piece, self._deadline)
-        joined, size, is_rounded = (relaxation.gains > 0).astype(np.float64), _FIRST_PIECE, False
-        values: list[float] = []
-        while self._is_worth_time(ceiling) and size <= self._largest_piece:
+        joined = (relaxation.gains > 0).astype(np.float64)  # the optimum without any rows
+        piece_size = _FIRST_PIECE
+        has_rounded = False
+        bounds: list[float] = []
+        while self._is_worth_time(upper_bound) and piece_size <= self._largest_piece:
             self._add_required_rows(joined)
             self._add_stronger_rows(joined)
-            joined, bound = ascent.solve(), relaxation.bound()
-            ceiling = min(ceiling, bound.ceiling)
-            values.append(bound.value)
-            if not self._has_stalled(values, 1) or not self._is_worth_time(ceiling):
+            joined = ascent.solve()
+            bound = relaxation.bound()
+            bounds.append(bound.value)
+            upper_bound = min(upper_bound, bound.upper_bound)
+            if not self._has_stalled(bounds, 1) or not self._is_worth_time(upper_bound):
                 continue
-            gap = ceiling - self._gain
-            if not is_rounded or self._gain == FORBIDDEN:
-                self._round(joined, ceiling)
-                is_rounded = True
-            if self._gain != FORBIDDEN:
-                _, self._gain, most = pieces.settle(joined, size)
-                ceiling = min(ceiling, most)
-            size *= 1 if 2 * (ceiling - self._gain) <= gap else 2
-        return ceiling
+
+            gap_before = upper_bound - self._incumbent_gain
+            if not has_rounded or self._incumbent_gain == FORBIDDEN:
+                self._round(joined, upper_bound)
+                has_rounded = True
+            if self._incumbent_gain != FORBIDDEN:  # Pieces need a consistent solution to start from.
+                settled = pieces.settle(joined, piece_size)
+                self._incumbent_gain = settled.gain
+                upper_bound = min(upper_bound, settled.upper_bound)
+            gap = upper_bound - self._incumbent_gain
+            if 2 * gap > gap_before:
+                piece_size *= 2
+        return upper_bound
 
     def _solve_piece(self, piece: Graph, merged_into: Ints) -> Part:
+        """Search a piece with limited work: by branch and bound, and what that leaves open by branch and cut.
+
+        A piece's parts are at most half as large as this graph if they get a search like this one, so that ends.
+        """
         gain, parts = search(piece, merged_into, EVERYTHING, _PIECE_EFFORT, self._deadline)
-        ceiling = gain
+        upper_bound = gain
         for part in parts:
             if len(part.graph.names) <= self._largest_piece and not is_past(self._deadline):
                 part = BranchAndCut(part, merged_into, self._deadline).run(work=_PIECE_WORK)
-            gain, ceiling = added(gain, part.gain), ceiling + part.upper_bound
-        return Part(piece, gain, ceiling)
+            gain = added(gain, part.gain)
+            upper_bound += part.upper_bound
+        return Part(piece, gain, upper_bound)
 
-    def _fix_by_reduced_weights(self) -> Floats:
-        """Return lower and upper limits that every solution better than the best one keeps."""
-        value, _, reduced = self._relaxation.bound()
-        is_fixed = value - np.abs(reduced) < self._gain + self._relaxation.step
-        return np.array([is_fixed & (reduced > 0), ~is_fixed | (reduced > 0)], np.float64)
+    def _fix_by_reduced_weights(self) -> tuple[Floats, Floats]:
+        """Return a lower and an upper value for each variable, which every solution that beats the incumbent keeps.
 
-    def _cut(self, ceiling: int) -> tuple[int, Floats | None]:
-        """Add rows while they help. Return the ceiling and, if the node is still open, a solution to branch on."""
-        values: list[float] = []
-        while self._is_worth_time(ceiling):
+        Going against a reduced weight lowers the bound by its size. If no better gain is left, the variable is fixed.
+        """
+        bound = self._relaxation.bound()
+        next_better_gain = self._incumbent_gain + self._relaxation.step
+        is_fixed = bound.value - np.abs(bound.reduced) < next_better_gain
+        must_join = is_fixed & (bound.reduced > 0)
+        must_part = is_fixed & (bound.reduced <= 0)
+        return np.where(must_join, 1.0, 0.0), np.where(must_part, 0.0, 1.0)
+
+    def _children(self, branch: _Branch) -> list[_Branch]:
+        """Bound a branch by cutting planes. If that leaves it open, fix a fractional variable both ways."""
+        self._relaxation.lower = self._root_lower.copy()
+        self._relaxation.upper = self._root_upper.copy()
+        for variable, value in branch.fixed:
+            self._relaxation.lower[variable] = value
+            self._relaxation.upper[variable] = value
+        upper_bound, joined = self._cut(branch.upper_bound)
+        if joined is None:
+            self._bound_of_leaves = max(self._bound_of_leaves, upper_bound)
+            return []
+        variable = _branching_variable(joined, self._separator.weights)
+        return [_Branch(upper_bound, (*branch.fixed, (variable, value))) for value in (0, 1)]
+
+    def _cut(self, upper_bound: int) -> tuple[int, Floats | None]:
+        """Run rounds with the simplex method while they help.
+
+        Return the branch's upper bound, with a fractional solution to branch on. There is none if the branch is
+        infeasible, cannot beat the incumbent, has a clustering as its optimum, or was cut short.
+        """
+        bounds: list[float] = []
+        while self._is_worth_time(upper_bound):
             joined = self._simplex.solve(self._deadline)
             if self._simplex.is_infeasible:
                 return FORBIDDEN, None
             bound = self._relaxation.bound()
-            ceiling = min(ceiling, bound.ceiling)
-            if joined is None or ceiling <= self._gain:
+            upper_bound = min(upper_bound, bound.upper_bound)
+            if joined is None or upper_bound <= self._incumbent_gain:
                 break
             # Rows go only when the bound has moved, so that rounds cannot run in a circle.
-            if not values or bound.value < values[-1] - self._relaxation.step / 100:
+            if not bounds or bound.value < bounds[-1] - self._relaxation.step / 100:
                 self._simplex.drop_idle_rows()
-            values.append(bound.value)
-            added = self._add_required_rows(joined)
-            self._round(joined, ceiling)
-            if ceiling > self._gain and _is_fractional(joined).any():
-                if self._has_stalled(values, _SIMPLEX_PATIENCE) or not added + self._add_stronger_rows(joined):
-                    return ceiling, joined
-            elif not added:
-                break
-        return ceiling, None
+            bounds.append(bound.value)
+
+            new_rows = self._add_required_rows(joined)
+            self._round(joined, upper_bound)
+            can_branch = upper_bound > self._incumbent_gain and _is_fractional(joined).any()
+            if can_branch:
+                if self._has_stalled(bounds, _STALL_ROUNDS_OF_SIMPLEX):
+                    return upper_bound, joined
+                new_rows += self._add_stronger_rows(joined)
+            if new_rows == 0:
+                return upper_bound, joined if can_branch else None
+        return upper_bound, None
 
     def _add_required_rows(self, joined: Floats) -> int:
+        """Add the rows without which a whole solution may not be consistent, needs and cycles. Count the new ones."""
         cycles = self._separator.cycle_rows(joined, self._deadline)
-        return self._relaxation.add(self._separator.need_rows) + self._relaxation.add(cycles)
+        new_rows = self._relaxation.add(self._separator.need_rows)
+        return new_rows + self._relaxation.add(cycles)
 
     def _add_stronger_rows(self, joined: Floats) -> int:
-        added = self._relaxation.add(self._separator.two_partition_rows(joined, self._deadline))
-        if added < self._separator.size:  # The others take longer to find.
-            added += self._relaxation.add(self._separator.tree_rows(joined, self._deadline))
-        if added < self._separator.size:
-            added += self._relaxation.add(self._separator.wheel_rows(joined, self._deadline))
-        return added
+        """Add rows that only tighten the bound, and count the new ones.
 
-    def _is_worth_time(self, ceiling: int) -> bool:
-        return ceiling > self._gain and not is_past(self._deadline)
-
-    def _has_stalled(self, values: list[float], patience: int) -> bool:
-        if len(values) <= patience:
-            return False
-        before, now = min(values[:-patience]), min(values)
-        return now < 0 or before - now <= _LEAST_PROGRESS * (now - max(self._gain, 0))
-
-    def _round(self, joined: Floats, ceiling: int) -> None:
-        """Look for a better solution near that of the LP. Noise lets each round try another of equal ones."""
+        Each kind takes longer to find than the one before, so the search ends once there is a row per node.
+        """
         separator = self._separator
-        if _is_fractional(joined).any():
-            leaning = np.rint(1000 * (joined - self._random.uniform(0.3, 0.6))).astype(np.int64)
-            leaning += self._random.integers(-100, 100, len(joined))
-        else:
-            labels = separator.clusters(joined, 0.5)
-            leaning = np.where(labels[separator.left] == labels[separator.right], 1, -1)
-        guide = np.append(leaning, FORBIDDEN)[separator.variable_of_arc]
-        self._gain = improve(separator.graph, guide, self._merged_into, self._gain, ceiling, self._deadline)
+        new_rows = 0
+        for separate in (separator.two_partition_rows, separator.tree_rows, separator.wheel_rows):
+            new_rows += self._relaxation.add(separate(joined, self._deadline))
+            if new_rows >= separator.size:
+                break
+        return new_rows
+
+    def _is_worth_time(self, upper_bound: int) -> bool:
+        return upper_bound > self._incumbent_gain and not is_past(self._deadline)
+
+    def _has_stalled(self, bounds: list[float], rounds: int) -> bool:
+        """Tell whether the last `rounds` of these bounds have closed too little of the gap to be worth going on.
+
+        The gap is measured from 0 where the incumbent gains less, so a bound below 0 counts as stalled.
+        """
+        if len(bounds) <= rounds:
+            return False
+        before = min(bounds[:-rounds])
+        now = min(bounds)
+        gap = now - max(self._incumbent_gain, 0)
+        return now < 0 or before - now <= _LEAST_PROGRESS * gap
+
+    def _round(self, joined: Floats, upper_bound: int) -> None:
+        """Look for a better incumbent near the LP's solution, by a local search that starts where that points."""
+        guide = self._separator.by_arc(self._guide(joined), FORBIDDEN)
+        graph = self._separator.graph
+        self._incumbent_gain = improve(
+            graph, guide, self._merged_into, self._incumbent_gain, upper_bound, self._deadline
+        )
+
+    def _guide(self, joined: Floats) -> Ints:
+        """Return weights by variable under which a greedy contraction comes near the LP's solution.
+
+        A whole solution is followed exactly. A fractional one is cut at a random threshold and gets some noise, so that
+        each round tries another of equally good clusterings.
+        """
+        if not _is_fractional(joined).any():
+            labels = self._separator.clusters(joined, 0.5)
+            return np.where(self._separator.is_together(labels), 1, -1)
+        threshold = self._random.uniform(0.3, 0.6)
+        noise = self._random.integers(-100, 100, len(joined))
+        guide: Ints = np.rint(1000 * (joined - threshold)).astype(np.int64) + noise
+        return guide
+
+
+def _best_bound_then_deepest(branch: _Branch) -> tuple[object, ...]:
+    """Return a branch's place in the order of the search. Its decisions break the last ties."""
+    return -branch.upper_bound, -len(branch.fixed), branch.fixed
+
+
+def _branching_variable(joined: Floats, weights: Ints) -> int:
+    """Return the fractional variable with the most weight in doubt. One of weight 0 still counts a little."""
+    distance_to_whole = np.minimum(joined, 1 - joined)
+    weight_in_doubt = distance_to_whole * (np.abs(weights) + 1)
+    return int(np.where(_is_fractional(joined), weight_in_doubt, 0).argmax())
 
 
 def _is_fractional(joined: Floats) -> Flags:

@@ -2,6 +2,8 @@
 
 Each edge that is not forbidden has a variable, which is 1 if its ends share a cluster. Every row says
 Σ coefficient · variable ≤ limit.
+
+To *separate* is to find rows that hold for every clustering, but not for an LP solution.
 """
 
 from __future__ import annotations
@@ -18,9 +20,13 @@ ONE = 10**9
 
 LEAST_VIOLATION = ONE // 10_000
 
+_ROWS = 0
+_TERMS = 1
+_TERMS_PER_ROW = 16  # that a buffer has room for, on average
+
 
 class Point(NamedTuple):
-    """An LP solution on a graph's arcs, which are sorted by their other end."""
+    """An LP solution on a graph's arcs. Node u has those from starts[u] up to starts[u + 1], sorted by neighbour."""
 
     starts: Ints
     neighbours: Ints
@@ -29,37 +35,67 @@ class Point(NamedTuple):
 
 
 class Rows(NamedTuple):
-    """Rows in compressed form. A variable may stand in a row more than once, and NONE stands for 0."""
+    """A buffer of rows. Row r has the terms from starts[r] up to starts[r + 1].
 
-    used: Ints  # how many rows are finished, and how many entries written
+    A variable may stand in a row more than once, and NONE stands for 0. The terms after the last finished row are
+    the *open row*. A full buffer takes nothing more, so a row that did not fit is never finished.
+    """
+
+    used: Ints  # how many rows are finished, and how many terms written; an array, so that kernels can change it
     starts: Ints
     limits: Ints
     variables: Ints
     coefficients: Ints
 
+    @property
+    def finished(self) -> int:
+        """The number of finished rows."""
+        return int(self.used[_ROWS])
+
 
 def empty_rows(capacity: int, nodes: int) -> Rows:
-    count, starts, limits = (np.zeros(size, np.int64) for size in (2, capacity + 1, capacity))
-    # However few the rows, there is room for a cycle through every node.
-    return Rows(count, starts, limits, *np.empty((2, 16 * capacity + nodes + 1000), np.int64))
+    """Return a buffer for up to `capacity` rows. However few those are, a cycle through all `nodes` fits."""
+    terms = _TERMS_PER_ROW * capacity + nodes + 1000
+    return Rows(
+        used=np.zeros(2, np.int64),
+        starts=np.zeros(capacity + 1, np.int64),
+        limits=np.zeros(capacity, np.int64),
+        variables=np.empty(terms, np.int64),
+        coefficients=np.empty(terms, np.int64),
+    )
 
 
 @in_place
 def is_full(rows: Rows) -> bool:
-    return bool(rows.used[0] == len(rows.limits) or rows.used[1] == len(rows.variables))
+    return bool(rows.used[_ROWS] == len(rows.limits) or rows.used[_TERMS] == len(rows.variables))
+
+
+@in_place
+def terms_written(rows: Rows) -> int:
+    return int(rows.used[_TERMS])
 
 
 @in_place
 def add_term(rows: Rows, variable: int, coefficient: int) -> None:
+    """Add a term to the open row, unless the buffer is full."""
     if not is_full(rows):
-        rows.variables[rows.used[1]], rows.coefficients[rows.used[1]] = variable, coefficient
-        rows.used[1] += 1
+        term = rows.used[_TERMS]
+        rows.variables[term] = variable
+        rows.coefficients[term] = coefficient
+        rows.used[_TERMS] = term + 1
 
 
 @in_place
 def end_row(rows: Rows, limit: int) -> None:
-    """Finish the row, unless the buffer has filled up under it."""
+    """Finish the open row, unless the buffer has filled up under it."""
     if not is_full(rows):
-        rows.limits[rows.used[0]] = limit
-        rows.used[0] += 1
-        rows.starts[rows.used[0]] = rows.used[1]
+        row = rows.used[_ROWS]
+        rows.limits[row] = limit
+        rows.starts[row + 1] = rows.used[_TERMS]
+        rows.used[_ROWS] = row + 1
+
+
+@in_place
+def take_back_terms(rows: Rows, kept: int) -> None:
+    """Forget all but the first `kept` terms, which must include those of the finished rows."""
+    rows.used[_TERMS] = kept

@@ -1,12 +1,18 @@
-"""Simulated annealing, in which a node is offered the best cluster other than its own (after Gao et al. 2022)."""
+"""Simulated annealing, in which a node tries only the best cluster other than its own (after Gao et al. 2022).
+
+A *sweep* gives each node one try. A move is made if it loses no more than its *tolerance*, which is the temperature
+times an exponential random number. That is Metropolis's rule: a loss is accepted with chance exp(−loss / temperature).
+"""
 
 from __future__ import annotations
+
+from typing import NamedTuple
 
 import numpy as np
 
 from coref_opt.compiling.clock import is_past
 from coref_opt.compiling.kernels import in_place, kernel
-from coref_opt.problem.arrays import Ints
+from coref_opt.problem.arrays import Floats, Ints
 from coref_opt.solvers.dense.matrix import Matrix
 
 _HOTTEST = 0.25  # of a node's mean positive weight in all
@@ -15,76 +21,129 @@ _SETTLING_SWEEPS = 3
 _CELLS_BETWEEN_CLOCK_READS = 1_000_000
 
 
+class _Clustering(NamedTuple):
+    """Clusters are numbered from 0 without gaps. The number after the last stands for a new, empty one."""
+
+    labels: Ints  # by node
+    sizes: Ints  # by cluster
+    weight_to: Ints  # by cluster and node: the sum of the weights between the two
+
+
 def anneal(
     matrix: Matrix, labels: Ints, sweeps: int, random: np.random.Generator, deadline: float, *, is_hot: bool
 ) -> Ints:
-    """Return the best labels that are met on the way from `labels`, which may join forbidden pairs. These do not."""
-    positive, cold = matrix.weights.clip(min=0).sum(axis=1), _COLDEST * matrix.typical_weight()
-    temperatures = np.geomspace(max(_HOTTEST * positive.mean() * is_hot, 2 * cold), cold, sweeps)
-    temperatures = np.append(temperatures, np.zeros(_SETTLING_SWEEPS))
+    """Return the best labels that are met on the way from `labels`, which may join forbidden pairs. These do not.
+
+    A run that `is_hot` forgets where it started. Any other stays near.
+    """
+    positive_by_node = matrix.weights.clip(min=0).sum(axis=1)
+    cold = _COLDEST * matrix.typical_weight()
+    hot = _HOTTEST * positive_by_node.mean() if is_hot else 0.0
+    temperatures = _cooling(max(hot, 2 * cold), cold, sweeps)
     tolerances = temperatures[:, None] * random.standard_exponential((len(temperatures), len(labels)))
-    # No pull and tolerance together make up for this weight, so one sweep parts all forbidden pairs for good.
-    most = int(positive.max())
+
+    # No cluster attracts a node by more than `most`, and no tolerance is larger. The two together cannot make up
+    # for the weight of a forbidden pair, so one sweep parts all such pairs for good.
+    most = int(positive_by_node.max())
+    whole_tolerances = tolerances.clip(max=most).astype(np.int64)
     weights = np.where(matrix.is_forbidden, -2 * most - 1, matrix.weights)
-    labels = np.unique(labels, return_inverse=True)[1].astype(np.int64)
-    best = np.empty_like(labels)
-    pull, sizes = np.zeros((len(labels) + 1, len(labels)), np.int64), np.bincount(labels, minlength=len(labels) + 1)
-    _sweep(weights, tolerances.clip(max=most).astype(np.int64), labels, sizes.astype(np.int64), pull, best, deadline)
+
+    best = np.empty(len(labels), np.int64)
+    _run_sweeps(weights, whole_tolerances, _clustering_of(labels), best, deadline)
     return best
 
 
+def _cooling(hot: float, cold: float, sweeps: int) -> Floats:
+    """Return a temperature for each sweep. They fall geometrically. The last few are 0, to reach a local optimum."""
+    return np.append(np.geomspace(hot, cold, sweeps), np.zeros(_SETTLING_SWEEPS))
+
+
+def _clustering_of(labels: Ints) -> _Clustering:
+    """Number the clusters without gaps. `weight_to` is left at 0, for the kernel to fill."""
+    size = len(labels)
+    _, numbered = np.unique(labels, return_inverse=True)
+    sizes = np.bincount(numbered, minlength=size + 1)
+    return _Clustering(numbered.astype(np.int64), sizes.astype(np.int64), np.zeros((size + 1, size), np.int64))
+
+
 @kernel
-def _sweep(weights: Ints, tolerances: Ints, labels: Ints, sizes: Ints, pull: Ints, best: Ints, deadline: float) -> None:
+def _run_sweeps(weights: Ints, tolerances: Ints, clustering: _Clustering, best: Ints, deadline: float) -> None:
     """Make each move that loses no more than its tolerance, which is given by sweep and node.
 
-    Clusters are numbered without gaps, and `pull` holds the weight between each cluster and each node.
+    `best` gets the best labels that any sweep ends with.
     """
-    size, clusters = len(labels), 0
+    labels, sizes, weight_to = clustering
+    size = len(labels)
+    sweeps_between_clock_reads = 1 + _CELLS_BETWEEN_CLOCK_READS // size**2
+    clusters = 0
     for node in range(size):
         clusters = max(clusters, labels[node] + 1)
-        _add(pull[labels[node]], weights[node], 1)
-    gain = best_gain = 0  # since the start
+        _add(weight_to[labels[node]], weights[node], 1)
+    gain = 0  # since the start
+    best_gain = 0
     for sweep in range(len(tolerances)):
         for node in range(size):
             own = labels[node]
-            target = clusters if sizes[own] > 1 else int(own == 0)
-            for cluster in range(clusters):
-                if pull[cluster, node] > pull[target, node] and cluster != own:
-                    target = cluster
-            change = pull[target, node] - pull[own, node]
+            target = _best_other_cluster(weight_to, node, own, sizes[own] == 1, clusters)
+            change = weight_to[target, node] - weight_to[own, node]
             if change >= -tolerances[sweep, node]:
-                gain, clusters = gain + change, max(clusters, target + 1)
-                _move(node, target, weights, labels, sizes, pull)
-                if sizes[own] == 0:
-                    clusters -= 1
-                    _renumber(clusters, own, labels, sizes, pull)
+                gain += change
+                clusters = _move(clustering, weights, node, target, clusters)
         if sweep == 0 or gain > best_gain:
             best_gain = gain
             for node in range(size):
                 best[node] = labels[node]
-        if sweep % (1 + _CELLS_BETWEEN_CLOCK_READS // size**2) == 0 and is_past(deadline):
+        if sweep % sweeps_between_clock_reads == 0 and is_past(deadline):
             break
 
 
 @in_place
-def _move(node: int, target: int, weights: Ints, labels: Ints, sizes: Ints, pull: Ints) -> None:
-    _add(pull[labels[node]], weights[node], -1)
-    _add(pull[target], weights[node], 1)
-    sizes[labels[node]] -= 1
-    sizes[target] += 1
-    labels[node] = target
+def _best_other_cluster(weight_to: Ints, node: int, own: int, is_alone: bool, clusters: int) -> int:
+    """Return the cluster, other than its own, to which the node has most weight.
+
+    That may be a new one, unless the node is alone already, in which case the move would change nothing.
+    """
+    best = clusters
+    if is_alone:
+        best = 1 if own == 0 else 0
+    for cluster in range(clusters):
+        if weight_to[cluster, node] > weight_to[best, node] and cluster != own:
+            best = cluster
+    return best
 
 
 @in_place
-def _renumber(cluster: int, unused: int, labels: Ints, sizes: Ints, pull: Ints) -> None:
-    sizes[unused], sizes[cluster] = sizes[cluster], 0
+def _move(clustering: _Clustering, weights: Ints, node: int, target: int, clusters: int) -> int:
+    """Move a node into `target`, and return the new number of clusters."""
+    labels, sizes, weight_to = clustering
+    own = labels[node]
+    _add(weight_to[own], weights[node], -1)
+    _add(weight_to[target], weights[node], 1)
+    sizes[own] -= 1
+    sizes[target] += 1
+    labels[node] = target
+    clusters = max(clusters, target + 1)
+    if sizes[own] == 0:  # The last cluster fills the gap.
+        clusters -= 1
+        _renumber(clustering, clusters, own)
+    return clusters
+
+
+@in_place
+def _renumber(clustering: _Clustering, cluster: int, unused: int) -> None:
+    """Give a cluster the number of an empty one, and leave its old number empty."""
+    labels, sizes, weight_to = clustering
+    sizes[unused] = sizes[cluster]
+    sizes[cluster] = 0
     for node in range(len(labels)):
-        pull[unused, node], pull[cluster, node] = pull[cluster, node], 0
+        weight_to[unused, node] = weight_to[cluster, node]
+        weight_to[cluster, node] = 0
         if labels[node] == cluster:
             labels[node] = unused
 
 
 @in_place
 def _add(total: Ints, row: Ints, sign: int) -> None:
+    """Add `row` to `total`, or take it away if `sign` is negative."""
     for node in range(len(total)):
         total[node] += row[node] if sign > 0 else -row[node]

@@ -21,31 +21,43 @@ class Matrix(NamedTuple):
     is_forbidden: Flags
 
     def gain_of(self, labels: Ints) -> int:
+        """Return the sum of the weights within clusters, or FORBIDDEN if a cluster holds a forbidden pair."""
         is_together = labels[:, None] == labels
-        return FORBIDDEN if self.is_forbidden[is_together].any() else int(self.weights[is_together].sum()) // 2
+        if self.is_forbidden[is_together].any():
+            return FORBIDDEN
+        return int(self.weights[is_together].sum()) // 2  # Each pair stands twice.
 
     def typical_weight(self) -> float:
-        """Return the mean of the positive weights."""
-        return float(self.weights.clip(min=0).sum() / max(np.count_nonzero(self.weights > 0), 1)) or 1.0
+        """Return the mean of the positive weights, or 1 if there are none."""
+        count = np.count_nonzero(self.weights > 0)
+        if count == 0:
+            return 1.0
+        return float(self.weights.clip(min=0).sum() / count)
 
     def contracted(self, group_of: Ints) -> Matrix:
-        """Make one node of each group."""
-        weights, barriers = (summed(table, group_of) for table in (self.weights, self.is_forbidden))
+        """Make one node of each group. Weights add up, and two groups are forbidden if any pair across them is."""
+        weights = summed(self.weights, group_of)
+        is_forbidden = summed(self.is_forbidden, group_of) > 0
         np.fill_diagonal(weights, 0)
-        np.fill_diagonal(barriers, 0)
-        return Matrix(np.where(barriers, 0, weights), barriers > 0)
+        np.fill_diagonal(is_forbidden, False)
+        return Matrix(np.where(is_forbidden, 0, weights), is_forbidden)
 
 
 def fits_matrix(graph: Graph) -> bool:
+    """Tell whether the graph has no needs, and is small enough in nodes and in weight."""
+    has_needs = len(graph.candidates) > 0
+    if has_needs or len(graph.names) > MOST_NODES:
+        return False
     weights = graph.weights[graph.weights != FORBIDDEN]
-    return len(graph.names) <= MOST_NODES and not len(graph.candidates) and np.abs(weights).sum() < _MOST_WEIGHT
+    return bool(np.abs(weights).sum() < _MOST_WEIGHT)
 
 
 def matrix_of(graph: Graph) -> tuple[Matrix, int]:
     """Return the matrix in units of the weights' greatest common divisor, and that step."""
     size = len(graph.names)
+    tails = np.repeat(np.arange(size), np.diff(graph.starts))
     weights = np.zeros((size, size), np.int64)
-    weights[np.repeat(np.arange(size), np.diff(graph.starts)), graph.neighbours] = graph.weights
+    weights[tails, graph.neighbours] = graph.weights
     is_forbidden = weights == FORBIDDEN
     weights[is_forbidden] = 0
     step = int(np.gcd.reduce(weights, axis=None)) or 1
@@ -54,10 +66,12 @@ def matrix_of(graph: Graph) -> tuple[Matrix, int]:
 
 def membership(group_of: Ints) -> csr_array:
     """Return a 0–1 matrix by node and group. Groups are numbered from 0, without gaps."""
-    return csr_array((np.ones_like(group_of), group_of, np.arange(len(group_of) + 1)))
+    row_starts = np.arange(len(group_of) + 1)
+    return csr_array((np.ones_like(group_of), group_of, row_starts))
 
 
 def summed(table: np.ndarray, group_of: Ints) -> np.ndarray:
     """Add up a symmetric table by pair of groups."""
     members = membership(group_of).T
-    return np.ascontiguousarray(members @ (members @ table).T)
+    by_group_and_node = members @ table
+    return np.ascontiguousarray(members @ by_group_and_node.T)

@@ -1,7 +1,7 @@
 """The search of one component as a matrix: annealing for solutions, and branch and bound over stars for the proof.
 
 Violated stars are grown greedily and priced by coordinate ascent, without an LP library. When the bound stalls, each
-pair is decided whose other choice would lift it past the best solution, and then the search branches; stars and prices
+pair is decided whose other choice could not beat the incumbent, and then the search branches; stars and prices
 carry over. Each bound is worked out again from the prices in whole numbers, so no rounding enters a proof.
 """
 
@@ -16,154 +16,232 @@ from scipy.sparse.csgraph import connected_components
 from coref_opt.compiling.clock import is_past
 from coref_opt.problem.arrays import Flags, Ints
 from coref_opt.solvers.dense.annealing import anneal
+from coref_opt.solvers.dense.fixing import forced_pairs
 from coref_opt.solvers.dense.matrix import Matrix, matrix_of
-from coref_opt.solvers.dense.relaxation import Relaxation, forced_pairs
+from coref_opt.solvers.dense.relaxation import StarRelaxation
 from coref_opt.solvers.graphs.branch_and_bound import Part
 from coref_opt.solvers.graphs.graph import FORBIDDEN
+from coref_opt.solvers.search_tree import SearchTree
 
-_ROOT_PATIENCE, _PATIENCE = 12, 2  # rounds
-_LEAST_PROGRESS = 0.2  # the share of the gap that so many rounds must close, to be worth going on
+# A bound has stalled if so many rounds close no more than this share of the gap.
+_STALL_ROUNDS_AT_ROOT = 12
+_STALL_ROUNDS = 2
+_LEAST_PROGRESS = 0.2
+
 _ROUNDS_BETWEEN_ROUNDINGS = 4
 _ROUNDING_SWEEPS = 10
-_MOST_MOVES = 1_000_000  # that are offered in one run of the annealing
-_FAVOUR = 8  # After a turn that found a better solution, the next is so many times as long.
+_MOST_MOVES = 1_000_000  # that are tried in one run of the annealing
+_MORE_WORK_AFTER_SUCCESS = 8  # After annealing has found a better solution, it next gets so many times the work.
 _WORK_OF_A_ROUND = 20_000  # besides that which grows with its size
 _MOST_CELLS_HELD = 30_000_000  # by the open branches, at 25 bytes each
 
 
 @dataclass
 class _Branch:
-    """What is left of the component after some decisions."""
+    """What is left of the component after some decisions. Nodes that were joined are contracted into one."""
 
-    relaxation: Relaxation
-    node_of: Ints  # by node of the component
-    gain: int  # within its nodes
-    ceiling: int
-    patience: int
-    estimates: list[float] = field(default_factory=list)  # of the ceiling, by round
+    relaxation: StarRelaxation
+    node_of: Ints  # by node of the component: the contracted node that holds it
+    gain: int  # within the contracted nodes
+    upper_bound: int  # on the whole gain, that included
+    stall_rounds: int
+    estimates: list[float] = field(default_factory=list)  # of the upper bound, by round
 
 
 class DenseSearch:
-    """A search that can be paused. It writes each better solution into `merged_into`."""
+    """A search that can be paused. It writes each new incumbent into `merged_into`.
+
+    Within the class, gains and bounds are in *steps* of the weights' greatest common divisor.
+    """
 
     def __init__(self, part: Part, merged_into: Ints, deadline: float) -> None:
-        self._graph, self._merged_into, self._deadline = part.graph, merged_into, deadline
+        self._graph = part.graph
+        self._merged_into = merged_into
+        self._deadline = deadline
         self._matrix, self._step = matrix_of(part.graph)
         self._random = np.random.default_rng(0)
-        self._gain = part.gain // self._step  # as all gains here, in steps
-        if part.gain < 0:
-            self._offer(np.arange(len(part.graph.names)))
-        self._annealing_pays, self._work_left = False, 0
-        root = Relaxation(self._matrix, self._random)
-        self._open = [
-            _Branch(root, np.arange(len(part.graph.names)), 0, part.upper_bound // self._step, _ROOT_PATIENCE)
-        ]
+        self._annealing_pays = False
+        self._work_left = 0
+
+        singletons = np.arange(len(part.graph.names))
+        self._incumbent_gain = part.gain // self._step
+        if part.gain < 0:  # Singletons gain 0, and are consistent where there are no needs.
+            self._keep_if_better(singletons)
+        root = _Branch(
+            StarRelaxation(self._matrix, self._random),
+            node_of=singletons,
+            gain=0,
+            upper_bound=part.upper_bound // self._step,
+            stall_rounds=_STALL_ROUNDS_AT_ROOT,
+        )
+        self._tree = SearchTree(root)
 
     def anneal(self, part: Part, work: int) -> Part:
         """Look for a better solution than the part's, with about so many cells of the matrix seen."""
-        self._gain = max(self._gain, part.gain // self._step)
-        size, before = len(self._graph.names), self._gain
-        work *= _FAVOUR if self._annealing_pays else 1
+        self._take_note_of(part)
+        gain_before = self._incumbent_gain
+        if self._annealing_pays:
+            work *= _MORE_WORK_AFTER_SUCCESS
+        size = len(self._graph.names)
         sweeps = max(min(work // size**2, _MOST_MOVES // size), 1)
-        for _ in range(max(work // (sweeps * size**2), 1)):
-            if self._gain * self._step == part.upper_bound or is_past(self._deadline):
+        runs = max(work // (sweeps * size**2), 1)
+        for _ in range(runs):
+            is_optimal = self._incumbent_gain * self._step == part.upper_bound
+            if is_optimal or is_past(self._deadline):
                 break
-            self._offer(anneal(self._matrix, np.arange(size), sweeps, self._random, self._deadline, is_hot=True))
-        self._annealing_pays = self._gain > before
-        return part._replace(gain=self._gain * self._step)
+            labels = anneal(self._matrix, np.arange(size), sweeps, self._random, self._deadline, is_hot=True)
+            self._keep_if_better(labels)
+        self._annealing_pays = self._incumbent_gain > gain_before
+        return part._replace(gain=self._incumbent_gain * self._step)
 
     def prove(self, part: Part, work: int) -> Part:
-        """Go on, depth first, until the proof, the deadline or so much work."""
-        self._gain = max(self._gain, part.gain // self._step)
-        self._work_left += work
-        while self._open and self._work_left > 0 and not is_past(self._deadline):
-            branch = self._open[-1]
-            if branch.ceiling <= self._gain:
-                self._open.pop()
-            elif not self._has_stalled(branch):
-                self._work_left -= self._improve(branch)
-            elif sum(other.relaxation.matrix.weights.size for other in self._open) < _MOST_CELLS_HELD:
-                self._open += self._children(self._open.pop())
-            else:
-                break
-        if self._open and self._open[-1].estimates:
-            self._tighten(self._open[-1])
-        ceiling = max([self._gain, *(branch.ceiling for branch in self._open)])
-        return Part(self._graph, self._gain * self._step, min(part.upper_bound, ceiling * self._step))
+        """Go on, depth first, until the proof, the deadline or so much work.
 
-    def _improve(self, branch: _Branch) -> int:
-        """Run a round of the relaxation, and now and then look for a solution near it. Return the work."""
+        A better solution than the incumbent can only lie in an open branch, so the highest of their bounds holds.
+        """
+        self._take_note_of(part)
+        self._work_left += work
+        self._tree.explore(is_promising=self._is_promising, children_of=self._advance, may_go_on=self._may_go_on)
+        if self._tree and self._tree.next_node.estimates:  # Its last rounds may not have reached its bound yet.
+            self._tighten(self._tree.next_node)
+        highest = max([self._incumbent_gain, *(branch.upper_bound for branch in self._tree)])
+        return Part(self._graph, self._incumbent_gain * self._step, min(part.upper_bound, highest * self._step))
+
+    def _take_note_of(self, part: Part) -> None:
+        """Another search may have written a better solution into `merged_into` since this one was paused."""
+        self._incumbent_gain = max(self._incumbent_gain, part.gain // self._step)
+
+    def _is_promising(self, branch: _Branch) -> bool:
+        return branch.upper_bound > self._incumbent_gain
+
+    def _may_go_on(self) -> bool:
+        """Tell whether there is work and time left, and memory too if the next step is to branch."""
+        if self._work_left <= 0 or is_past(self._deadline):
+            return False
+        branch = self._tree.next_node
+        if self._is_promising(branch) and self._has_stalled(branch):
+            cells_held = sum(other.relaxation.matrix.weights.size for other in self._tree)
+            return cells_held < _MOST_CELLS_HELD
+        return True
+
+    def _advance(self, branch: _Branch) -> list[_Branch]:
+        """Return what is open after one step: the branch itself while its bound still falls, and then its children."""
+        if self._has_stalled(branch):
+            return self._children(branch)
+        self._improve(branch)
+        return [branch]
+
+    def _improve(self, branch: _Branch) -> None:
+        """Run a round of the relaxation, and now and then look for a solution near it."""
         estimate, work = branch.relaxation.improve(self._deadline)
+        self._work_left -= work + _WORK_OF_A_ROUND
         branch.estimates.append(branch.gain + estimate)
         if len(branch.estimates) % _ROUNDS_BETWEEN_ROUNDINGS == 0 and not is_past(self._deadline):
             self._round(branch)
-        if branch.estimates[-1] < self._gain + 1:
+        # The exact bound takes longer, and is only worked out when it is likely to close the branch.
+        if branch.estimates[-1] < self._incumbent_gain + 1:
             self._tighten(branch)
-        return work + _WORK_OF_A_ROUND
 
     def _tighten(self, branch: _Branch) -> None:
-        branch.ceiling = min(branch.ceiling, branch.gain + branch.relaxation.bound().ceiling)
+        """Lower the branch's upper bound to what its prices prove."""
+        proved = branch.gain + branch.relaxation.bound().upper_bound
+        branch.upper_bound = min(branch.upper_bound, proved)
 
     def _has_stalled(self, branch: _Branch) -> bool:
-        if len(branch.estimates) <= branch.patience:
+        """Tell whether the last rounds did little to bring the bound below incumbent + 1, which closes the branch."""
+        if len(branch.estimates) <= branch.stall_rounds:
             return False
-        before, now = min(branch.estimates[: -branch.patience]), min(branch.estimates)
-        return before - now <= _LEAST_PROGRESS * abs(now - self._gain - 1)
+        before = min(branch.estimates[: -branch.stall_rounds])
+        now = min(branch.estimates)
+        gap = abs(now - self._incumbent_gain - 1)
+        return before - now <= _LEAST_PROGRESS * gap
 
     def _children(self, branch: _Branch) -> list[_Branch]:
-        """Decide the pairs that the bound forces. If that contracts none, decide one both ways, "join" first."""
+        """Decide the pairs that the bound forces. If that contracts none, decide one more pair both ways.
+
+        The child that joins it comes last, and so is explored first.
+        """
         self._round(branch)
-        bound, (weights, is_forbidden) = branch.relaxation.bound(), branch.relaxation.matrix
-        branch.ceiling = min(branch.ceiling, branch.gain + bound.ceiling)
-        if branch.ceiling <= self._gain:
+        bound = branch.relaxation.bound()
+        branch.upper_bound = min(branch.upper_bound, branch.gain + bound.upper_bound)
+        if not self._is_promising(branch):
             return []
-        joins, cuts = forced_pairs(bound, self._gain - branch.gain, self._deadline)
-        cuts |= is_forbidden
-        is_open = (weights > 0) & ~cuts
-        if joins.any():
-            return _decided(branch, joins, cuts)
-        if not is_open.any():  # Nothing is left to gain.
-            self._offer(branch.node_of)
+        matrix = branch.relaxation.matrix
+        must_join, must_part = forced_pairs(bound, self._incumbent_gain - branch.gain, self._deadline)
+        must_part |= matrix.is_forbidden
+        if must_join.any():
+            return _decided(branch, must_join, must_part)
+        can_gain = (matrix.weights > 0) & ~must_part
+        if not can_gain.any():  # Then it is best to join nothing more.
+            self._keep_if_better(branch.node_of)
             return []
-        joined = branch.relaxation.joined()
-        doubt = joined * (1 - joined)
-        stakes = (doubt * np.abs(weights)).sum(axis=1)
-        merit = np.where(is_open, doubt * weights * np.outer(stakes, stakes), -1)
-        u, v = np.unravel_index(merit.argmax(), merit.shape)
-        chosen = np.zeros_like(joins)
-        chosen[u, v] = chosen[v, u] = True
-        return _decided(branch, joins, cuts | chosen) + _decided(branch, chosen, cuts)
+        chosen = _branching_pair(branch.relaxation, can_gain)
+        apart = _decided(branch, must_join, must_part | chosen)
+        together = _decided(branch, chosen, must_part)
+        return apart + together
 
     def _round(self, branch: _Branch) -> None:
-        """Put each node with the first to which it is more than half joined, and improve on that."""
+        """Round the relaxation's solution to a clustering, and improve on that by a little annealing.
+
+        Each node gets the label of the first, in a random order, to which it is more than half joined.
+        """
         joined = branch.relaxation.joined()
         np.fill_diagonal(joined, 1)
         order = self._random.permutation(len(joined))
-        labels = (joined[:, order] > 0.5).argmax(axis=1)[branch.node_of]
-        self._offer(anneal(self._matrix, labels, _ROUNDING_SWEEPS, self._random, self._deadline, is_hot=False))
+        first_partner = (joined[:, order] > 0.5).argmax(axis=1)
+        rounded = first_partner[branch.node_of]
+        labels = anneal(self._matrix, rounded, _ROUNDING_SWEEPS, self._random, self._deadline, is_hot=False)
+        self._keep_if_better(labels)
 
-    def _offer(self, labels: Ints) -> None:
+    def _keep_if_better(self, labels: Ints) -> None:
+        """Make a clustering the incumbent if it gains more. Each node is then merged into the first of its cluster."""
         gain = self._matrix.gain_of(labels)
-        if gain > self._gain:
-            self._gain, names = gain, self._graph.names
-            self._merged_into[names] = names[(labels[:, None] == labels).argmax(axis=1)]
+        if gain > self._incumbent_gain:
+            self._incumbent_gain = gain
+            names = self._graph.names
+            first_of_cluster = (labels[:, None] == labels).argmax(axis=1)
+            self._merged_into[names] = names[first_of_cluster]
 
 
 def warm_up() -> None:
     """Reach the kernels, as no tiny problem does."""
-    matrix, random = Matrix(1 - np.eye(2, dtype=np.int64), np.zeros((2, 2), np.bool_)), np.random.default_rng(0)
+    matrix = Matrix(1 - np.eye(2, dtype=np.int64), np.zeros((2, 2), np.bool_))
+    random = np.random.default_rng(0)
     anneal(matrix, np.arange(2), 1, random, np.inf, is_hot=True)
-    relaxation = Relaxation(matrix, random)
+    relaxation = StarRelaxation(matrix, random)
     relaxation.improve(np.inf)
     forced_pairs(relaxation.bound(), 0, np.inf)
 
 
-def _decided(branch: _Branch, joins: Flags, cuts: Flags) -> list[_Branch]:
-    """Return the branch with these pairs joined and those forbidden, unless they contradict each other."""
-    group_of = connected_components(csr_array(joins), directed=False)[1].astype(np.int64)
-    matrix = Matrix(branch.relaxation.matrix.weights, cuts)
+def _branching_pair(relaxation: StarRelaxation, is_candidate: Flags) -> Flags:
+    """Mark one candidate, both ways: a heavy, fractional pair, between nodes that have many such pairs.
+
+    Any choice is correct. This one is likely to change the relaxation's solution much in both children.
+    """
+    weights = relaxation.matrix.weights
+    joined = relaxation.joined()
+    fractionality = joined * (1 - joined)
+    weight_in_doubt = (fractionality * np.abs(weights)).sum(axis=1)  # by node
+    merit = fractionality * weights * np.outer(weight_in_doubt, weight_in_doubt)
+    u, v = np.unravel_index(np.where(is_candidate, merit, -1).argmax(), merit.shape)
+    chosen = np.zeros_like(is_candidate)
+    chosen[u, v] = chosen[v, u] = True
+    return chosen
+
+
+def _decided(branch: _Branch, joined: Flags, forbidden: Flags) -> list[_Branch]:
+    """Return the one child with these pairs joined and those forbidden, or none if they contradict each other."""
+    _, components = connected_components(csr_array(joined), directed=False)
+    group_of = components.astype(np.int64)
+    matrix = Matrix(branch.relaxation.matrix.weights, forbidden)
     gain = matrix.gain_of(group_of)
     if gain == FORBIDDEN:
         return []
-    relaxation = branch.relaxation.restricted(matrix.contracted(group_of), group_of)
-    return [_Branch(relaxation, group_of[branch.node_of], branch.gain + gain, branch.ceiling, _PATIENCE)]
+    child = _Branch(
+        branch.relaxation.restricted(matrix.contracted(group_of), group_of),
+        node_of=group_of[branch.node_of],
+        gain=branch.gain + gain,
+        upper_bound=branch.upper_bound,
+        stall_rounds=_STALL_ROUNDS,
+    )
+    return [child]

@@ -1,0 +1,65 @@
+"""The steps of Hildreth's method (1957), which solves an LP roughly, one row at a time.
+
+The LP maximises Σ weight · variable, with variables from 0 to 1, under rows Σ coefficient · variable ≤ limit.
+Each row has a *price* ≥ 0, its dual value. A variable's *reduced weight* is its weight less Σ price · coefficient.
+
+The method needs a strictly concave objective. So a *proximal term*, stiffness / 2 · (variable − centre)², is taken
+from the LP's. Under given prices, the best value of a variable is then
+
+    unclipped = centre + reduced weight / stiffness,
+
+clipped to [0, 1]. Raising the price of a violated row, or lowering that of a slack one, is coordinate ascent on the
+dual. If the centre is moved to the solution now and then, the proximal term fades, and the LP's own optimum is neared.
+
+Prices are held divided by the stiffness here, so that they are in the units of `unclipped`.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coref_opt.compiling.kernels import in_place
+from coref_opt.problem.arrays import Floats
+
+OVERSHOOT = 1.5
+"""A change of price by excess / Σ coefficient² would just meet a row, if nothing were clipped. Going so many times as
+far converges faster (successive over-relaxation)."""
+
+LEAST_NORM = 1e-9
+"""Added to Σ coefficient², so that a row without terms does not divide by 0."""
+
+
+class SweptRows(NamedTuple):
+    """Row r has the terms from starts[r] up to starts[r + 1]. Unsigned indices spare a test for negative ones."""
+
+    starts: NDArray[np.uint32]
+    variables: NDArray[np.uint32]
+    coefficients: Floats | NDArray[np.int32]
+    limits: Floats
+
+
+@in_place
+def clipped(unclipped: float) -> float:
+    return min(max(unclipped, 0.0), 1.0)
+
+
+@in_place
+def excess_of(rows: SweptRows, row: int, unclipped: Floats) -> float:
+    """Return by how much the variables' values pass the row's limit. That is negative if the row is slack."""
+    excess: float = -rows.limits[row]
+    for term in range(rows.starts[row], rows.starts[row + 1]):
+        excess += rows.coefficients[term] * clipped(unclipped[rows.variables[term]])
+    return excess
+
+
+@in_place
+def change_price(rows: SweptRows, row: int, wanted: float, prices: Floats, unclipped: Floats) -> None:
+    """Add `wanted` to the row's price, but stop at 0, and keep `unclipped` true to the new reduced weights."""
+    change = max(wanted, -prices[row])
+    if change != 0:
+        prices[row] += change
+        for term in range(rows.starts[row], rows.starts[row + 1]):
+            unclipped[rows.variables[term]] -= change * rows.coefficients[term]
