@@ -1,4 +1,7 @@
-"""Cutting a problem into pieces that can be solved on their own."""
+"""Splitting a problem into pieces that can be solved on their own.
+
+An edge is a scored pair of mentions. It costs `together` if they share a cluster, and `apart` if they do not.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coref_opt.problem.arrays import Constraints, Edges, Flags, Ints, Needs
+from coref_opt.problem.arrays import Agreement, Constraints, Edges, Flags, Floats, Ints, Needs
 from coref_opt.problem.objectives import UNITS, Ranking
 from coref_opt.problem.problem import Problem
 from coref_opt.solvers.primitives import NONE, components
@@ -15,9 +18,9 @@ NO_PAIRS = np.empty((0, 2), np.int64)
 
 
 class Piece(NamedTuple):
-    """Some mentions, numbered anew in their order, with the pairs and constraints among them."""
+    """Some mentions, numbered anew in their order, with the edges and constraints among them."""
 
-    members: Ints  # their numbers in what the piece was cut from
+    members: Ints  # their numbers in what the piece was taken from
     edges: Edges
     constraints: Constraints
 
@@ -28,87 +31,176 @@ class Piece(NamedTuple):
     def deciding(self, together: Ints, apart: Ints) -> Piece:
         """Return this piece with more must-links and exclusive pairs."""
         exclusive, must_link, agreement, needs = self.constraints
-        exclusive, must_link = np.concatenate([exclusive, apart]), np.concatenate([must_link, together])
+        exclusive = np.concatenate([exclusive, apart])
+        must_link = np.concatenate([must_link, together])
         return Piece(self.members, self.edges, Constraints(exclusive, must_link, agreement, needs))
+
+    def forcing_mentions(self) -> Ints:
+        """Return a mention of each must-link and each need: the only constraints that force mentions together."""
+        return np.append(self.constraints.must_link[:, 0], self.constraints.needs.mentions)
 
 
 def whole(problem: Problem) -> Piece:
+    """Return the piece that holds all of a problem."""
     return Piece(np.arange(problem.mentions), problem.edges, problem.constraints)
 
 
 def least_cost(edges: Edges) -> int:
-    """Return what every clustering pays."""
+    """Return what every clustering pays: the cheaper of the two costs of each edge."""
     return int(np.minimum(edges.together, edges.apart).sum())
 
 
+def edge_scores(edges: Edges) -> Ints:
+    """Return what it saves to have the ends of each edge together. A link has a positive score."""
+    return edges.apart - edges.together
+
+
+def is_within_cluster(edges: Edges, labels: Ints) -> Flags:
+    """Mark the edges whose ends share a cluster."""
+    is_within: Flags = labels[edges.left] == labels[edges.right]
+    return is_within
+
+
 def restated(problem: Problem, piece: Piece) -> dict[str, Any]:
-    """Return the keywords of a problem that is the piece of `problem`, with costs lower by its `least_cost`."""
-    edges, (exclusive, must_link, _, needs), members = piece.edges, piece.constraints, piece.members.tolist()
-    is_listed = needs.added_to(edges.counts)
-    scores = np.column_stack([edges.left, edges.right, (edges.apart - edges.together) / UNITS])[is_listed]
-    is_ranking = isinstance(problem.judge.objective, Ranking)
-    return {
+    """Return the keywords of a `Problem` that is this piece of `problem`.
+
+    Each edge keeps only the difference of its two costs, so every clustering is cheaper by the piece's `least_cost`.
+    """
+    members = piece.members.tolist()
+    fields = {
         "mentions": piece.mentions,
-        **({"logits": scores, "objective": "ranking"} if is_ranking else {"weights": scores}),
-        "exclusive": exclusive,
-        "must_link": must_link,
-        "needs": list(
-            zip(needs.mentions.tolist(), np.split(needs.candidates(edges), needs.starts[1:-1]), strict=False)
-        ),
+        "exclusive": piece.constraints.exclusive,
+        "must_link": piece.constraints.must_link,
+        "needs": _listed_needs(piece),
         "agree": {attribute: [column[m] for m in members] for attribute, column in problem.agree.items()},
         "distinct": {attribute: [column[m] for m in members] for attribute, column in problem.distinct.items()},
         "need_anchor": np.flatnonzero(problem.anchors.is_listed[piece.members]),
     }
+    if isinstance(problem.judge.objective, Ranking):
+        return fields | {"logits": _score_table(piece), "objective": "ranking"}
+    return fields | {"weights": _score_table(piece)}
+
+
+def _score_table(piece: Piece) -> Floats:
+    """Return a row (i, j, score) for each edge that the objective counts, or that could meet a need."""
+    edges = piece.edges
+    is_listed = piece.constraints.needs.added_to(edges.counts)
+    rows = np.column_stack([edges.left, edges.right, edge_scores(edges) / UNITS])
+    return rows[is_listed]
+
+
+def _listed_needs(piece: Piece) -> list[tuple[int, Ints]]:
+    """Return each need as a `Problem` takes it: a mention, and the candidates of which one must share its cluster."""
+    needs = piece.constraints.needs
+    candidates_by_need = np.split(needs.candidates(piece.edges), needs.starts[1:-1])
+    # Without needs, `split` still yields one empty array.
+    return list(zip(needs.mentions.tolist(), candidates_by_need, strict=False))
 
 
 def connected(piece: Piece, is_tie: Flags, labels: Ints | None = None) -> Ints:
-    """Label each mention with the first one that the marked edges, must-links and needs connect it to.
+    """Label each mention with the first one of its connected component.
 
-    With `labels`, only the pairs within a cluster connect.
+    The marked edges connect, and so do must-links and the edges of needs. With `labels`, an edge connects only within
+    a cluster, so the result splits each cluster into the parts that hang together.
     """
-    edges, must_link, is_tie = piece.edges, piece.constraints.must_link, piece.constraints.needs.added_to(is_tie)
+    edges = piece.edges
+    must_link = piece.constraints.must_link
+    connects = piece.constraints.needs.added_to(is_tie)
     if labels is not None:
-        is_tie &= labels[edges.left] == labels[edges.right]
-    left, right = np.append(edges.left[is_tie], must_link[:, 0]), np.append(edges.right[is_tie], must_link[:, 1])
+        connects &= is_within_cluster(edges, labels)
+    left = np.append(edges.left[connects], must_link[:, 0])
+    right = np.append(edges.right[connects], must_link[:, 1])
     return components(piece.mentions, left, right, np.ones(len(left), np.bool_))
 
 
-class Cutter:
-    """Cuts out components, which no must-link or need may leave, each in time linear in its own size."""
+class ComponentIndex:
+    """Hands out components as pieces, each in time linear in its own size.
+
+    `component` labels the mentions. No must-link, and no edge of a need, may run between two components.
+    """
 
     def __init__(self, piece: Piece, component: Ints) -> None:
-        self._piece, self._place = piece, np.full(piece.mentions, NONE)
-        exclusive, must_link, _, needs = piece.constraints
-        owners = np.arange(piece.mentions), piece.edges.left, exclusive[:, 0], must_link[:, 0], needs.mentions
-        self._orders = [np.argsort(component[owner], kind="stable") for owner in owners]
-        self._starts = [
-            np.append(0, np.bincount(component[owner], minlength=piece.mentions).cumsum()).tolist() for owner in owners
-        ]
+        self._piece = piece
+        constraints = piece.constraints
+        # A pair is filed under the component of its first mention.
+        self._mentions = _Grouping(component, piece.mentions)
+        self._edges = _Grouping(component[piece.edges.left], piece.mentions)
+        self._exclusive = _Grouping(component[constraints.exclusive[:, 0]], piece.mentions)
+        self._must_links = _Grouping(component[constraints.must_link[:, 0]], piece.mentions)
+        self._needs = _Grouping(component[constraints.needs.mentions], piece.mentions)
+        # By mention: its number in the piece that is being made. It is NONE outside that piece, and between calls.
+        self._new_number = np.full(piece.mentions, NONE)
 
-    def cut(self, *labels: int) -> Piece:
-        """Return the piece of the components with these labels."""
-        found = [
-            [order[starts[label] : starts[label + 1]] for label in labels]
-            for order, starts in zip(self._orders, self._starts, strict=True)
-        ]
-        members, pairs, apart, together, needy = (
-            parts[0] if len(parts) == 1 else np.sort(np.concatenate(parts)) for parts in found
-        )
-        edges, (exclusive, must_link, agreement, needs), place = *self._piece[1:], self._place
-        place[members] = np.arange(len(members))
-        pairs, exclusive = pairs[place[edges.right[pairs]] != NONE], place[exclusive[apart]]
+    def piece_of(self, *labels: int) -> Piece:
+        """Return the piece of the components with these labels. Pairs that leave it are dropped."""
+        members = self._mentions.rows_of(labels)
+        self._new_number[members] = np.arange(len(members))
+        kept_edges = self._edges_inside(labels)
+        edges = self._renumbered_edges(kept_edges)
         constraints = Constraints(
-            exclusive[exclusive[:, 1] != NONE],
-            place[must_link[together]],
-            agreement._replace(value_set=agreement.value_set.take(members, axis=1)),
-            self._needs(needy, pairs) if len(needs.mentions) else needs,
+            self._renumbered_exclusive(labels),
+            self._renumbered_must_links(labels),
+            self._agreement_of(members),
+            self._renumbered_needs(labels, kept_edges),
         )
-        inside = Edges(place[edges.left[pairs]], place[edges.right[pairs]], *(column[pairs] for column in edges[2:]))
-        place[members] = NONE
-        return Piece(members, inside, constraints)
+        self._new_number[members] = NONE
+        return Piece(members, edges, constraints)
 
-    def _needs(self, kept: Ints, pairs: Ints) -> Needs:
-        mentions, starts, edges = self._piece.constraints.needs
-        entries = [entry for need in kept for entry in range(starts[need], starts[need + 1])]
-        new_starts = np.append(0, (starts[kept + 1] - starts[kept]).cumsum())
-        return Needs(self._place[mentions[kept]], new_starts, np.searchsorted(pairs, edges[entries]))
+    def _edges_inside(self, labels: tuple[int, ...]) -> Ints:
+        """Return the old numbers of the edges with both ends in the piece, in rising order."""
+        starting_inside = self._edges.rows_of(labels)
+        other_ends = self._piece.edges.right[starting_inside]
+        inside: Ints = starting_inside[self._new_number[other_ends] != NONE]
+        return inside
+
+    def _renumbered_edges(self, kept_edges: Ints) -> Edges:
+        """Return these edges, with the numbers that their ends have in the piece."""
+        edges = Edges._make(column[kept_edges] for column in self._piece.edges)
+        return edges._replace(left=self._new_number[edges.left], right=self._new_number[edges.right])
+
+    def _renumbered_exclusive(self, labels: tuple[int, ...]) -> Ints:
+        """Return the exclusive pairs with both mentions in the piece. The others cannot be broken within it."""
+        starting_inside = self._piece.constraints.exclusive[self._exclusive.rows_of(labels)]
+        pairs = self._new_number[starting_inside]
+        inside: Ints = pairs[pairs[:, 1] != NONE]
+        return inside
+
+    def _renumbered_must_links(self, labels: tuple[int, ...]) -> Ints:
+        """Return the must-links of the piece. None of them leaves it."""
+        pairs = self._piece.constraints.must_link[self._must_links.rows_of(labels)]
+        return self._new_number[pairs]
+
+    def _agreement_of(self, members: Ints) -> Agreement:
+        """Return the members' values of each attribute. The table of value sets stays that of the whole."""
+        agreement = self._piece.constraints.agreement
+        return agreement._replace(value_set=agreement.value_set.take(members, axis=1))
+
+    def _renumbered_needs(self, labels: tuple[int, ...], kept_edges: Ints) -> Needs:
+        """Return the needs of the piece. All their edges are among `kept_edges`, whose places are the new numbers."""
+        needs = self._piece.constraints.needs
+        if len(needs.mentions) == 0:
+            return needs
+        kept = self._needs.rows_of(labels)
+        entries = [entry for need in kept for entry in range(needs.starts[need], needs.starts[need + 1])]
+        lengths = needs.starts[kept + 1] - needs.starts[kept]
+        return Needs(
+            mentions=self._new_number[needs.mentions[kept]],
+            starts=np.append(0, lengths.cumsum()),
+            edges=np.searchsorted(kept_edges, needs.edges[entries]),
+        )
+
+
+class _Grouping:
+    """The rows of a table, sorted by label once, so that those of any label are a slice."""
+
+    def __init__(self, label_of_row: Ints, label_count: int) -> None:
+        self._rows = np.argsort(label_of_row, kind="stable")
+        sizes = np.bincount(label_of_row, minlength=label_count)
+        self._starts = np.append(0, sizes.cumsum()).tolist()
+
+    def rows_of(self, labels: tuple[int, ...]) -> Ints:
+        """Return the rows that have one of these labels, in rising order."""
+        slices = [self._rows[self._starts[label] : self._starts[label + 1]] for label in labels]
+        if len(slices) == 1:
+            return slices[0]
+        return np.sort(np.concatenate(slices))

@@ -15,7 +15,9 @@ from coref_opt.problem.judge import labels_of
 from coref_opt.problem.objectives import OBJECTIVES, UNITS, Ranking
 from coref_opt.problem.problem import Clusters, Problem
 from coref_opt.problem.result import Result, Status, judge_labels
-from coref_opt.solvers import anchors, classic, exact
+from coref_opt.solvers import classic, exact
+from coref_opt.solvers.anchors.exact import by_cuts
+from coref_opt.solvers.anchors.mending import by_mending, mended
 from coref_opt.solvers.capabilities import CLASSIC, EXACT, HEURISTIC, ON_ANTECEDENTS, ON_LINKS, Capabilities
 from coref_opt.solvers.graphs.solve import local_search
 from coref_opt.solvers.incremental import greedy
@@ -58,8 +60,8 @@ _BEAM_OPTIONS: Mapping[str, range | tuple[str, ...]] = {
     "order": ("balas", "reversed", "text"),
 }
 
-_exact = partial(_Kind, handles=EXACT, with_anchors=anchors.by_cuts)
-_heuristic = partial(_Kind, with_anchors=anchors.by_mending)
+_exact = partial(_Kind, handles=EXACT, with_anchors=by_cuts)
+_heuristic = partial(_Kind, with_anchors=by_mending)
 
 EXACT_KIND = _exact(exact.exact, under_ranking=ranking.branch_and_bound)
 
@@ -152,7 +154,7 @@ def final_beam(problem: Problem, *, width: int = 16, order: str = "balas") -> li
         states = list(final_states(without_anchors, deadline, int(width), order, is_strict=False))
         if not problem.need_anchor:
             return states
-        return [anchors.mended(problem, state.labels, deadline) for state in states if state.labels is not None]
+        return [mended(problem, state.labels, deadline) for state in states if state.labels is not None]
 
     states, _ = timed(search, math.inf, may_repeat=True)
     return [judge_labels(problem, state.labels) for state in states if state.labels is not None]

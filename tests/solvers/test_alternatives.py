@@ -1,7 +1,7 @@
 import math
 import pickle
 import random
-from itertools import combinations
+from itertools import combinations, count
 
 import numpy as np
 import pytest
@@ -11,6 +11,13 @@ from coref_opt.problem.judge import clusters_of
 from tests.solvers.random_problems import any_problem, consistent_partitions, frustrated_problem, tied_groups
 
 EXAMPLE = co.Problem(4, pairs=[(0, 1, 1.0), (1, 2, 0.9), (1, 3, 0.9), (2, 3, 0.8)], exclusive=[(0, 2), (0, 3)])
+
+
+@pytest.fixture
+def ticking_clock(monkeypatch):
+    """A clock on which each reading takes a millisecond, so that a time limit allows the same work on any machine."""
+    readings = count()
+    monkeypatch.setattr("coref_opt.compiling.clock.now", lambda: next(readings) / 1000)
 
 
 def loosely_linked(seed):
@@ -68,7 +75,7 @@ def test_by_default_each_mention_is_paired_with_its_best_scored_earlier_one():
     assert pickle.loads(pickle.dumps(found)).unproved == set()
 
 
-def test_a_hard_component_does_not_spoil_the_margins_of_others():
+def test_a_hard_component_does_not_spoil_the_margins_of_others(ticking_clock):
     hard = frustrated_problem(0, 80)
     problem = hard.replace(mentions=82, weights=[*hard.weights, (80, 81, 2.5)])
     found = co.margins(problem, [(1, 0), (80, 81)], time_limit=0.5)
@@ -76,7 +83,7 @@ def test_a_hard_component_does_not_spoil_the_margins_of_others():
     assert repr(found) == "{(0, 1): at least 0.0, (80, 81): 2.5}"
 
 
-def test_out_of_time_k_best_marks_where_it_stopped():
+def test_out_of_time_k_best_marks_where_it_stopped(ticking_clock):
     [unproved] = co.k_best(frustrated_problem(0, 80), 3, time_limit=0.1)
     assert unproved.status == "feasible"
     assert unproved.bound < unproved.cost

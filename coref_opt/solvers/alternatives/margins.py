@@ -4,30 +4,35 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from functools import cache, partial
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from coref_opt.compiling.clock import is_past
 from coref_opt.plumbing.errors import InputError
 from coref_opt.problem import validation
+from coref_opt.problem.arrays import Ints
 from coref_opt.problem.objectives import UNITS
 from coref_opt.problem.problem import Problem
 from coref_opt.solvers.alternatives.decisions import solve_otherwise, solve_piece, within_limit
 from coref_opt.solvers.outcome import Outcome
-from coref_opt.solvers.pieces import Cutter, Piece, connected, whole
+from coref_opt.solvers.pieces import ComponentIndex, Piece, connected, whole
 from coref_opt.solvers.registry import DEFAULT_TIME_LIMIT
 
 
 class Margins(dict[tuple[int, int], float]):
-    """A margin for each pair. For the pairs in the set `unproved` the time ran out, and the value is only a floor."""
+    """A margin for each pair. For those in the set `unproved` the time ran out, and the value is a lower bound."""
 
     def __init__(self) -> None:
         self.unproved: set[tuple[int, int]] = set()
 
     def __repr__(self) -> str:
-        shown = (f"{pair}: {'at least ' * (pair in self.unproved)}{margin}" for pair, margin in self.items())
-        return f"{{{', '.join(shown)}}}"
+        entries = []
+        for pair, margin in self.items():
+            qualifier = "at least " if pair in self.unproved else ""
+            entries.append(f"{pair}: {qualifier}{margin}")
+        return "{" + ", ".join(entries) + "}"
 
 
 def margins(
@@ -36,7 +41,8 @@ def margins(
     """Return, for each pair, how much dearer the best consistent clustering is that decides it unlike the optimum.
 
     The result is a dictionary from `(i, j)`, i < j, to a cost: 0 for a tie, and `inf` if the pair cannot be decided
-    otherwise. Its attribute `unproved` is the set of pairs for which the time ran out; their values are proved floors.
+    otherwise. Its attribute `unproved` is the set of pairs for which the time ran out. Their values are proved
+    lower bounds.
 
     Args:
         problem: It is solved under its own objective and threshold. One that is infeasible raises `InputError`.
@@ -51,40 +57,87 @@ def margins(
 
 
 def _margins(problem: Problem, listed: list[Iterable[int]] | None, deadline: float) -> Margins:
-    if listed is None:
-        scores = problem.scores
-        pairs = np.column_stack([scores.left, scores.right])[scores.best_of_each(scores.values)]
-    else:
-        pairs = validation.mention_pairs("pairs", listed, problem.mentions)
-    everything = whole(problem)
-    component = connected(everything, problem.is_tie)
-    cutter = Cutter(everything, component)
-
-    @cache
-    def solved(labels: frozenset[int]) -> tuple[Piece, Outcome]:
-        piece = cutter.cut(*labels)
-        found = solve_piece(problem, piece, deadline)
-        if found.is_infeasible:
-            raise InputError("no clustering keeps all constraints, so there is no optimum to take margins from")
-        return piece, found
-
-    result, sizes = Margins(), np.bincount(component)
-    result.update(dict.fromkeys(map(tuple, pairs.tolist()), 0.0))
-    result.unproved.update(result)
+    """Start each pair at the lower bound 0, and prove its margin if there is time."""
+    result = Margins()
+    for i, j in _wanted_pairs(problem, listed).tolist():
+        result[i, j] = 0.0
+        result.unproved.add((i, j))
+    solver = _MarginSolver(problem, deadline)
     # Small components go first, so that one hard one does not take the time of all.
-    for i, j in sorted(result, key=lambda pair: sizes[component[pair[0]]] + sizes[component[pair[1]]]):
+    for pair in sorted(result, key=solver.mentions_involved):
         if is_past(deadline):
             return result
-        piece, best = solved(frozenset((int(component[i]), int(component[j]))))
-        if best.labels is None or best.bound != problem.judge.objective.cost(piece.edges, best.labels):
-            continue
-        other = solve_otherwise(problem, piece, best.labels, np.searchsorted(piece.members, [i, j]), deadline)
-        result[i, j] = math.inf if other.is_infeasible else max((other.bound or 0) - best.bound, 0) / UNITS
-        cost = None if other.labels is None else problem.judge.objective.cost(piece.edges, other.labels)
-        if other.is_infeasible or cost in (other.bound, best.bound):
-            result.unproved.remove((i, j))
-    # Only must-links and needs can leave a problem without a solution.
-    for label in set(component[np.append(problem.constraints.must_link[:, 0], problem.constraints.needs.mentions)]):
-        if not is_past(deadline):
-            solved(frozenset([int(label)]))
+        margin = solver.margin(pair)
+        result[pair] = margin.lower_bound
+        if margin.is_proved:
+            result.unproved.remove(pair)
+    solver.check_feasible()
     return result
+
+
+def _wanted_pairs(problem: Problem, listed: list[Iterable[int]] | None) -> Ints:
+    """Return the listed pairs, checked. Without a list, pair each mention with its best-scored earlier one."""
+    if listed is not None:
+        return validation.mention_pairs("pairs", listed, problem.mentions)
+    scores = problem.scores
+    scored_pairs = np.column_stack([scores.left, scores.right])
+    return scored_pairs[scores.best_of_each(scores.values)]
+
+
+class _Margin(NamedTuple):
+    lower_bound: float
+    is_proved: bool  # The lower bound is the margin.
+
+
+class _MarginSolver:
+    """Deciding a pair changes nothing outside the components of its two mentions, so only these are solved."""
+
+    def __init__(self, problem: Problem, deadline: float) -> None:
+        self._problem = problem
+        self._deadline = deadline
+        self._component = connected(whole(problem), problem.is_tie)
+        self._sizes = np.bincount(self._component)
+        self._index = ComponentIndex(whole(problem), self._component)
+        self._optima: dict[frozenset[int], tuple[Piece, Outcome]] = {}
+
+    def mentions_involved(self, pair: tuple[int, int]) -> int:
+        """Add up the sizes of the components of the pair's two mentions."""
+        return sum(self._sizes[self._component[mention]] for mention in pair)
+
+    def margin(self, pair: tuple[int, int]) -> _Margin:
+        """Solve the pair's components as they are and with the pair decided otherwise, and take the difference."""
+        piece, best = self._optimum_around(*pair)
+        if best.labels is None or best.bound is None or best.bound != self._cost(piece, best):
+            return _Margin(0.0, is_proved=False)
+        pair_in_piece = np.searchsorted(piece.members, pair)
+        other = solve_otherwise(self._problem, piece, best.labels, pair_in_piece, self._deadline)
+        if other.is_infeasible:
+            return _Margin(math.inf, is_proved=True)
+        gap = max((other.bound or 0) - best.bound, 0)
+        # The optimum's cost is a lower bound too, so a tie with it needs no further proof.
+        is_proved = self._cost(piece, other) in (other.bound, best.bound)
+        return _Margin(gap / UNITS, is_proved)
+
+    def check_feasible(self) -> None:
+        """Raise if a component has no solution, while there is time. Only must-links and needs can cause that."""
+        for mention in whole(self._problem).forcing_mentions().tolist():
+            if is_past(self._deadline):
+                return
+            self._optimum_around(mention)
+
+    def _optimum_around(self, *mentions: int) -> tuple[Piece, Outcome]:
+        """Return the piece of these mentions' components, and its solution. Each piece is solved once."""
+        labels = frozenset(int(self._component[mention]) for mention in mentions)
+        if labels not in self._optima:
+            piece = self._index.piece_of(*labels)
+            found = solve_piece(self._problem, piece, self._deadline)
+            if found.is_infeasible:
+                raise InputError("no clustering keeps all constraints, so there is no optimum to take margins from")
+            self._optima[labels] = (piece, found)
+        return self._optima[labels]
+
+    def _cost(self, piece: Piece, found: Outcome) -> int | None:
+        """Price the clustering that was found, if there is one."""
+        if found.labels is None:
+            return None
+        return self._problem.judge.objective.cost(piece.edges, found.labels)

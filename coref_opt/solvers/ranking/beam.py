@@ -1,14 +1,20 @@
-"""`beam-strict` under `ranking`: a state's children place the next mention in each cluster open to it, or a new one."""
+"""`beam-strict` under `ranking`: a state's children place the next mention in each cluster open to it, or a new one.
+
+A state is a partition, kept in a slot. The states fill one half of the slots, and their children are built in the
+other half. Then the halves change roles.
+"""
 
 from __future__ import annotations
 
 import heapq
+from typing import NamedTuple
 
 from coref_opt.compiling.clock import is_past
-from coref_opt.compiling.kernels import in_place, kernel
+from coref_opt.compiling.kernels import in_place, inner, kernel
 from coref_opt.problem.arrays import Constraints, Ints
 from coref_opt.solvers.incremental.partition import (
     Partitions,
+    Rules,
     check_width,
     join,
     make_equal,
@@ -25,11 +31,21 @@ from coref_opt.solvers.ranking.choices import BARRED, FLOATS, OPENS, Choices, ch
 from coref_opt.solvers.ranking.search import Found
 
 
+class _Beam(NamedTuple):
+    """What the search keeps from one mention to the next."""
+
+    partitions: Partitions
+    rules: Rules
+    costs: Ints  # by slot: the regrets of the mentions placed so far
+    first_of_group: Ints  # by mention: the first that must-links join it to
+    last_visit: Ints  # by root: the last visit, of one mention to one state, that has tried its cluster
+
+
 def search_beam(piece: Piece, start: Found, width: int, deadline: float) -> Found:
+    """Return the beam's best clustering, or `start` if that is no dearer."""
     check_width(width, piece.mentions, slots_per_state=2)
-    cost, labels = _place_mentions(
-        choices_of(piece), singletons(2 * width, piece.mentions), piece.constraints, deadline
-    )
+    partitions = singletons(2 * width, piece.mentions)
+    cost, labels = _place_mentions(choices_of(piece), partitions, piece.constraints, deadline)
     return Found(labels, cost) if cost < start.cost else start
 
 
@@ -37,55 +53,108 @@ def search_beam(piece: Piece, start: Found, width: int, deadline: float) -> Foun
 def _place_mentions(
     choices: Choices, partitions: Partitions, constraints: Constraints, deadline: float
 ) -> tuple[int, Ints]:
-    """The states and their children take turns in the two halves of the slots."""
-    width, mentions = partitions.parent.shape[0] // 2, partitions.parent.shape[1]
+    """Place the mentions in order, and keep the cheapest children each time. Return the best state's cost and labels.
+
+    The cost is BARRED if no state has a valid child, or if the deadline comes first.
+    """
+    slots, mentions = partitions.parent.shape
+    width = slots // 2
     rules = rules_of(mentions, constraints)
     merge_must_links(partitions, rules, constraints.must_link)
-    count, old, new = 1, 0, width
-    first, scores, seen = first_mentions(partitions, old), filled(width, 0), filled(mentions, NONE)
-    last_members = filled(len(choices.need_starts) - 1, 0)
-    for need in range(len(last_members)):
-        for member in choices.need_members[choices.need_starts[need] : choices.need_starts[need + 1]]:
-            last_members[need] = max(last_members[need], member)
-    due_starts, due = group_by(last_members, mentions)
+    states_at = 0
+    states = 1
+    beam = _Beam(partitions, rules, filled(slots, 0), first_mentions(partitions, states_at), filled(mentions, NONE))
+    due_starts, due_needs = group_by(_last_members(choices), mentions)
     for mention in range(mentions):
-        children = [(mention, mention, mention) for _ in range(0)]
-        for slot in range(old, old + count):
-            for option in range(choices.starts[mention], choices.starts[mention + 1]):
-                other = choices.antecedent[option]
-                target = mention if other < 0 else other
-                small, large = roots_by_size(partitions, slot, mention, target)
-                if first[mention] == mention:
-                    fits = other != FLOATS and (other == OPENS or may_merge(partitions, rules, slot, small, large))
-                else:  # A must-link has placed it already.
-                    fits = other != OPENS and small == large
-                cluster, visit = root_of(partitions.parent, slot, target), 2 * width * mention + slot
-                if fits and seen[cluster] != visit:
-                    seen[cluster] = visit
-                    needs = due[due_starts[mention] : due_starts[mention + 1]]
-                    if _meets(choices, partitions.parent, slot, needs, small, large):
-                        heapq.heappush(children, (scores[slot - old] + choices.regret[option], slot, target))
-        count = min(len(children), width)
-        if count == 0 or is_past(deadline):
-            return BARRED, first
-        for rank in range(count):
-            scores[rank], slot, target = heapq.heappop(children)
-            make_equal(partitions, new + rank, slot)
-            join(partitions, rules, new + rank, mention, target, mention * width + rank)
-        old, new = new, old
-    labels = first_mentions(partitions, old)
+        needs = due_needs[due_starts[mention] : due_starts[mention + 1]]
+        children = _children(choices, beam, states_at, states, mention, needs)
+        if len(children) == 0 or is_past(deadline):
+            return BARRED, beam.first_of_group
+        states_at = width - states_at  # the other half
+        states = min(len(children), width)
+        for rank in range(states):
+            cost, parent_slot, partner = heapq.heappop(children)
+            slot = states_at + rank
+            beam.costs[slot] = cost
+            make_equal(partitions, slot, parent_slot)
+            join(partitions, rules, slot, mention, partner, mention * width + rank)
+    labels = first_mentions(partitions, states_at)
     return cost_of(choices, labels), labels
 
 
+@inner
+def _last_members(choices: Choices) -> Ints:
+    """Return the last mention of each need. The need falls due when that one is placed."""
+    last = filled(len(choices.need_starts) - 1, 0)
+    for need in range(len(last)):
+        for member in choices.need_members[choices.need_starts[need] : choices.need_starts[need + 1]]:
+            last[need] = max(last[need], member)
+    return last
+
+
+@inner
+def _children(
+    choices: Choices, beam: _Beam, states_at: int, states: int, mention: int, due_needs: Ints
+) -> list[tuple[int, int, int]]:
+    """Return a heap of the valid ways to place a mention, each as its cost, its state's slot, and a partner to join.
+
+    A mention that joins no one is its own partner. Options come cheapest first, so of those that lead to the same
+    cluster only the first makes a child.
+    """
+    partitions = beam.partitions
+    is_placed = beam.first_of_group[mention] != mention
+    children = [(mention, mention, mention) for _ in range(0)]  # empty, but with a type that numba can infer
+    for slot in range(states_at, states_at + states):
+        visit = mention * len(beam.costs) + slot
+        for option in range(choices.starts[mention], choices.starts[mention + 1]):
+            antecedent = choices.antecedent[option]
+            partner = antecedent if antecedent >= 0 else mention
+            cluster = root_of(partitions.parent, slot, partner)
+            if beam.last_visit[cluster] == visit:
+                continue
+            if not _is_valid(partitions, beam.rules, slot, mention, antecedent, is_placed):
+                continue
+            beam.last_visit[cluster] = visit
+            if _would_meet(choices, partitions.parent, slot, due_needs, mention, partner):
+                heapq.heappush(children, (beam.costs[slot] + choices.regret[option], slot, partner))
+    return children
+
+
 @in_place
-def _meets(choices: Choices, parent: Ints, slot: int, needs: Ints, small: int, large: int) -> bool:
-    """Tell whether all these needs are met once the two clusters are merged."""
+def _is_valid(partitions: Partitions, rules: Rules, slot: int, mention: int, antecedent: int, is_placed: bool) -> bool:
+    """Tell whether a mention can make this choice in a state.
+
+    One that a must-link has placed with an earlier mention stays in that cluster, and may float there. Any other
+    opens a cluster, or joins one that the constraints allow.
+    """
+    if antecedent == OPENS:
+        return not is_placed
+    if antecedent == FLOATS:
+        return is_placed
+    small, large = roots_by_size(partitions, slot, mention, antecedent)
+    if is_placed:
+        return small == large
+    return may_merge(partitions, rules, slot, small, large)
+
+
+@in_place
+def _would_meet(choices: Choices, parent: Ints, slot: int, needs: Ints, mention: int, partner: int) -> bool:
+    """Tell whether all these needs would be met if the mention's cluster joined its partner's."""
     for need in needs:
-        members, together = choices.need_members[choices.need_starts[need] : choices.need_starts[need + 1]], 0
-        own = root_of(parent, slot, members[0])
-        for member in members:
-            root = root_of(parent, slot, member)
-            together += root == own or (min(root, own) == min(small, large) and max(root, own) == max(small, large))
-        if together < 2:
+        members = choices.need_members[choices.need_starts[need] : choices.need_starts[need + 1]]
+        own_cluster = _root_after_joining(parent, slot, members[0], mention, partner)
+        is_met = False
+        for candidate in members[1:]:
+            is_met |= _root_after_joining(parent, slot, candidate, mention, partner) == own_cluster
+        if not is_met:
             return False
     return True
+
+
+@in_place
+def _root_after_joining(parent: Ints, slot: int, member: int, mention: int, partner: int) -> int:
+    """Return the root that `member` would have if the mention's cluster were hung under its partner's."""
+    root = root_of(parent, slot, member)
+    if root == root_of(parent, slot, mention):
+        return root_of(parent, slot, partner)
+    return root

@@ -10,9 +10,10 @@ from coref_opt.compiling.clock import is_past
 from coref_opt.problem.arrays import Ints
 from coref_opt.solvers.cutting.rows import Rows, empty_rows
 from coref_opt.solvers.pieces import NO_PAIRS, Piece
+from coref_opt.solvers.ranking.ascent import ascend
 from coref_opt.solvers.ranking.choices import BARRED, choices_of
-from coref_opt.solvers.ranking.cuts import Node, ascend, blank_partitions, restrict
 from coref_opt.solvers.ranking.forests import follow_cuts, follow_scores
+from coref_opt.solvers.ranking.node import Node, blank_partitions, restrict
 from coref_opt.solvers.search_tree import SearchTree
 
 _MOST_PAIRS_TRIED = 32
@@ -83,7 +84,7 @@ class Search:
         node, _ = restrict(self._choices, self._partitions, piece.constraints)
         pairs = np.empty((_MOST_PAIRS_TRIED, 2), np.int64)
         cost, labels, count = follow_scores(node, pairs)
-        self._offer(cost, labels)
+        self._update_incumbent(cost, labels)
         with_repeats = map(tuple, pairs[:count].tolist())
         return list(dict.fromkeys(with_repeats))
 
@@ -112,14 +113,14 @@ class Search:
         if bound < self._best.cost:
             bound += self._ascend(node, piece, self._best.cost - bound, _NO_ROWS)
         if bound < self._best.cost:
-            self._offer(*follow_cuts(node))
+            self._update_incumbent(*follow_cuts(node))
         return bound
 
-    def _ascend(self, node: Node, piece: Piece, room: int, rows: Rows) -> int:
-        """Return what the dual ascent adds to the bound. It stops at `room`, and writes its cuts into `rows`."""
-        return ascend(node, piece.constraints.must_link, room, rows, self._deadline)
+    def _ascend(self, node: Node, piece: Piece, enough: int, rows: Rows) -> int:
+        """Return what the dual ascent adds to the bound. It stops at `enough`, and writes its cuts into `rows`."""
+        return ascend(node, piece.constraints.must_link, enough, rows, self._deadline)
 
-    def _offer(self, cost: int, labels: Ints) -> None:
+    def _update_incumbent(self, cost: int, labels: Ints) -> None:
         """Make a clustering the incumbent, if it is cheaper."""
         if cost < self._best.cost:
             self._best = Found(labels, cost)

@@ -2,96 +2,131 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from coref_opt.compiling.clock import is_past
 from coref_opt.problem.arrays import Ints
 from coref_opt.problem.objectives import Ranking
-from coref_opt.solvers.incremental.greedy import antecedent_steps, follow, need_steps
 from coref_opt.solvers.outcome import INFEASIBLE, OTHER_LIMIT, OUT_OF_TIME, UNMET_NEED, Outcome
-from coref_opt.solvers.pieces import Cutter, Piece, connected
+from coref_opt.solvers.pieces import ComponentIndex, Piece, connected
 from coref_opt.solvers.ranking.choices import BARRED
+from coref_opt.solvers.ranking.local_search import greedy_labels, needs_met, reordered
 from coref_opt.solvers.ranking.search import Found, Search
 
 
+class _Solution(NamedTuple):
+    """The incumbents of all components."""
+
+    labels: Ints | None  # None if a component has no consistent clustering yet
+    component: Ints  # by mention
+    costs: Ints  # by component
+    lower_bounds: Ints  # by component
+
+
 def branch_and_bound(piece: Piece, deadline: float) -> Outcome:
-    return _by_component(piece, deadline, lambda part, start: Search(part, start, deadline).run(), proves=True)
+    """Solve exactly, with lower bounds from dual ascent."""
+    solution = _by_component(piece, deadline, lambda part, start: Search(part, start, deadline).run())
+    return _exact_outcome(solution, deadline)
 
 
 def branch_and_cut(piece: Piece, deadline: float) -> Outcome:
+    """Solve exactly, with lower bounds from an LP."""
     from coref_opt.solvers.ranking.linear import LinearSearch
 
-    return _by_component(piece, deadline, lambda part, start: LinearSearch(part, start, deadline).run(), proves=True)
+    solution = _by_component(piece, deadline, lambda part, start: LinearSearch(part, start, deadline).run())
+    return _exact_outcome(solution, deadline)
 
 
 def local_search(piece: Piece, deadline: float) -> Outcome:
-    return _by_component(piece, deadline, lambda part, start: _reorder(part, start, deadline), proves=False)
+    """Improve the greedy clustering by changing the order in which the mentions choose."""
+    solution = _by_component(piece, deadline, lambda part, start: reordered(part, start, deadline))
+    return _heuristic_outcome(solution)
 
 
 def beam(piece: Piece, deadline: float, width: int = 16, order: str = "") -> Outcome:
     """A mention's cost is known once those before it are placed, so the order is always that of the text."""
     from coref_opt.solvers.ranking.beam import search_beam
 
-    return _by_component(piece, deadline, lambda part, start: search_beam(part, start, width, deadline), proves=False)
+    solution = _by_component(piece, deadline, lambda part, start: search_beam(part, start, width, deadline))
+    return _heuristic_outcome(solution)
 
 
-def _by_component(piece: Piece, deadline: float, improve: Callable[[Piece, Found], Found], proves: bool) -> Outcome:
-    labels = _greedy(piece, np.arange(piece.mentions), needs_first=False)
-    if labels is None:
+def _exact_outcome(solution: _Solution | None, deadline: float) -> Outcome:
+    """Add up the lower bounds, and mark the mentions of the components whose cost meets their bound."""
+    if solution is None:
         return INFEASIBLE
-    component, needs = _components(piece), piece.constraints.needs
-    costs = np.zeros(piece.mentions, np.int64)
-    np.add.at(costs, component, Ranking().regrets(piece.edges, labels))
-    costs[component[needs.mentions[~needs.met_by(labels[piece.edges.left] == labels[piece.edges.right])]]] = BARRED
-    paying, bounds = np.flatnonzero(costs), np.zeros_like(costs)
-    cutter = Cutter(piece, component) if len(paying) else None
-    for label in paying[np.argsort(np.bincount(component)[paying], kind="stable")].tolist():
-        if cutter is None or is_past(deadline):
+    is_optimal = solution.costs == solution.lower_bounds
+    message = OUT_OF_TIME if is_past(deadline) else OTHER_LIMIT  # why a gap remains, if one does
+    lower_bound = int(solution.lower_bounds.sum())
+    return Outcome(solution.labels, lower_bound, message, is_proved=is_optimal[solution.component])
+
+
+def _heuristic_outcome(solution: _Solution | None) -> Outcome:
+    """Hand back the labels without a bound. The only constraint that a heuristic can fail to keep is a need."""
+    if solution is None:
+        return INFEASIBLE
+    if solution.labels is None:
+        return Outcome(message=UNMET_NEED)
+    return Outcome(solution.labels)
+
+
+def _by_component(piece: Piece, deadline: float, improve: Callable[[Piece, Found], Found]) -> _Solution | None:
+    """Decode greedily, and improve each component that pays, while there is time. None if the piece is infeasible.
+
+    No cost is negative, so a component that pays nothing is optimal already.
+    """
+    labels = greedy_labels(piece, np.arange(piece.mentions), needs_first=False)
+    if labels is None:
+        return None
+    component = _components(piece)
+    costs = _costs_by_component(piece, component, labels)
+    lower_bounds = np.zeros_like(costs)
+    for label, part in _paying_components(piece, component, costs):
+        if is_past(deadline):
             break
-        part = cutter.cut(label)
-        start = Found(np.searchsorted(part.members, labels[part.members]), int(costs[label]))
-        found = improve(part, start)
+        labels_in_part = np.searchsorted(part.members, labels[part.members])
+        found = improve(part, Found(labels_in_part, int(costs[label])))
         if found.bound >= BARRED:
-            return INFEASIBLE
-        labels[part.members], costs[label], bounds[label] = part.members[found.labels], found.cost, found.bound
+            return None
+        labels[part.members] = part.members[found.labels]
+        costs[label] = found.cost
+        lower_bounds[label] = found.bound
+    if (costs == BARRED).any():
+        return _Solution(None, component, costs, lower_bounds)
     # Parting what no pair holds together never costs more.
     labels = connected(piece, piece.edges.counts, labels)
-    kept = None if (costs == BARRED).any() else labels
-    if not proves:
-        return Outcome(kept, message=UNMET_NEED if kept is None else None)
-    message = OUT_OF_TIME if is_past(deadline) else OTHER_LIMIT
-    return Outcome(kept, int(bounds.sum()), message, is_proved=(costs == bounds)[component])
+    return _Solution(labels, component, costs, lower_bounds)
 
 
 def _components(piece: Piece) -> Ints:
     """Links alone connect mentions, except near a must-link or a need, which can make any scored pair worth taking."""
-    edges, constraints = piece.edges, piece.constraints
-    forcing = np.append(constraints.must_link[:, 0], constraints.needs.mentions)
-    if not len(forcing):
+    edges = piece.edges
+    forcing = piece.forcing_mentions()
+    if len(forcing) == 0:
         return connected(piece, edges.is_link)
-    scored = connected(piece, edges.counts)
-    return connected(piece, edges.is_link | np.isin(scored[edges.left], scored[forcing]))
+    by_any_score = connected(piece, edges.counts)
+    is_near_forcing = np.isin(by_any_score[edges.left], by_any_score[forcing])
+    return connected(piece, edges.is_link | is_near_forcing)
 
 
-def _greedy(piece: Piece, turn_of: Ints, needs_first: bool) -> Ints | None:
-    steps = antecedent_steps(piece.edges, turn_of), need_steps(piece, np.zeros_like(piece.edges.is_link))
-    return follow(piece, *(reversed(steps) if needs_first else steps))
+def _costs_by_component(piece: Piece, component: Ints, labels: Ints) -> Ints:
+    """Return what the mentions of each component pay in this clustering, or BARRED if one has an unmet need."""
+    costs = np.zeros(piece.mentions, np.int64)
+    np.add.at(costs, component, Ranking().regrets(piece.edges, labels))
+    still_in_need = piece.constraints.needs.mentions[~needs_met(piece, labels)]
+    costs[component[still_in_need]] = BARRED
+    return costs
 
 
-def _reorder(piece: Piece, best: Found, deadline: float) -> Found:
-    """Let a mention that pays choose before all others, and keep that order if the clustering gets cheaper."""
-    edges, needs, turn_of = piece.edges, piece.constraints.needs, np.arange(piece.mentions)
-    untried = set(np.flatnonzero(Ranking().regrets(edges, best.labels)).tolist()) | {0}
-    while untried and not is_past(deadline):
-        changed = turn_of.copy()
-        changed[untried.pop()] = turn_of.min() - 1
-        for needs_first in (False, True) if len(needs.mentions) else (False,):
-            labels = _greedy(piece, changed, needs_first)
-            if labels is not None and needs.met_by(labels[edges.left] == labels[edges.right]).all():
-                regrets = Ranking().regrets(edges, labels)
-                if regrets.sum() < best.cost:
-                    best, turn_of = Found(labels, int(regrets.sum())), changed
-                    untried = set(np.flatnonzero(regrets).tolist())
-    return best
+def _paying_components(piece: Piece, component: Ints, costs: Ints) -> Iterator[tuple[int, Piece]]:
+    """Yield the label and piece of each component with a cost. Small ones go first, lest a hard one take all time."""
+    paying = np.flatnonzero(costs)
+    if len(paying) == 0:  # Then no index need be built.
+        return
+    index = ComponentIndex(piece, component)
+    sizes = np.bincount(component)[paying]
+    for label in paying[np.argsort(sizes, kind="stable")].tolist():
+        yield label, index.piece_of(label)

@@ -6,7 +6,7 @@ import numpy as np
 
 from coref_opt.problem.arrays import Ints
 from coref_opt.problem.problem import Problem
-from coref_opt.solvers.anchors import by_mending
+from coref_opt.solvers.anchors.mending import by_mending
 from coref_opt.solvers.incremental.greedy import balas_first
 from coref_opt.solvers.outcome import INFEASIBLE, Outcome
 from coref_opt.solvers.pieces import connected, least_cost, whole
