@@ -1,4 +1,4 @@
-"""The steps of Hildreth's method (1957), which solves an LP roughly, one row at a time.
+"""Hildreth's method (1957), which solves an LP roughly, one row at a time.
 
 The LP maximises Σ weight · variable, with variables from 0 to 1, under rows Σ coefficient · variable ≤ limit.
 Each row has a *price* ≥ 0, its dual value. A variable's *reduced weight* is its weight less Σ price · coefficient.
@@ -39,6 +39,10 @@ class SweptRows(NamedTuple):
     variables: NDArray[np.uint32]
     coefficients: Floats | NDArray[np.int32]
     limits: Floats
+    # A row's price changes by excess · factor / divisor, where factor / divisor = OVERSHOOT / Σ coefficient².
+    # How a caller splits that fraction only affects rounding, and thereby which of equal optima is found.
+    factors: Floats
+    divisors: Floats
 
 
 @in_place
@@ -47,19 +51,18 @@ def clipped(unclipped: float) -> float:
 
 
 @in_place
-def excess_of(rows: SweptRows, row: int, unclipped: Floats) -> float:
-    """Return by how much the variables' values pass the row's limit. That is negative if the row is slack."""
-    excess: float = -rows.limits[row]
-    for term in range(rows.starts[row], rows.starts[row + 1]):
-        excess += rows.coefficients[term] * clipped(unclipped[rows.variables[term]])
-    return excess
+def sweep(rows: SweptRows, prices: Floats, unclipped: Floats) -> None:
+    """Move each row's price in turn toward the one at which the row is just kept, but not below 0.
 
-
-@in_place
-def change_price(rows: SweptRows, row: int, wanted: float, prices: Floats, unclipped: Floats) -> None:
-    """Add `wanted` to the row's price, but stop at 0, and keep `unclipped` true to the new reduced weights."""
-    change = max(wanted, -prices[row])
-    if change != 0:
-        prices[row] += change
-        for term in range(rows.starts[row], rows.starts[row + 1]):
-            unclipped[rows.variables[term]] -= change * rows.coefficients[term]
+    `unclipped` is kept true to the new reduced weights. A call for each row would double the time, so there is none.
+    """
+    starts, variables, coefficients, limits, factors, divisors = rows
+    for row in range(len(limits)):
+        excess = -limits[row]  # by how much the variables' values pass the limit; negative if the row is slack
+        for term in range(starts[row], starts[row + 1]):
+            excess += coefficients[term] * clipped(unclipped[variables[term]])
+        change = max(excess * factors[row] / divisors[row], -prices[row])
+        if change != 0:
+            prices[row] += change
+            for term in range(starts[row], starts[row + 1]):
+                unclipped[variables[term]] -= change * coefficients[term]

@@ -14,7 +14,7 @@ import numpy as np
 from coref_opt.compiling.kernels import in_place, kernel
 from coref_opt.problem.arrays import Floats, Ints
 from coref_opt.solvers.cutting.relaxation import Relaxation
-from coref_opt.solvers.hildreth import LEAST_NORM, OVERSHOOT, SweptRows, change_price, clipped, excess_of
+from coref_opt.solvers.hildreth import LEAST_NORM, OVERSHOOT, SweptRows, clipped, sweep
 
 _STIFFNESS = 0.15  # of the proximal term, against the mean positive weight
 _CENTRES = 20  # in one solve
@@ -40,11 +40,16 @@ class Ascent:
         order = self._random.permutation(len(relaxation.limits))
         matrix = relaxation.matrix[order]
         rows = SweptRows(
-            matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32), matrix.data, relaxation.limits[order]
+            starts=matrix.indptr.astype(np.uint32),
+            variables=matrix.indices.astype(np.uint32),
+            coefficients=matrix.data,
+            limits=relaxation.limits[order],
+            factors=np.full(len(order), OVERSHOOT),
+            divisors=np.empty(len(order)),
         )
         prices = relaxation.prices[order] / self._stiffness
         used = np.flatnonzero(np.bincount(matrix.indices))
-        _ascend(rows, prices, unclipped, self._centre, used, np.empty(len(prices)))
+        _ascend(rows, prices, unclipped, self._centre, used)
 
         relaxation.prices[order] = prices * self._stiffness
         relaxation.keep(relaxation.prices > 0)
@@ -64,18 +69,16 @@ def _snapped(joined: Floats) -> Floats:
 
 
 @kernel
-def _ascend(rows: SweptRows, prices: Floats, unclipped: Floats, centre: Floats, used: Ints, norms: Floats) -> None:
+def _ascend(rows: SweptRows, prices: Floats, unclipped: Floats, centre: Floats, used: Ints) -> None:
     """Move each row's price toward the one at which the row is just kept, again and again.
 
     After every few sweeps over the rows, the centre of the variables that they use moves to the solution.
-    `norms` is room for a number by row.
+    The rows' divisors are filled in here.
     """
-    _write_norms(rows, norms)
+    _write_norms(rows, rows.divisors)
     for _ in range(_CENTRES):
         for _ in range(_SWEEPS_PER_CENTRE):
-            for row in range(len(prices)):
-                excess = excess_of(rows, row, unclipped)
-                change_price(rows, row, OVERSHOOT * excess / norms[row], prices, unclipped)
+            sweep(rows, prices, unclipped)
         for variable in used:
             joined = clipped(unclipped[variable])
             unclipped[variable] += joined - centre[variable]  # The reduced weight stays as it is.

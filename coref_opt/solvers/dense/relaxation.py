@@ -99,10 +99,10 @@ class StarRelaxation:
             return np.inf, 0
         self._add(new_stars, new_prices)
 
-        rows, step_sizes = self._spelt_out()
+        rows = self._spelt_out()
         for _ in range(_CENTRES_PER_ROUND):
             self._move_centre_to_solution()
-            adjust_prices(rows, step_sizes, self._prices, self._unclipped.reshape(-1), _SWEEPS_PER_CENTRE, deadline)
+            adjust_prices(rows, self._prices, self._unclipped.reshape(-1), _SWEEPS_PER_CENTRE, deadline)
 
         reduced = self._unclipped - self._centre  # divided by the stiffness, as the prices are
         estimate = self._stiffness * float(reduced.clip(min=0).sum() + (self._prices * rows.limits).sum())
@@ -180,8 +180,8 @@ class StarRelaxation:
         self._stars = self._stars[has_price]
         self._prices = self._prices[has_price]
 
-    def _spelt_out(self) -> tuple[SweptRows, Floats]:
-        """Return the stars as rows over pairs, and each row's step size."""
+    def _spelt_out(self) -> SweptRows:
+        """Return the stars as rows over pairs."""
         sizes = np.diff(self._stars.indptr).astype(np.int64)
         pairs = int((sizes * (sizes - 1) // 2).sum())
         rows = SweptRows(
@@ -189,10 +189,11 @@ class StarRelaxation:
             variables=np.empty(pairs, np.uint32),
             coefficients=np.empty(pairs, np.int32),
             limits=self._limits().astype(np.float64),
+            factors=np.empty(len(sizes)),
+            divisors=np.ones(len(sizes)),
         )
-        step_sizes = np.empty(len(sizes))
-        write_rows(self._as_arrays(), self._unclipped, rows, step_sizes)
-        return rows, step_sizes
+        write_rows(self._as_arrays(), self._unclipped, rows)
+        return rows
 
     def _limits(self) -> Ints:
         """Return the right side of each star's row: Σ b·(b − 1) / 2 over its numbers b."""

@@ -21,7 +21,7 @@ import numpy as np
 from coref_opt.compiling.clock import is_past
 from coref_opt.compiling.kernels import kernel
 from coref_opt.problem.arrays import Floats, Ints
-from coref_opt.solvers.hildreth import LEAST_NORM, OVERSHOOT, SweptRows, change_price, excess_of
+from coref_opt.solvers.hildreth import LEAST_NORM, OVERSHOOT, SweptRows, sweep
 
 
 class Stars(NamedTuple):
@@ -34,10 +34,10 @@ class Stars(NamedTuple):
 
 
 @kernel
-def write_rows(stars: Stars, unclipped: Floats, rows: SweptRows, step_sizes: Floats) -> None:
+def write_rows(stars: Stars, unclipped: Floats, rows: SweptRows) -> None:
     """Spell out each star, whose nodes must be in order, pair by pair. Forbidden pairs are never joined, and left out.
 
-    A pair's variable is its place in the flattened matrix. A row's step size is its change of price per unit of excess.
+    A pair's variable is its place in the flattened matrix. A row's factor is its change of price per unit of excess.
     """
     starts, nodes, numbers, _ = stars
     size = len(unclipped)
@@ -53,20 +53,16 @@ def write_rows(stars: Stars, unclipped: Floats, rows: SweptRows, step_sizes: Flo
                     norm += coefficient * coefficient
                     term += 1
         rows.starts[star + 1] = term
-        step_sizes[star] = OVERSHOOT / norm
+        rows.factors[star] = OVERSHOOT / norm
 
 
 @kernel
-def adjust_prices(
-    rows: SweptRows, step_sizes: Floats, prices: Floats, unclipped: Floats, sweeps: int, deadline: float
-) -> None:
+def adjust_prices(rows: SweptRows, prices: Floats, unclipped: Floats, sweeps: int, deadline: float) -> None:
     """Move each row's price toward the one at which the row is just kept, `sweeps` times over. `unclipped` is flat."""
     for _ in range(sweeps):
         if is_past(deadline):
             break
-        for row in range(len(prices)):
-            excess = excess_of(rows, row, unclipped)
-            change_price(rows, row, excess * step_sizes[row], prices, unclipped)
+        sweep(rows, prices, unclipped)
 
 
 @kernel
