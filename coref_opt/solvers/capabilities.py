@@ -11,6 +11,8 @@ from coref_opt.problem.problem import Problem
 
 
 class Capabilities(NamedTuple):
+    """The objectives and the kinds of constraint that a solver handles, and whether it claims optima."""
+
     minimises: tuple[type[Objective], ...]  # Under another objective a heuristic is merely priced, and marked.
     accepts: tuple[type[ConstraintKind], ...]
     proves: bool = False
@@ -24,10 +26,10 @@ class Capabilities(NamedTuple):
                 raise InputError(f"{name} does not handle the constraint {field}")
 
 
-_KEPT = (Exclusive, Agree, Distinct, MustLink, Need, NeedAnchor)
+_BUILT_IN_CONSTRAINTS = (Exclusive, Agree, Distinct, MustLink, Need, NeedAnchor)
 
-EXACT = Capabilities((PairObjective, Ranking), _KEPT, proves=True)
-HEURISTIC = Capabilities((PairObjective, Ranking), _KEPT)
-ON_LINKS = Capabilities((Positive,), _KEPT)
-ON_ANTECEDENTS = Capabilities((Positive, Ranking), _KEPT)
+EXACT = Capabilities((PairObjective, Ranking), _BUILT_IN_CONSTRAINTS, proves=True)
+HEURISTIC = Capabilities((PairObjective, Ranking), _BUILT_IN_CONSTRAINTS)
+ON_LINKS = Capabilities((Positive,), _BUILT_IN_CONSTRAINTS)
+ON_ANTECEDENTS = Capabilities((Positive, Ranking), _BUILT_IN_CONSTRAINTS)
 CLASSIC = Capabilities((Positive, Ranking), (ConstraintKind,))  # They ignore all constraints, and are judged by them.

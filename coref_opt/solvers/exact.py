@@ -1,4 +1,8 @@
-"""The solvers that prove an optimum on the graph: `balas`, `ilp`, and `exact`, which combines them."""
+"""The solvers that prove an optimum on the graph: `balas`, `ilp`, and `exact`, which combines them.
+
+No method is best on every component, so `exact` interleaves them. A *turn* is one method's run on a budget of
+*effort*. Effort is counted in work, not in seconds, so that the same input gives the same clusters.
+"""
 
 from __future__ import annotations
 
@@ -12,12 +16,11 @@ from coref_opt.solvers.graphs.solve import solve_on_graph
 from coref_opt.solvers.outcome import INFEASIBLE, Outcome
 from coref_opt.solvers.pieces import Piece
 
-# Turns are measured in work, not in seconds, so that the same input gives the same clusters.
 _UNLIMITED = 2**62
 _FIRST_TURN = 2_000_000  # arcs that the branch and bound may see: about a twentieth of a second
 _SIMPLEX_WORK_PER_ARC = 4
 _ARCS_PER_STAR_WORK = 4
-_GROWTH = 4
+_GROWTH = 4  # of the effort, from one round of turns to the next
 _LEAST_DENSITY = 0.5  # Stars need a variable for every pair, which pays only where most have a weight.
 
 
@@ -38,62 +41,88 @@ def exact(problem: Problem, deadline: float) -> Outcome:
 
 def at_once(piece: Piece, deadline: float) -> Outcome | None:
     """Return what the first turn of `exact` proves, without its other set-up; None if that is not everything."""
-    edges, constraints = piece.edges, piece.constraints
-    graph, merged_into, cost, is_complete = graph_of(piece.mentions, edges, constraints, constraints.exclusive)
-    gain, parts = (
-        (FORBIDDEN, []) if cost == FORBIDDEN else search(graph, merged_into, EVERYTHING, _FIRST_TURN, deadline)
-    )
+    constraints = piece.constraints
+    graph, merged_into, cost, is_complete = graph_of(piece.mentions, piece.edges, constraints, constraints.exclusive)
+    if cost == FORBIDDEN:
+        return INFEASIBLE
+    gain, unfinished = search(graph, merged_into, EVERYTHING, _FIRST_TURN, deadline)
     if gain == FORBIDDEN:
         return INFEASIBLE
-    return (
-        Outcome(connected_within(merged_into, edges, constraints), cost - gain) if is_complete and not parts else None
-    )
+    if unfinished or not is_complete:
+        return None
+    labels = connected_within(merged_into, piece.edges, constraints)
+    return Outcome(labels, bound=cost - gain)
 
 
 def _cut(part: Part, merged_into: Ints, deadline: float) -> Part:
+    """Run branch and cut on a part, until it is solved or the time is up."""
     from coref_opt.solvers.cutting.branch_and_cut import BranchAndCut
 
     return BranchAndCut(part, merged_into, deadline).run()
 
 
 def _take_turns(part: Part, merged_into: Ints, deadline: float) -> Part:
-    """Alternate between annealing and the ways to a proof that suit the part."""
+    """Give the methods that suit a part ever longer turns, until its gain meets its upper bound or the time is up.
+
+    Annealing looks for a better incumbent, if the part fits a matrix. The proof is left to the dense search if most
+    pairs have a weight, and else to branch and cut and to branch and bound.
+    """
     from coref_opt.solvers.cutting.branch_and_cut import BranchAndCut
     from coref_opt.solvers.dense.matrix import fits_matrix
     from coref_opt.solvers.dense.search import DenseSearch
 
-    def is_open() -> bool:
-        return part.gain < part.upper_bound and not is_past(deadline)
-
     dense = DenseSearch(part, merged_into, deadline) if fits_matrix(part.graph) else None
-    is_dense = len(part.graph.weights) >= _LEAST_DENSITY * len(part.graph.names) ** 2
-    if not (dense and is_dense) and part.upper_bound == part.graph.weights.clip(min=0).sum() // 2:
-        part = _search_again(part, merged_into, 0, deadline)  # The first turn was too short to bound it.
-    cutter, effort = None, _FIRST_TURN
-    while is_open():
+    proves_densely = dense is not None and _is_dense(part)
+    if not proves_densely and _has_trivial_bound(part):  # The first turn was too short to bound it.
+        part = _search_again(part, merged_into, 0, deadline)
+
+    cutter = None
+    effort = _FIRST_TURN
+    while _is_open(part, deadline):
         effort *= _GROWTH
-        if dense:
+        if dense is not None:
             part = dense.anneal(part, effort)
-        if dense and is_dense:
+        if dense is not None and proves_densely:
             part = dense.prove(part, effort // _ARCS_PER_STAR_WORK)
-        elif is_open():
-            cutter = cutter or BranchAndCut(part, merged_into, deadline)
+            continue
+        if _is_open(part, deadline):
+            if cutter is None:
+                cutter = BranchAndCut(part, merged_into, deadline)
             part = cutter.run(part.gain, _SIMPLEX_WORK_PER_ARC * effort)
-            if is_open():
-                part = _search_again(part, merged_into, effort, deadline)
+        if _is_open(part, deadline):
+            part = _search_again(part, merged_into, effort, deadline)
     return part
 
 
+def _is_open(part: Part, deadline: float) -> bool:
+    """Tell whether the part may still have a better solution, and there is time to look."""
+    return part.gain < part.upper_bound and not is_past(deadline)
+
+
+def _is_dense(part: Part) -> bool:
+    """Tell whether enough of the part's pairs of nodes have an edge."""
+    return len(part.graph.weights) >= _LEAST_DENSITY * len(part.graph.names) ** 2
+
+
+def _has_trivial_bound(part: Part) -> bool:
+    """Tell whether the upper bound is still the weight of all positive edges, each of which is two arcs."""
+    positive_weight = int(part.graph.weights.clip(min=0).sum()) // 2
+    return part.upper_bound == positive_weight
+
+
 def _search_again(part: Part, merged_into: Ints, effort: int, deadline: float) -> Part:
-    names, fresh = part.graph.names, merged_into.copy()
-    fresh[names] = names
-    settled, unfinished = search(part.graph, fresh, EVERYTHING, min(effort, _UNLIMITED), deadline)
-    gain = _total([settled, *(rest.gain for rest in unfinished)])
+    """Run branch and bound on a part from the start. Keep the better solution, and the tighter upper bound."""
+    names = part.graph.names
+    fresh = merged_into.copy()
+    fresh[names] = names  # Each of the part's nodes is a cluster of its own again.
+    settled_gain, unfinished = search(part.graph, fresh, EVERYTHING, min(effort, _UNLIMITED), deadline)
+    gain = _total([settled_gain, *(rest.gain for rest in unfinished)])
+    upper_bound = _total([settled_gain, *(rest.upper_bound for rest in unfinished)])
     if gain > part.gain:
         merged_into[names] = fresh[names]
-    ceiling = _total([settled, *(rest.upper_bound for rest in unfinished)])
-    return Part(part.graph, max(gain, part.gain), min(ceiling, part.upper_bound))
+    return Part(part.graph, max(gain, part.gain), min(upper_bound, part.upper_bound))
 
 
 def _total(gains: list[int]) -> int:
+    """Add up gains. If one is FORBIDDEN, so is the sum."""
     return FORBIDDEN if FORBIDDEN in gains else sum(gains)

@@ -1,3 +1,4 @@
+import itertools
 import math
 import random
 from itertools import combinations
@@ -5,6 +6,7 @@ from itertools import combinations
 import pytest
 
 import coref_opt as co
+from coref_opt.compiling import clock
 from coref_opt.solvers import exact
 from coref_opt.solvers.cutting.branch_and_cut import BranchAndCut
 from coref_opt.solvers.graphs import from_problem
@@ -88,7 +90,9 @@ def test_out_of_time_leaves_a_consistent_clustering_and_a_valid_bound(solver):
 
 
 @pytest.mark.parametrize("solver", ["balas", "ilp", "exact"])
-def test_a_deadline_in_mid_search(solver):
+def test_a_deadline_in_mid_search(solver, monkeypatch):
+    readings = itertools.count()
+    monkeypatch.setattr(clock, "now", lambda: next(readings) / 100)
     result = co.solve(frustrated_problem(0, 70), solver, time_limit=0.3)
     assert result.status == "feasible"
     assert 0 < result.bound < result.cost

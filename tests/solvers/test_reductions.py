@@ -6,8 +6,9 @@ import pytest
 import coref_opt as co
 from coref_opt.solvers.graphs import conflict_bound
 from coref_opt.solvers.graphs.from_problem import graph_of
-from coref_opt.solvers.graphs.graph import FORBIDDEN, gain_of, split
+from coref_opt.solvers.graphs.graph import FORBIDDEN, gain_of
 from coref_opt.solvers.graphs.reductions import reduce
+from coref_opt.solvers.graphs.regrouping import split
 from tests.solvers.random_problems import all_partitions, random_problem
 
 
@@ -44,13 +45,13 @@ def test_splitting_keeps_the_best_gain():
 
 def test_a_clustering_loses_the_slack_of_each_edge_that_it_does_not_honour():
     for graph, _ in small_graphs(300):
-        ceiling, slack = conflict_bound.pack(graph, True, np.inf)
+        upper_bound, slack = conflict_bound.pack(graph, True, np.inf)
         tails = np.repeat(np.arange(len(graph.names)), np.diff(graph.starts))
         assert (slack >= 0).all()
         for labels in all_partitions(len(graph.names)):
             if (gain := gain_of(graph, labels)) != FORBIDDEN:
                 is_broken = (labels[tails] == labels[graph.neighbours]) != (graph.weights > 0)
-                assert gain <= ceiling - slack[is_broken].sum() // 2
+                assert gain <= upper_bound - slack[is_broken].sum() // 2
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,10 @@
 """Implicit enumeration after Balas (1965): safest decision first, constraints checked as it goes.
 
-Each decision is followed by reductions and a new split into components, which are then solved one by one.
+A component is searched in two branches: the ends of one edge are joined, or else kept apart. Each decision is
+followed by reductions and a new split into components, which are then solved one by one. A branch starts with
+the sum of their upper bounds, and each that is solved puts its gain in the place of its bound. So the bound of
+a finished branch is its gain.
+
 The stack of open components is explicit, so the depth of the search is not limited by the call stack.
 """
 
@@ -13,11 +17,13 @@ import numpy as np
 from coref_opt.compiling.clock import is_past
 from coref_opt.compiling.kernels import in_place, inner, kernel
 from coref_opt.problem.arrays import Ints
+from coref_opt.solvers.graphs.branching import decide, fix_by_slack, safest_arc
 from coref_opt.solvers.graphs.conflict_bound import pack
-from coref_opt.solvers.graphs.graph import FORBIDDEN, Graph, added, arc_between, contract, reweighted, split
+from coref_opt.solvers.graphs.graph import FORBIDDEN, Graph, added, reweighted
 from coref_opt.solvers.graphs.local_search import good_clustering
 from coref_opt.solvers.graphs.reductions import reduce
-from coref_opt.solvers.primitives import NONE, copied, filled, identity, unite
+from coref_opt.solvers.graphs.regrouping import contract, split
+from coref_opt.solvers.primitives import copied, identity
 
 
 class Ingredients(NamedTuple):
@@ -34,29 +40,29 @@ EVERYTHING = Ingredients()
 
 
 class Part(NamedTuple):
-    """A component whose search was cut short, with the best gain found and an upper bound on any gain."""
+    """A component whose search was cut short."""
 
     graph: Graph
-    gain: int
-    upper_bound: int
+    gain: int  # that of the incumbent, the best clustering found; FORBIDDEN if there is none
+    upper_bound: int  # no clustering gains more
 
 
 class _Frame(NamedTuple):
     """An open component."""
 
     graph: Graph
-    slack: Ints
-    best: Ints  # `merged_into` of the graph's names in the best solution so far
+    slack: Ints  # by arc: how far below the upper bound a clustering falls, at least, if it goes against the arc
+    best: Ints  # by node: its entry of `merged_into` in the incumbent
 
 
 class _State(NamedTuple):
     """How far the search of each open component has come, by its place on the stack."""
 
     parent: Ints  # the place of the component that it was split from
-    ceiling: Ints  # no clustering of it gains more
+    upper_bound: Ints  # no clustering of it gains more
     incumbent: Ints  # the gain of its best solution so far, or FORBIDDEN
     cutoff: Ints  # only solutions that gain more are of use
-    branch_ceiling: Ints  # that of the branch under way; exact once the branch's components are solved
+    branch_bound: Ints  # the upper bound of the branch under way; its gain once the branch's components are solved
     branches_opened: Ints
     branching_arc: Ints
 
@@ -67,8 +73,6 @@ _ARCS_BETWEEN_CLOCK_READS = 20_000
 _SPARSEST = 8  # One pair in so many is positive in a graph that counts as dense.
 _PATHS_PER_ARC_OF_WORK = 4
 _MOST_ARCS_HELD = 50_000_000  # by the stack, at 24 bytes each
-_MOST_ARCS_FOR_SUPPORT = 1_000_000  # Counting it is cubic, and cannot be stopped.
-_MOST_SUPPORTERS = 1000  # of a hub's arcs, the heaviest
 
 
 @kernel
@@ -84,44 +88,56 @@ def search(graph: Graph, merged_into: Ints, uses: Ingredients, effort: int, dead
     unfinished = [Part(graph, gain, gain) for _ in range(0)]  # Thus numba learns the type of an empty list.
     if gain == FORBIDDEN:
         return gain, unfinished
-    parts = split(graph)
-    # Each level of the search decides an edge, and each component that waits has nodes of its own.
-    rows = np.empty((7, len(graph.weights) + len(graph.names) + 1), np.int64)
-    state = _State(rows[0], rows[1], rows[2], rows[3], rows[4], rows[5], rows[6])
-    while parts and gain != FORBIDDEN:
-        part = parts.pop()
-        found, ceiling = _solve(part, state, merged_into, uses, effort, deadline)
-        if found == ceiling:
+    components = split(graph)
+    state = _blank_state(graph)
+    while components and gain != FORBIDDEN:
+        component = components.pop()
+        found, upper_bound = _solve(component, state, merged_into, uses, effort, deadline)
+        if found == upper_bound:
             gain = added(gain, found)
         else:
-            unfinished.append(Part(part, found, ceiling))
+            unfinished.append(Part(component, found, upper_bound))
     return gain, unfinished
+
+
+@inner
+def _blank_state(graph: Graph) -> _State:
+    """Make room for the highest stack: each level decides an edge, and each waiting component has nodes of its own."""
+    height = len(graph.weights) + len(graph.names) + 1
+    rows = np.empty((7, height), np.int64)
+    return _State(rows[0], rows[1], rows[2], rows[3], rows[4], rows[5], rows[6])
 
 
 @inner
 def _solve(
     graph: Graph, state: _State, merged_into: Ints, uses: Ingredients, effort: int, deadline: float
 ) -> tuple[int, int]:
-    """Search one component. Return the best gain and a ceiling, which meet if the search was finished."""
-    toll = _work_per_arc(graph)
-    is_hurried = toll > 1 and 0 < effort < toll * len(graph.weights)
-    stack = [_open(graph, state, _ROOT, uses, True, -np.inf if is_hurried else deadline)]
-    next_clock_read, is_stopped = effort, False
+    """Search one component depth first. Return the best gain and an upper bound, which meet if it was finished.
+
+    Once the search is stopped it opens no more branches, but still unwinds the stack, which collects the incumbents.
+    """
+    work_per_arc = _work_per_arc(graph)
+    is_too_dense_to_bound = work_per_arc > 1 and 0 < effort < work_per_arc * len(graph.weights)
+    root_deadline = -np.inf if is_too_dense_to_bound else deadline
+    stack = [_open(graph, state, _ROOT, uses, True, root_deadline)]
+    next_clock_read = effort  # as effort left
+    is_stopped = False
     while stack:
-        top, frame = len(stack) - 1, stack[-1]
-        parent = state.parent[top]
-        if state.branches_opened[top] == 0 and top != _ROOT:
-            room = state.branch_ceiling[parent] - state.cutoff[parent]
-            if room <= 0:  # The components before it have lost too much already.
+        top = len(stack) - 1
+        frame = stack[top]
+        is_first_visit = state.branches_opened[top] == 0
+        if is_first_visit and top != _ROOT:
+            gap = _gap_of_branch(state, state.parent[top])
+            if gap <= 0:  # The components before it have lost too much already.
                 stack.pop()
                 continue
-            state.cutoff[top] = max(state.incumbent[top], state.ceiling[top] - room)
-        elif state.branch_ceiling[top] > state.cutoff[top]:  # The finished branch has a better solution.
-            state.incumbent[top] = state.cutoff[top] = state.branch_ceiling[top]
-            for node in range(len(frame.best)):
-                frame.best[node] = merged_into[frame.graph.names[node]]
-        if not is_stopped and state.branches_opened[top] < _BOTH_BRANCHES and state.cutoff[top] < state.ceiling[top]:
-            effort -= toll * len(frame.slack)
+            # If it falls short of its own bound by the whole gap, its branch is of no use.
+            state.cutoff[top] = max(state.incumbent[top], state.upper_bound[top] - gap)
+        elif _gap_of_branch(state, top) > 0:
+            _make_branch_the_incumbent(frame, state, top, merged_into)
+
+        if not is_stopped and _has_useful_branch(state, top):
+            effort -= work_per_arc * len(frame.slack)
             if effort <= next_clock_read:
                 next_clock_read = max(effort - _ARCS_BETWEEN_CLOCK_READS, 0)
                 is_stopped = effort < 0 or is_past(deadline) or _arcs_held(stack) > _MOST_ARCS_HELD
@@ -129,27 +145,65 @@ def _solve(
                 _open_next_branch(stack, state, merged_into, uses, deadline)
                 continue
         stack.pop()
-        for node in range(len(frame.best)):
-            merged_into[frame.graph.names[node]] = frame.best[node]
-        if top != _ROOT:
-            others = state.branch_ceiling[parent] - state.ceiling[top]
-            state.branch_ceiling[parent] = added(others, state.incumbent[top])
-    return state.incumbent[_ROOT], state.ceiling[_ROOT] if is_stopped else state.incumbent[_ROOT]
+        _close(frame, state, top, merged_into)
+
+    gain = state.incumbent[_ROOT]
+    upper_bound = state.upper_bound[_ROOT] if is_stopped else gain
+    return gain, upper_bound
+
+
+@in_place
+def _gap_of_branch(state: _State, place: int) -> int:
+    """Return how far the bound of a component's current branch lies above the gain that it has to beat."""
+    return int(state.branch_bound[place] - state.cutoff[place])
+
+
+@in_place
+def _has_useful_branch(state: _State, place: int) -> bool:
+    """Tell whether a component has a branch left, and its bound allows a gain above its cutoff."""
+    return bool(state.branches_opened[place] < _BOTH_BRANCHES and state.cutoff[place] < state.upper_bound[place])
+
+
+@in_place
+def _make_branch_the_incumbent(frame: _Frame, state: _State, place: int, merged_into: Ints) -> None:
+    """Save the solution that a finished branch has left in `merged_into`, before the next branch overwrites it."""
+    state.incumbent[place] = state.branch_bound[place]
+    state.cutoff[place] = state.branch_bound[place]
+    for node in range(len(frame.best)):
+        frame.best[node] = merged_into[frame.graph.names[node]]
+
+
+@in_place
+def _close(frame: _Frame, state: _State, place: int, merged_into: Ints) -> None:
+    """Write a component's incumbent into the solution. In its parent's branch, its gain replaces its bound."""
+    for node in range(len(frame.best)):
+        merged_into[frame.graph.names[node]] = frame.best[node]
+    if place != _ROOT:
+        parent = state.parent[place]
+        bound_of_the_rest = state.branch_bound[parent] - state.upper_bound[place]
+        state.branch_bound[parent] = added(bound_of_the_rest, state.incumbent[place])
 
 
 @in_place
 def _work_per_arc(graph: Graph) -> int:
-    """Bounding a graph looks at each path of two positive edges, and a dense graph has many more than arcs."""
-    size, positive = len(graph.names), 0
+    """Estimate the effort of bounding a graph, for each of its arcs.
+
+    Bounding looks at each path of two positive edges, and a dense graph has many more of those than arcs.
+    """
+    size = len(graph.names)
+    positive_arcs = 0
     for weight in graph.weights:
-        positive += weight > 0
-    if positive * _SPARSEST < size * size:
+        if weight > 0:
+            positive_arcs += 1
+    if positive_arcs * _SPARSEST < size * size:
         return 1
-    return 1 + positive * positive // (size * len(graph.weights) * _PATHS_PER_ARC_OF_WORK)
+    paths = positive_arcs * positive_arcs // size
+    return 1 + paths // (len(graph.weights) * _PATHS_PER_ARC_OF_WORK)
 
 
 @inner
 def _arcs_held(stack: list[_Frame]) -> int:
+    """Count the arcs of all open components, as a measure of the memory in use."""
     arcs = 0
     for frame in stack:
         arcs += len(frame.slack)
@@ -158,15 +212,19 @@ def _arcs_held(stack: list[_Frame]) -> int:
 
 @inner
 def _open(graph: Graph, state: _State, place: int, uses: Ingredients, seeks_solution: bool, deadline: float) -> _Frame:
-    """Bound a component that will stand at `place` on the stack, and perhaps give it a first solution."""
-    best, gain = copied(graph.names), FORBIDDEN
-    state.ceiling[place], slack = pack(graph, uses.packing, deadline)
-    if seeks_solution and uses.starts:
-        labels, gain = good_clustering(graph, graph.weights, uses.starts, state.ceiling[place], deadline)
+    """Bound a component that will stand at `place` on the stack, and perhaps give it a first incumbent."""
+    upper_bound, slack = pack(graph, uses.packing, deadline)
+    best = copied(graph.names)
+    gain = FORBIDDEN
+    if seeks_solution and uses.starts > 0:
+        labels, gain = good_clustering(graph, graph.weights, uses.starts, upper_bound, deadline)
         for node in range(len(labels)):
             best[node] = graph.names[labels[node]]
-    state.incumbent[place] = state.cutoff[place] = gain
-    state.branch_ceiling[place], state.branches_opened[place] = FORBIDDEN, 0
+    state.upper_bound[place] = upper_bound
+    state.incumbent[place] = gain
+    state.cutoff[place] = gain
+    state.branch_bound[place] = FORBIDDEN
+    state.branches_opened[place] = 0
     return _Frame(graph, slack, best)
 
 
@@ -174,85 +232,45 @@ def _open(graph: Graph, state: _State, place: int, uses: Ingredients, seeks_solu
 def _open_next_branch(
     stack: list[_Frame], state: _State, merged_into: Ints, uses: Ingredients, deadline: float
 ) -> None:
-    """Make the top component's next decision, and push the components that are left after it."""
+    """Make the top component's next decision, push the components that are left after it, and bound the branch."""
     top = len(stack) - 1
-    graph, slack, _ = stack[top]
-    decided, joined = reweighted(graph, copied(graph.weights)), identity(len(graph.names))
-    joins = _fix_by_slack(decided, slack, state.ceiling[top] - state.cutoff[top], joined) if uses.fixing else 0
-    is_first = state.branches_opened[top] == 0
-    if is_first and joins:  # Fixing has made the graph smaller, which leaves no choice to make here.
-        state.branches_opened[top] = _BOTH_BRANCHES
-    else:
-        if is_first:
-            counts_support = uses.triangle_support and len(slack) < _MOST_ARCS_FOR_SUPPORT
-            state.branching_arc[top] = _safest_arc(graph, filled(len(joined), 0), counts_support)
-        _decide(decided, state.branching_arc[top], is_first, joined)
-        state.branches_opened[top] += 1
-    smaller, gain = contract(decided, joined, merged_into)
-    if gain != FORBIDDEN:
-        smaller, more = reduce(smaller, merged_into, uses.reductions)
-        gain = added(gain, more)
-    if gain != FORBIDDEN:
-        parts = split(smaller)
-        for part in parts:
+    decided, joined = _next_decisions(stack[top], state, top, uses)
+    smaller, bound = contract(decided, joined, merged_into)
+    if bound != FORBIDDEN:
+        smaller, gain_of_reductions = reduce(smaller, merged_into, uses.reductions)
+        bound = added(bound, gain_of_reductions)
+    if bound != FORBIDDEN:
+        components = split(smaller)
+        seeks_solutions = len(components) > 1  # A single component gets a good cutoff from its parent.
+        for component in components:
             place = len(stack)
-            stack.append(_open(part, state, place, uses, len(parts) > 1, deadline))
+            stack.append(_open(component, state, place, uses, seeks_solutions, deadline))
             state.parent[place] = top
-            gain += state.ceiling[place]
-    state.branch_ceiling[top] = gain
+            bound += state.upper_bound[place]
+    state.branch_bound[top] = bound
 
 
-@in_place
-def _fix_by_slack(graph: Graph, slack: Ints, room: int, joined: Ints) -> int:
-    """Honour each edge whose slack alone would use up the room between ceiling and cutoff. Count the joins."""
-    joins = 0
-    for node in range(len(joined)):
-        for arc in range(graph.starts[node], graph.starts[node + 1]):
-            if slack[arc] >= room and graph.weights[arc] > 0:
-                unite(joined, node, graph.neighbours[arc])
-                joins += 1
-            elif slack[arc] >= room:
-                graph.weights[arc] = FORBIDDEN
-    return joins
+@inner
+def _next_decisions(frame: _Frame, state: _State, place: int, uses: Ingredients) -> tuple[Graph, Ints]:
+    """Return a component's next branch: a graph that forbids the edges it cuts, and a union–find forest of its joins.
 
-
-@in_place
-def _decide(graph: Graph, arc: int, is_joined: bool, joined: Ints) -> None:
-    node, other = 0, graph.neighbours[arc]
-    while graph.starts[node + 1] <= arc:
-        node += 1
-    if is_joined:
-        unite(joined, node, other)
-    else:
-        graph.weights[arc] = graph.weights[arc_between(graph, other, node)] = FORBIDDEN
-
-
-@in_place
-def _safest_arc(graph: Graph, weight_to: Ints, counts_support: bool) -> int:
-    """Return the positive arc with the most weight plus support from triangles, or else an arc of a need.
-
-    `pack` has put each node's positive arcs first.
+    The first branch joins the ends of the branching arc, and the second keeps them apart. Both also make every
+    decision that a gain above the cutoff requires.
     """
-    _, starts, neighbours, weights, need_starts, candidates = graph
-    best, best_merit = NONE, 0
-    for node in range(len(weight_to)):
-        stop = starts[node]
-        while stop < starts[node + 1] and weights[stop] > 0:
-            weight_to[neighbours[stop]] = weights[stop]
-            stop += 1
-        for arc in range(starts[node], stop):
-            other, merit = neighbours[arc], weights[arc]
-            if counts_support and other < node:
-                for onward in range(starts[other], min(starts[other + 1], starts[other] + _MOST_SUPPORTERS)):
-                    if weights[onward] <= 0:
-                        break
-                    merit += min(weights[onward], weight_to[neighbours[onward]])
-            if merit > best_merit:
-                best, best_merit = arc, merit
-        for arc in range(starts[node], stop):
-            weight_to[neighbours[arc]] = 0
-    if best == NONE:
-        for node in range(len(weight_to)):
-            if need_starts[node] < need_starts[node + 1]:
-                return arc_between(graph, node, candidates[need_starts[node]])
-    return best
+    graph = frame.graph
+    decided = reweighted(graph, copied(graph.weights))
+    joined = identity(len(graph.names))
+    forced_joins = 0
+    if uses.fixing:
+        gap = state.upper_bound[place] - state.cutoff[place]
+        forced_joins = fix_by_slack(decided, frame.slack, gap, joined)
+
+    is_first_branch = state.branches_opened[place] == 0
+    if is_first_branch and forced_joins > 0:  # The graph shrinks without a choice, so this is the only branch.
+        state.branches_opened[place] = _BOTH_BRANCHES
+        return decided, joined
+    if is_first_branch:
+        state.branching_arc[place] = safest_arc(graph, uses.triangle_support)
+    decide(decided, state.branching_arc[place], is_first_branch, joined)
+    state.branches_opened[place] += 1
+    return decided, joined

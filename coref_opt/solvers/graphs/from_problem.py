@@ -1,13 +1,20 @@
-"""From a problem to its graph, and from a solution of the graph back to clusters."""
+"""From a problem to its graph, and from a solution of the graph back to clusters.
+
+A *component* here is a set of mentions that links, must-links and needs connect. Some optimum has no cluster that
+spans two, so the graph leaves out the pairs between components. Two mentions that disagree get a forbidden edge.
+"""
 
 from __future__ import annotations
+
+from typing import NamedTuple
 
 import numpy as np
 
 from coref_opt.compiling.kernels import in_place, inner, kernel
 from coref_opt.problem.arrays import Agreement, Constraints, Edges, Ints, Needs
-from coref_opt.solvers.graphs.graph import END, FORBIDDEN, Graph, contract
-from coref_opt.solvers.primitives import disagree, filled, flatten, group_by, identity, unite
+from coref_opt.solvers.graphs.graph import END, FORBIDDEN, Graph
+from coref_opt.solvers.graphs.regrouping import contract
+from coref_opt.solvers.primitives import disagree, filled, flatten, group_by, identity, incidence_of_ends, unite
 
 # Pairs that are checked for disagreement at the start. If a document has more, its largest components are not.
 _PAIRS_WRITTEN_OUT = 500_000
@@ -15,123 +22,169 @@ _PAIRS_PER_MENTION = 50
 _MOST_MEMBERS = 2**12
 
 
+class _EdgeList(NamedTuple):
+    """Room for edges: edge k joins ends[2k] and ends[2k + 1]."""
+
+    ends: Ints
+    weights: Ints
+
+
 @kernel
 def graph_of(mentions: int, edges: Edges, constraints: Constraints, exclusive: Ints) -> tuple[Graph, Ints, int, bool]:
     """Return the graph with must-links contracted, its `merged_into`, and the cost of its singletons.
 
-    The cost is FORBIDDEN if the must-links break a constraint. The last value tells whether every
-    disagreement that could matter is an edge. `exclusive` stands in for the problem's own.
+    The cost is FORBIDDEN if the must-links break a constraint. The last value tells whether the graph is
+    *complete*: whether every disagreement that could matter is an edge. `exclusive` stands in for the problem's own.
     """
-    component = connected_within(filled(mentions, 0), edges, constraints)
-    starts, members = group_by(component, mentions)
-    value_set = constraints.agreement.value_set
-    is_need_pair = filled(len(edges.left), 0)
-    for pair in constraints.needs.edges:
-        is_need_pair[pair] = 1
-    largest = largest_written_out(starts) if len(value_set) else 0
-    capacity = len(edges.left) + len(exclusive) + _pairs_within(starts, largest)
-    is_complete = len(value_set) == 0 or _pairs_within(starts, largest) == _pairs_within(starts, mentions)
-    ends, weights = np.empty(2 * capacity, np.int64), np.empty(capacity, np.int64)
-    count, cost = _list_pairs(edges, exclusive, is_need_pair, component, ends, weights)
-    count += _list_disagreements(constraints.agreement, starts, members, largest, ends[2 * count :], weights[count:])
-
-    arc_starts, arcs = group_by(ends[: 2 * count], mentions)
-    arc_weights = np.empty(2 * count, np.int64)
-    for arc in range(2 * count):
-        arc_weights[arc], arcs[arc] = weights[arcs[arc] // 2], ends[arcs[arc] ^ 1]
+    listed, is_complete = _list_edges(mentions, edges, constraints, exclusive)
+    starts, edge_of_arc, neighbours = incidence_of_ends(mentions, listed.ends)
+    weights = np.empty(len(neighbours), np.int64)
+    for arc in range(len(neighbours)):
+        weights[arc] = listed.weights[edge_of_arc[arc]]
     need_starts, candidates = _needs_by_mention(mentions, edges, constraints.needs)
-    joined, merged_into = identity(mentions), identity(mentions)
-    for pair in range(len(constraints.must_link)):
-        unite(joined, constraints.must_link[pair, 0], constraints.must_link[pair, 1])
-    unmerged = Graph(identity(mentions), arc_starts, arcs, arc_weights, need_starts, candidates)
-    graph, gain = contract(unmerged, joined, merged_into)
-    return graph, merged_into, FORBIDDEN if gain == FORBIDDEN else cost - gain, is_complete
+    of_mentions = Graph(identity(mentions), starts, neighbours, weights, need_starts, candidates)
+
+    joined = identity(mentions)
+    _unite_must_links(joined, constraints.must_link)
+    merged_into = identity(mentions)
+    graph, gain = contract(of_mentions, joined, merged_into)
+
+    cost_apart = 0
+    for pair in range(len(edges.apart)):
+        cost_apart += edges.apart[pair]
+    cost = FORBIDDEN if gain == FORBIDDEN else cost_apart - gain
+    return graph, merged_into, cost, is_complete
 
 
 @kernel
 def connected_within(merged_into: Ints, edges: Edges, constraints: Constraints) -> Ints:
-    """Label the parts of each cluster that links, must-links and needs hold together.
+    """Label the parts of each cluster of the forest `merged_into` that links, must-links and needs hold together.
 
     Parting the rest never costs more, and keeps the F-scores of equal costs from being arbitrary.
     """
-    cluster_of, parent = flatten(merged_into), identity(len(merged_into))
+    cluster_of = flatten(merged_into)
+    parent = identity(len(merged_into))
     for pair in range(len(edges.left)):
         if edges.is_link[pair] and cluster_of[edges.left[pair]] == cluster_of[edges.right[pair]]:
             unite(parent, edges.left[pair], edges.right[pair])
     for pair in constraints.needs.edges:
         if cluster_of[edges.left[pair]] == cluster_of[edges.right[pair]]:
             unite(parent, edges.left[pair], edges.right[pair])
-    for pair in range(len(constraints.must_link)):
-        unite(parent, constraints.must_link[pair, 0], constraints.must_link[pair, 1])
+    _unite_must_links(parent, constraints.must_link)
     return flatten(parent)
 
 
 @kernel
 def largest_written_out(starts: Ints) -> int:
-    """Return the size up to which a component's disagreements are all written out. Components begin at `starts`."""
+    """Return the size up to which a component's disagreements all become edges. Components begin at `starts`.
+
+    It is halved until the pairs to check fit a budget that is linear in the number of mentions.
+    """
+    mentions = starts[-1]
+    budget = _PAIRS_WRITTEN_OUT + _PAIRS_PER_MENTION * mentions
     largest = _MOST_MEMBERS
-    while _pairs_within(starts, largest) > _PAIRS_WRITTEN_OUT + _PAIRS_PER_MENTION * starts[-1]:
+    while _pairs_within(starts, largest) > budget:
         largest //= 2
     return largest
 
 
 @in_place
+def _unite_must_links(parent: Ints, must_link: Ints) -> None:
+    for pair in range(len(must_link)):
+        unite(parent, must_link[pair, 0], must_link[pair, 1])
+
+
+@in_place
 def _pairs_within(starts: Ints, largest: int) -> int:
+    """Count the pairs within the components that have at most `largest` members. Components begin at `starts`."""
     pairs = 0
-    for first in range(len(starts) - 1):
-        size = starts[first + 1] - starts[first]
-        pairs += size * (size - 1) // 2 if size <= largest else 0
+    for component in range(len(starts) - 1):
+        size = starts[component + 1] - starts[component]
+        if size <= largest:
+            pairs += size * (size - 1) // 2
     return pairs
 
 
-@in_place
-def _list_pairs(
-    edges: Edges, exclusive: Ints, is_need_pair: Ints, component: Ints, ends: Ints, weights: Ints
-) -> tuple[int, int]:
-    """List the pairs that matter within components. Return their number, and the cost of all singletons."""
-    count = cost = 0
-    for pair in range(len(edges.left)):
-        i, j, weight = edges.left[pair], edges.right[pair], edges.apart[pair] - edges.together[pair]
-        cost += edges.apart[pair]
-        if (weight or is_need_pair[pair]) and component[i] == component[j]:
-            ends[2 * count], ends[2 * count + 1], weights[count] = i, j, weight
-            count += 1
+@inner
+def _list_edges(mentions: int, edges: Edges, constraints: Constraints, exclusive: Ints) -> tuple[_EdgeList, bool]:
+    """Return the edges within components, and whether no component was too large to list its disagreements."""
+    one_cluster = filled(mentions, 0)
+    component_of = connected_within(one_cluster, edges, constraints)
+    starts, members = group_by(component_of, mentions)
+    has_attributes = len(constraints.agreement.value_set) > 0
+    largest = largest_written_out(starts) if has_attributes else 0
+    pairs_checked = _pairs_within(starts, largest)
+    is_complete = not has_attributes or pairs_checked == _pairs_within(starts, mentions)
+
+    room = len(edges.left) + len(exclusive) + pairs_checked
+    listed = _EdgeList(np.empty(2 * room, np.int64), np.empty(room, np.int64))
+    count = _list_scored_pairs(listed, edges, constraints.needs, component_of)
     for pair in range(len(exclusive)):
         i, j = exclusive[pair, 0], exclusive[pair, 1]
-        if component[i] == component[j]:
-            ends[2 * count], ends[2 * count + 1], weights[count] = i, j, FORBIDDEN
+        if component_of[i] == component_of[j]:
+            _put_edge(listed, count, i, j, FORBIDDEN)
             count += 1
-    return count, cost
+    for component in range(mentions):
+        own = members[starts[component] : starts[component + 1]]
+        if len(own) <= largest:
+            count = _list_disagreements(listed, count, constraints.agreement, own)
+    return _EdgeList(listed.ends[: 2 * count], listed.weights[:count]), is_complete
 
 
 @in_place
-def _list_disagreements(
-    agreement: Agreement, starts: Ints, members: Ints, largest: int, ends: Ints, weights: Ints
-) -> int:
+def _put_edge(listed: _EdgeList, place: int, i: int, j: int, weight: int) -> None:
+    listed.ends[2 * place] = i
+    listed.ends[2 * place + 1] = j
+    listed.weights[place] = weight
+
+
+@inner
+def _list_scored_pairs(listed: _EdgeList, edges: Edges, needs: Needs, component_of: Ints) -> int:
+    """Begin the list with the scored pairs within components that have a weight or can meet a need. Count them."""
+    can_meet_need = filled(len(edges.left), 0)
+    for pair in needs.edges:
+        can_meet_need[pair] = True
     count = 0
-    for first in range(len(members)):
-        if starts[first + 1] - starts[first] > largest:
-            continue
-        for later in range(starts[first] + 1, starts[first + 1]):
-            for earlier in range(starts[first], later):
-                i, j = members[earlier], members[later]
-                if disagree(agreement, i, j):
-                    ends[2 * count], ends[2 * count + 1], weights[count] = i, j, FORBIDDEN
-                    count += 1
+    for pair in range(len(edges.left)):
+        i, j = edges.left[pair], edges.right[pair]
+        weight = edges.apart[pair] - edges.together[pair]
+        matters = weight != 0 or can_meet_need[pair] != 0
+        if matters and component_of[i] == component_of[j]:
+            _put_edge(listed, count, i, j, weight)
+            count += 1
+    return count
+
+
+@in_place
+def _list_disagreements(listed: _EdgeList, count: int, agreement: Agreement, members: Ints) -> int:
+    """After the `count` edges so far, list a forbidden one for each two members that disagree. Return the new count."""
+    for later in range(1, len(members)):
+        for earlier in range(later):
+            if disagree(agreement, members[earlier], members[later]):
+                _put_edge(listed, count, members[earlier], members[later], FORBIDDEN)
+                count += 1
     return count
 
 
 @inner
 def _needs_by_mention(mentions: int, edges: Edges, needs: Needs) -> tuple[Ints, Ints]:
+    """Return the needs as a graph holds them: its `need_starts` and its `candidates`."""
+    # In the problem's order: each need's candidates, then END, and beside each entry the mention that has the need.
     size = len(needs.edges) + len(needs.mentions)
-    owners, entries = filled(size, 0), filled(size, END)
+    entries = filled(size, END)
+    owners = filled(size, 0)
+    place = 0
     for need in range(len(needs.mentions)):
         mention = needs.mentions[need]
-        for k in range(needs.starts[need], needs.starts[need + 1]):
-            pair = needs.edges[k]
-            owners[k + need], entries[k + need] = mention, edges.left[pair] + edges.right[pair] - mention
-        owners[needs.starts[need + 1] + need] = mention
-    need_starts, candidates = group_by(owners, mentions)
-    for k in range(len(candidates)):
-        candidates[k] = entries[candidates[k]]
+        for pair in needs.edges[needs.starts[need] : needs.starts[need + 1]]:
+            entries[place] = edges.left[pair] + edges.right[pair] - mention  # the pair's other end
+            owners[place] = mention
+            place += 1
+        owners[place] = mention
+        place += 1
+
+    need_starts, order = group_by(owners, mentions)
+    candidates = filled(size, END)
+    for entry in range(size):
+        candidates[entry] = entries[order[entry]]
     return need_starts, candidates

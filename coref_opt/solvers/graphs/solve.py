@@ -1,8 +1,11 @@
-"""Solving a problem by way of its graph."""
+"""Solving a problem by way of its graph.
+
+A very large component has only its near disagreements as edges, so the graph is not *complete*. It is then a
+relaxation: its bounds hold, but its solution may break a disagreement. Those are added, and it is solved again.
+"""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
@@ -16,10 +19,44 @@ from coref_opt.solvers.graphs.from_problem import connected_within, graph_of
 from coref_opt.solvers.graphs.graph import FORBIDDEN
 from coref_opt.solvers.graphs.near import near_disagreements
 from coref_opt.solvers.incremental.greedy import repaired
-from coref_opt.solvers.outcome import INFEASIBLE, OTHER_LIMIT, OUT_OF_TIME, Outcome
+from coref_opt.solvers.outcome import INFEASIBLE, OTHER_LIMIT, OUT_OF_TIME, Outcome, cheapest
 
 Finish: TypeAlias = Callable[[Part, Ints, float], Part]
 """Goes on with a part, given `merged_into` and the deadline."""
+
+
+class _ProblemGraph:
+    """A problem's graph with its solution, `merged_into`. Both start afresh when more pairs are forbidden."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self._exclusive = problem.constraints.exclusive
+        self._build()
+        if not self.is_complete:
+            self.forbid(near_disagreements(problem.mentions, problem.edges, problem.constraints))
+
+    def forbid(self, pairs: Ints) -> None:
+        if len(pairs) > 0:
+            self._exclusive = np.concatenate([self._exclusive, pairs])
+            self._build()
+
+    def _build(self) -> None:
+        problem = self.problem
+        built = graph_of(problem.mentions, problem.edges, problem.constraints, self._exclusive)
+        self.graph, self.merged_into, self.cost_of_singletons, self.is_complete = built
+
+
+class _Solution(NamedTuple):
+    """A solution of the graph, as a clustering of the problem."""
+
+    labels: Ints
+    is_proved: Flags | None  # by mention: whether its cluster is in an optimum; None if all are
+    broken: Ints  # the disagreeing pairs in its clusters, or some of them
+    is_consistent: bool
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome(self.labels, is_proved=self.is_proved)
 
 
 def local_search(problem: Problem, deadline: float) -> Outcome:
@@ -38,82 +75,91 @@ def solve_on_graph(
 ) -> Outcome:
     """Search the problem's graph with so much effort for each part, and hand unfinished parts to `finish`.
 
-    A very large component has only its near disagreements as edges. That is a relaxation, so its bounds hold;
-    those that its solution breaks are added, and it is solved again.
+    Each round whose solution breaks disagreements that the graph lacks is followed by one that forbids them.
     """
-    mentions, edges, constraints = problem.mentions, problem.edges, problem.constraints
-    exclusive, bound, found = constraints.exclusive, 0, []
-    graph, merged_into, cost, is_complete = graph_of(mentions, edges, constraints, exclusive)
-    missing = exclusive[:0] if is_complete else near_disagreements(mentions, edges, constraints)
+    model = _ProblemGraph(problem)
+    lower_bound = 0
+    fallbacks = []  # Finishing a relaxation may turn a consistent clustering into one that is not.
     while True:
-        if len(missing):
-            exclusive = np.concatenate([exclusive, missing])
-            graph, merged_into, cost, _ = graph_of(mentions, edges, constraints, exclusive)
-        gain, parts = (FORBIDDEN, []) if cost == FORBIDDEN else search(graph, merged_into, uses, effort, deadline)
-        if gain == FORBIDDEN:
+        if model.cost_of_singletons == FORBIDDEN:
             return INFEASIBLE
-        latest = _read_off(problem, merged_into.copy(), parts, is_complete)
-        # To finish a relaxation that is known to be too loose would use up the time.
-        if parts and finish is not None and not len(latest.broken) and not is_past(deadline):
-            found += [latest.outcome] if latest.is_consistent and not is_complete else []
-            parts.sort(key=lambda part: len(part.graph.weights))
-            parts = [finish(part, merged_into, deadline) if not is_past(deadline) else part for part in parts]
-            latest = _read_off(problem, merged_into, parts, is_complete)
+        settled_gain, parts = search(model.graph, model.merged_into, uses, effort, deadline)
+        if settled_gain == FORBIDDEN:
+            return INFEASIBLE
+        solution = _read_off(model, parts)
+
+        is_too_loose = len(solution.broken) > 0  # To finish such a relaxation would use up the time.
+        if parts and finish is not None and not is_too_loose and not is_past(deadline):
+            if solution.is_consistent and not model.is_complete:
+                fallbacks.append(solution.outcome)
+            parts = _finished(parts, finish, model.merged_into, deadline)
+            solution = _read_off(model, parts)
+
         if any(part.upper_bound == FORBIDDEN for part in parts):
             return INFEASIBLE
-        bound, missing = max(bound, cost - gain - sum(part.upper_bound for part in parts)), latest.broken
-        if not len(missing) or not proves or is_past(deadline):
+        most_gain = settled_gain + sum(part.upper_bound for part in parts)
+        lower_bound = max(lower_bound, model.cost_of_singletons - most_gain)
+        if len(solution.broken) == 0 or not proves or is_past(deadline):
             break
-    best = latest.outcome if latest.is_consistent else _repaired(problem, latest)
+        model.forbid(solution.broken)
+
+    best = solution.outcome if solution.is_consistent else _repaired(problem, solution)
     if best.is_infeasible:
         return best
-    if found:
-        best = min([best, *found], key=lambda one: math.inf if one.labels is None else problem.judge.cost(one.labels))
+    if fallbacks:
+        best = cheapest(problem, [best, *fallbacks])
     if not proves:
         return best._replace(is_proved=None)
-    return best._replace(bound=bound, message=OUT_OF_TIME if is_past(deadline) else OTHER_LIMIT)
+    why_unproved = OUT_OF_TIME if is_past(deadline) else OTHER_LIMIT  # It is shown only if the bound leaves a gap.
+    return best._replace(bound=lower_bound, message=why_unproved)
 
 
-class _Solution(NamedTuple):
-    """A solution of the graph, as a clustering of the problem."""
-
-    labels: Ints
-    is_proved: Flags | None
-    broken: Ints  # the disagreeing pairs in its clusters, or some of them
-    is_consistent: bool
-
-    @property
-    def outcome(self) -> Outcome:
-        return Outcome(self.labels, is_proved=self.is_proved)
+def _finished(parts: list[Part], finish: Finish, merged_into: Ints, deadline: float) -> list[Part]:
+    """Finish the parts while there is time. The smallest go first, so that a hard one does not starve the rest."""
+    by_size = sorted(parts, key=lambda part: len(part.graph.weights))
+    return [part if is_past(deadline) else finish(part, merged_into, deadline) for part in by_size]
 
 
-def _read_off(problem: Problem, merged_into: Ints, parts: list[Part], is_complete: bool) -> _Solution:
-    """Reductions and splitting keep an optimum, so all clusters outside the open parts are in one.
+def _read_off(model: _ProblemGraph, parts: list[Part]) -> _Solution:
+    """Return the graph's current solution as clusters, and say which of them are proved.
 
-    In a relaxation they keep an optimum of the relaxation only. There, and where a repair is to come, a doubt
-    spreads over its whole component.
+    Reductions and splitting keep an optimum, so all clusters outside the open parts are in one. In a relaxation
+    they keep an optimum of the relaxation only. There, and where a repair is to come, a doubt spreads over its
+    whole component.
     """
-    edges, constraints = problem.edges, problem.constraints
-    labels, broken = connected_within(merged_into, edges, constraints), constraints.exclusive[:0]
-    if not is_complete:
-        pairs = [breach.mentions for breach in problem.judge.breaches(labels) if breach.attribute is not None]
-        broken = np.array(pairs, np.int64).reshape(-1, 2)
+    problem = model.problem
+    cluster_of = model.merged_into.copy()
+    labels = connected_within(cluster_of, problem.edges, problem.constraints)  # This also flattens `cluster_of`.
+    broken = np.empty((0, 2), np.int64) if model.is_complete else _broken_disagreements(problem, labels)
+    is_consistent = len(broken) == 0 and all(part.gain != FORBIDDEN for part in parts)
+
     in_doubt = [part.graph.names for part in parts if part.gain < part.upper_bound]
-    is_consistent = not len(broken) and all(part.gain != FORBIDDEN for part in parts)
+    if is_consistent and not in_doubt:
+        return _Solution(labels, None, broken, is_consistent)
+    in_doubt.append(broken[:, 0])
     if len(broken) >= len(labels):  # The judge may not have listed them all.
         in_doubt.append(labels)
-    if is_consistent and not in_doubt:
-        return _Solution(labels, None, broken, True)
-    is_exact = is_complete and is_consistent
-    region = merged_into if is_exact else connected_within(np.zeros_like(labels), edges, constraints)
-    is_open = np.zeros(len(labels), np.bool_)
-    is_open[region[np.concatenate([broken[:, 0], *in_doubt])]] = True
-    return _Solution(labels, ~is_open[region], broken, is_consistent)
+
+    if model.is_complete and is_consistent:
+        region_of = cluster_of
+    else:
+        one_cluster = np.zeros_like(labels)
+        region_of = connected_within(one_cluster, problem.edges, problem.constraints)
+    doubted_regions = region_of[np.concatenate(in_doubt)]
+    is_proved = ~np.isin(region_of, doubted_regions)
+    return _Solution(labels, is_proved, broken, is_consistent)
 
 
-def _repaired(problem: Problem, broken: _Solution) -> Outcome:
-    """Repair the components that are not proved."""
-    found = repaired(problem, broken.labels)
-    if found.labels is None or broken.is_proved is None:
-        return found
-    return Outcome(np.where(broken.is_proved, broken.labels, found.labels), is_proved=broken.is_proved)
+def _broken_disagreements(problem: Problem, labels: Ints) -> Ints:
+    """Return the pairs that the judge finds in one cluster although an attribute keeps them apart, one to a row."""
+    pairs = [breach.mentions for breach in problem.judge.breaches(labels) if breach.attribute is not None]
+    return np.array(pairs, np.int64).reshape(-1, 2)
+
+
+def _repaired(problem: Problem, inconsistent: _Solution) -> Outcome:
+    """Repair the components that are not proved, and keep those that are."""
+    repair = repaired(problem, inconsistent.labels)
+    if repair.labels is None or inconsistent.is_proved is None:
+        return repair
+    labels = np.where(inconsistent.is_proved, inconsistent.labels, repair.labels)
+    return Outcome(labels, is_proved=inconsistent.is_proved)

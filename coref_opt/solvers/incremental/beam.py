@@ -1,7 +1,8 @@
 """Beam search over pairs: Figure 1 of Klenner and Ailloud (2008), and a strict form of it.
 
 Each state has up to two children, "take the pair" and then "discard it". Children with equal scores keep
-that order, and the order of their parents.
+that order, and the order of their parents. The state of rank r has the children 2r and 2r + 1. A score is a
+cost, so the lowest is best.
 """
 
 from __future__ import annotations
@@ -19,11 +20,9 @@ from coref_opt.problem.objectives import to_units
 from coref_opt.problem.problem import Problem
 from coref_opt.solvers.incremental.ordering import ordered
 from coref_opt.solvers.incremental.partition import (
-    Incidence,
     Partitions,
     Rules,
     check_width,
-    incidence,
     is_met,
     labels_in,
     make_equal,
@@ -36,7 +35,7 @@ from coref_opt.solvers.incremental.partition import (
     singletons,
 )
 from coref_opt.solvers.outcome import INFEASIBLE, OUT_OF_TIME, Outcome
-from coref_opt.solvers.primitives import NONE, copied, filled, group_by, identity
+from coref_opt.solvers.primitives import Incidence, copied, filled, group_by, identity, incidence
 
 _BARRED = 2**62  # the price of a child that does not exist
 _DOOMED = 2**60  # the score of a strict state that has passed over the last pair of an unmet need
@@ -46,20 +45,20 @@ _STATES_BETWEEN_CLOCK_READS = 512
 class Queue(NamedTuple):
     """The pairs in the order of their decision, and what each decision costs."""
 
-    pairs: Ints
+    pairs: Ints  # by position in the queue, as are the next two
     take: Ints
     discard: Ints
     # The rest is for the strict beam.
     is_strict: bool
-    turn_of: Ints  # by scored pair; len(pairs) if it is not queued
-    last_turn_of_need: Ints
+    position_of: Ints  # by scored pair; len(pairs) if it is not queued
+    last_position_of_need: Ints  # by need: that of its last queued pair
 
 
 class Beam(NamedTuple):
     """The states, best first."""
 
-    slots: Ints  # a permutation of all slots, the used ones first
-    scores: Ints
+    slots: Ints  # by rank: where its partition is; a permutation of all slots, the used ones first
+    scores: Ints  # by rank
 
 
 def beam(problem: Problem, deadline: float, width: int = 16, order: str = "balas", is_strict: bool = False) -> Outcome:
@@ -71,139 +70,195 @@ def beam(problem: Problem, deadline: float, width: int = 16, order: str = "balas
 def final_states(problem: Problem, deadline: float, width: int, order: str, is_strict: bool) -> Iterator[Outcome]:
     """Yield the consistent states that the search ends with, by rising score."""
     check_width(width, problem.mentions)
-    edges, constraints = problem.edges, problem.constraints
-    partitions, states = singletons(width, problem.mentions), Beam(np.arange(width), np.zeros(width, np.int64))
-    count, is_cut_short = _search(partitions, states, edges, constraints, _queue(problem, order, is_strict), deadline)
+    partitions = singletons(width, problem.mentions)
+    states = Beam(slots=np.arange(width), scores=np.zeros(width, np.int64))
+    queue = _queue(problem, order, is_strict)
+    count, is_cut_short = _search(partitions, states, problem.edges, problem.constraints, queue, deadline)
     if count == 0:
         yield INFEASIBLE
+    message = f"{OUT_OF_TIME}; finished at width 1" if is_cut_short else None
     for slot in states.slots[:count]:
         labels = labels_in(partitions, slot)
-        if not problem.needs or problem.judge.accepts(labels):
-            yield Outcome(labels, message=f"{OUT_OF_TIME}; finished at width 1" if is_cut_short else None)
+        if not problem.needs or problem.judge.accepts(labels):  # The search keeps every other constraint.
+            yield Outcome(labels, message=message)
 
 
 def _queue(problem: Problem, order: str, is_strict: bool) -> Queue:
-    edges, needs = problem.edges, problem.constraints.needs
-    pairs = np.append(ordered(edges, edges.is_link, order), ordered(edges, needs.forced(edges.is_link), order))
-    take, discard = edges.together[pairs], edges.apart[pairs]
-    if not is_strict and not problem.has_weights:
-        take, discard = to_units(1 - edges.strength[pairs]), to_units(edges.strength[pairs])
-    turn_of = np.full(len(edges.left), len(pairs))
-    turn_of[pairs] = np.arange(len(pairs))
-    last_turn_of_need = np.zeros(len(problem.needs), np.int64)
-    turns = turn_of[needs.edges]
-    np.maximum.at(last_turn_of_need, needs.owners(), np.where(turns < len(pairs), turns, 0))
-    return Queue(pairs, take, discard, is_strict, turn_of, last_turn_of_need)
+    """Queue the links, and after them the pairs of the needs that no link can meet."""
+    edges = problem.edges
+    needs = problem.constraints.needs
+    links = ordered(edges, edges.is_link, order)
+    for_needs = ordered(edges, needs.forced(edges.is_link), order)
+    pairs = np.append(links, for_needs)
+
+    if is_strict or problem.has_weights:
+        take = edges.together[pairs]
+        discard = edges.apart[pairs]
+    else:  # Figure 1 prices a pair by its probability, whatever the objective.
+        take = to_units(1 - edges.strength[pairs])
+        discard = to_units(edges.strength[pairs])
+
+    position_of = np.full(len(edges.left), len(pairs))
+    position_of[pairs] = np.arange(len(pairs))
+    return Queue(pairs, take, discard, is_strict, position_of, _last_positions(needs, position_of, len(pairs)))
+
+
+def _last_positions(needs: Needs, position_of: Ints, queued: int) -> Ints:
+    """Return for each need the position of its last pair among the `queued` ones, or 0 if it has none."""
+    positions = position_of[needs.edges]
+    is_queued = positions < queued
+    last = np.zeros(len(needs.mentions), np.int64)
+    np.maximum.at(last, needs.owners()[is_queued], positions[is_queued])
+    return last
 
 
 @kernel
 def _search(
     partitions: Partitions, states: Beam, edges: Edges, constraints: Constraints, queue: Queue, deadline: float
 ) -> tuple[int, bool]:
-    """Run the beam. Return how many states are left, and whether the time ran out."""
+    """For each queued pair, score the children of all states, and keep the best.
+
+    Return how many states are left, and whether the time ran out. From then on only one state is kept.
+    """
     width, mentions = partitions.parent.shape
     rules = rules_of(mentions, constraints)
     if not merge_must_links(partitions, rules, constraints.must_link):
         return 0, False
-    priced = len(edges.left) if queue.is_strict else 0
+    priced = len(edges.left) if queue.is_strict else 0  # Only the strict beam looks beyond the queued pair.
     scored_with = incidence(mentions, edges.left[:priced], edges.right[:priced])
-    due_starts, due_needs = group_by(queue.last_turn_of_need, len(queue.pairs) + 1)
-    child_scores, survivors = filled(2 * width, 0), identity(width)
-    count, since_clock_read, is_cut_short = 1, _STATES_BETWEEN_CLOCK_READS, False
-    for turn in range(len(queue.pairs)):
+    due_starts, due_needs = group_by(queue.last_position_of_need, len(queue.pairs) + 1)
+    child_scores = filled(2 * width, 0)
+    survivors = identity(width)
+    count = 1
+    since_clock_read = _STATES_BETWEEN_CLOCK_READS
+    is_cut_short = False
+    for position in range(len(queue.pairs)):
         if since_clock_read >= _STATES_BETWEEN_CLOCK_READS:
-            since_clock_read, is_cut_short = 0, is_past(deadline)
+            since_clock_read = 0
+            is_cut_short = is_past(deadline)
         since_clock_read += count
-        due = due_needs[due_starts[turn] : due_starts[turn + 1 if queue.is_strict else turn]]
+
+        due = due_needs[due_starts[position] : due_starts[position + 1]]  # This pair is their last chance.
+        checks_needs = queue.is_strict and len(due) > 0
         for rank in range(count):
             slot = states.slots[rank]
-            take, discard = _price_children(partitions, rules, edges, scored_with, queue, slot, turn)
+            take, discard = _price_children(partitions, rules, edges, scored_with, queue, slot, position)
             child_scores[2 * rank] = states.scores[rank] + take
             child_scores[2 * rank + 1] = states.scores[rank] + discard
-            if len(due) and discard < _BARRED and _fails_a_need(partitions, edges, constraints.needs, due, slot):
+            if checks_needs and discard < _BARRED and _fails_a_need(partitions, edges, constraints.needs, due, slot):
                 child_scores[2 * rank + 1] = _DOOMED
-        kept = _prune(child_scores[: 2 * count], survivors[: 1 if is_cut_short else width])
-        pair = queue.pairs[turn]
-        slots = states.slots[: count if is_cut_short else width]
-        _advance(partitions, rules, slots, survivors[:kept], edges.left[pair], edges.right[pair], turn)
-        for rank in range(kept):
-            states.scores[rank] = child_scores[survivors[rank]]
-        count = kept
+
+        most_kept = 1 if is_cut_short else width
+        slots_in_play = count if is_cut_short else width
+        count = _prune(child_scores[: 2 * count], survivors[:most_kept])
+        kept = survivors[:count]
+        _give_slots(partitions, states.slots[:slots_in_play], kept)
+        pair = queue.pairs[position]
+        _take_pair(partitions, rules, states.slots, kept, edges.left[pair], edges.right[pair], position * width)
+        for rank in range(count):
+            states.scores[rank] = child_scores[kept[rank]]
     return count, is_cut_short
 
 
 @in_place
 def _price_children(
-    partitions: Partitions, rules: Rules, edges: Edges, scored_with: Incidence, queue: Queue, slot: int, turn: int
+    partitions: Partitions, rules: Rules, edges: Edges, scored_with: Incidence, queue: Queue, slot: int, position: int
 ) -> tuple[int, int]:
-    """Return what taking and what discarding this turn's pair add to the state's score."""
-    pair = queue.pairs[turn]
+    """Return what taking and what discarding the pair at `position` add to a state's score. Either may be _BARRED.
+
+    A strict score is the partition's cost, less that of the partition that the search began with. So only a merge
+    changes it, by the price of all scored pairs between the two clusters.
+    """
+    pair = queue.pairs[position]
     small, large = roots_by_size(partitions, slot, edges.left[pair], edges.right[pair])
-    if small != large and not may_merge(partitions, rules, slot, small, large):
-        return _BARRED, 0 if queue.is_strict else queue.discard[turn]
+    may_take = small == large or may_merge(partitions, rules, slot, small, large)
     if not queue.is_strict:
-        return queue.take[turn], queue.discard[turn]
-    if small == large:
+        take = queue.take[position] if may_take else _BARRED
+        return take, queue.discard[position]
+    if not may_take:
+        return _BARRED, 0
+    if small == large:  # The pair is together already, so it cannot be kept apart.
         return 0, _BARRED
-    # A strict score is the partition's cost, less that of the partition that the search began with.
-    change, member = 0, small
+
+    price = 0
+    member = small
     for _ in range(partitions.size[slot, small]):
-        for k in range(scored_with.starts[member], scored_with.starts[member + 1]):
-            if root_of(partitions.parent, slot, scored_with.others[k]) == large:
-                joined = scored_with.entries[k] // 2
-                if queue.turn_of[joined] < turn:  # It had its turn and is apart, so it was discarded.
+        for entry in range(scored_with.starts[member], scored_with.starts[member + 1]):
+            if root_of(partitions.parent, slot, scored_with.others[entry]) == large:
+                between = scored_with.pairs[entry]
+                if queue.position_of[between] < position:  # It was decided and is apart, so it was discarded.
                     return _BARRED, 0
-                change += edges.together[joined] - edges.apart[joined]
+                price += edges.together[between] - edges.apart[between]
         member = partitions.next_member[slot, member]
-    return change, 0
+    return price, 0
 
 
 @in_place
 def _fails_a_need(partitions: Partitions, edges: Edges, needs: Needs, due: Ints, slot: int) -> bool:
-    """Tell whether one of the needs whose last pair is now being decided is still unmet."""
-    met = 0
-    for need in due:
-        met += is_met(partitions.parent, slot, edges, needs, need)
-    return met < len(due)
+    """Tell whether one of the needs in `due` is still unmet in a slot."""
+    for need in due:  # noqa: SIM110 (numba compiles no generators here)
+        if not is_met(partitions.parent, slot, edges, needs, need):
+            return True
+    return False
 
 
 @inner
 def _prune(child_scores: Ints, survivors: Ints) -> int:
-    """Fill `survivors` with the best children, and return how many there are."""
+    """Fill `survivors` with the best children that exist, best first, and return how many there are."""
     heap = [(child_scores[child], child) for child in range(len(child_scores))]
     heapq.heapify(heap)
     kept = 0
-    while kept < len(survivors) and heap and heap[0][0] < _BARRED // 2:
-        survivors[kept] = heapq.heappop(heap)[1]
+    while heap and kept < len(survivors):
+        score, child = heapq.heappop(heap)
+        if score >= _BARRED // 2:  # It is barred, even if its parent's score was below 0.
+            break
+        survivors[kept] = child
         kept += 1
     return kept
 
 
 @inner
-def _advance(partitions: Partitions, rules: Rules, slots: Ints, survivors: Ints, i: int, j: int, turn: int) -> None:
-    """Replace the states by the surviving children. One child of each keeps its parent's slot."""
+def _give_slots(partitions: Partitions, slots: Ints, survivors: Ints) -> None:
+    """Reorder `slots` so that the one at each survivor's rank holds the partition of its parent.
+
+    A parent's last child inherits its slot. Its other child, if that survives too, gets a copy in a slot that
+    no child inherits. The slots that are still free come last.
+    """
     width = len(slots)
-    children, old_slots, free = filled(width, 0), copied(slots), filled(width, 0)
+    slot_of_parent = copied(slots)
+    children_left = filled(width, 0)
     for child in survivors:
-        children[child // 2] += 1
+        children_left[child // 2] += 1
+
+    free = filled(width, 0)  # a stack, with the best rank on top: its trail is likely to differ least
     free_count = 0
-    for rank in range(width - 1, -1, -1):
-        if children[rank] == 0:
-            free[free_count] = old_slots[rank]
+    for parent in range(width - 1, -1, -1):
+        if children_left[parent] == 0:
+            free[free_count] = slot_of_parent[parent]
             free_count += 1
-    for rank in range(width):
-        parent = survivors[rank] // 2 if rank < len(survivors) else NONE
-        if parent != NONE and children[parent] == 1:
-            slots[rank] = old_slots[parent]
-            continue
+
+    for rank in range(len(survivors)):
+        parent = survivors[rank] // 2
+        children_left[parent] -= 1
+        if children_left[parent] == 0:
+            slots[rank] = slot_of_parent[parent]
+        else:
+            free_count -= 1
+            slots[rank] = free[free_count]
+            make_equal(partitions, slots[rank], slot_of_parent[parent])
+    for rank in range(len(survivors), width):
         free_count -= 1
         slots[rank] = free[free_count]
-        if parent != NONE:
-            children[parent] = 1
-            make_equal(partitions, free[free_count], old_slots[parent])
+
+
+@in_place
+def _take_pair(
+    partitions: Partitions, rules: Rules, slots: Ints, survivors: Ints, i: int, j: int, first_serial: int
+) -> None:
+    """Merge the clusters of the mentions i and j in each survivor that takes the pair, which an even child does."""
     for rank in range(len(survivors)):
         if survivors[rank] % 2 == 0:
             slot = slots[rank]
             small, large = roots_by_size(partitions, slot, i, j)
             if small != large:
-                merge(partitions, rules.agreement.value_set, slot, small, large, turn * width + rank)
+                merge(partitions, rules.agreement.value_set, slot, small, large, first_serial + rank)

@@ -1,4 +1,9 @@
-"""Greedy merging within the constraints: `balas-first`, `left-to-right`, and the repair of a clustering."""
+"""Greedy merging within the constraints: `balas-first`, `left-to-right`, and the repair of a clustering.
+
+Each lists *steps* and follows them in order. A step offers a pair, whose clusters are merged unless that breaks a
+constraint. Steps are the columns of an array with two rows: the pair, and the condition for trying it. That is
+_ALWAYS, or _ANTECEDENT, or the number of a need that must still be unmet.
+"""
 
 from __future__ import annotations
 
@@ -17,17 +22,19 @@ from coref_opt.solvers.incremental.partition import (
     rules_of,
     singletons,
 )
-from coref_opt.solvers.outcome import INFEASIBLE, UNMET_NEED, Outcome
+from coref_opt.solvers.outcome import INFEASIBLE, UNMET_NEED, Outcome, cheapest
 from coref_opt.solvers.pieces import Piece
-from coref_opt.solvers.primitives import NONE, filled
+from coref_opt.solvers.primitives import filled
 
-_ANTECEDENT = -2  # In place of a step's need: it is taken unless its later mention has taken such a step.
+_ALWAYS = -1
+_ANTECEDENT = -2  # The pair is tried unless its later mention has already taken such a step.
 
 
 def balas_first(problem: Problem, deadline: float) -> Outcome:
     """Take each link that breaks no constraint, then the strongest such pair of each unmet need."""
-    is_link = problem.edges.is_link
-    return _follow(problem, _link_steps(problem, is_link), need_steps(problem, np.zeros_like(is_link)))
+    links = _link_steps(problem, problem.edges.is_link)
+    needs = need_steps(problem, np.zeros_like(problem.edges.is_link))
+    return _outcome_of(problem, links, needs)
 
 
 def left_to_right(problem: Problem, deadline: float) -> Outcome:
@@ -36,67 +43,91 @@ def left_to_right(problem: Problem, deadline: float) -> Outcome:
         problem = problem.with_objective("ranking", problem.decoding_threshold)
     links = antecedent_steps(problem.edges, np.arange(problem.mentions))
     needs = need_steps(problem, np.zeros_like(problem.edges.is_link))
-    found = _follow(problem, links, needs)
-    return _follow(problem, needs, links) if found.labels is None else found
+    with_needs_last = _outcome_of(problem, links, needs)
+    if with_needs_last.labels is not None:
+        return with_needs_last
+    return _outcome_of(problem, needs, links)
 
 
 def repaired(problem: Problem, labels: Ints) -> Outcome:
-    """Keep as much of an inconsistent clustering as greed allows. Try the needs last, and first."""
+    """Keep as much of an inconsistent clustering as greed allows, or start afresh if that is cheaper."""
     edges = problem.edges
     is_together = labels[edges.left] == labels[edges.right]
-    links, needs = _link_steps(problem, edges.is_link & is_together), need_steps(problem, is_together)
-    tries = [_follow(problem, links, needs), _follow(problem, needs, links), balas_first(problem, 0)]
-    return min(tries, key=lambda found: np.inf if found.labels is None else problem.judge.cost(found.labels))
+    links = _link_steps(problem, edges.is_link & is_together)
+    needs = need_steps(problem, is_together)
+    with_needs_last = _outcome_of(problem, links, needs)
+    with_needs_first = _outcome_of(problem, needs, links)
+    afresh = balas_first(problem, 0)
+    return cheapest(problem, [with_needs_last, with_needs_first, afresh])
 
 
 def _link_steps(problem: Problem, is_offered: Flags) -> Ints:
-    """A step is a column of a pair and the need for whose sake it is taken, if any."""
+    """Return a step for each offered pair, the strongest first."""
     pairs = ordered(problem.edges, is_offered)
-    return np.array([pairs, np.full_like(pairs, NONE)])
+    return np.array([pairs, np.full_like(pairs, _ALWAYS)])
 
 
-def antecedent_steps(edges: Edges, turn_of: Ints) -> Ints:
-    """Order the links by the turn of their later mention, then best first, and of equals the closest."""
-    pairs = np.flatnonzero(edges.is_link)
-    keys = -edges.left, -edges.strength, edges.together - edges.apart, turn_of[edges.right]
-    pairs = pairs[np.lexsort([key[pairs] for key in keys])]
-    return np.array([pairs, np.full_like(pairs, _ANTECEDENT)])
+def antecedent_steps(edges: Edges, position_of: Ints) -> Ints:
+    """Return steps in which the mentions, by rising `position_of`, each take one link to an earlier one.
+
+    A mention tries its cheapest link first; of equals the strongest, and then the closest.
+    """
+    links = np.flatnonzero(edges.is_link)
+    position = position_of[edges.right[links]]
+    price = edges.together[links] - edges.apart[links]
+    order = np.lexsort([-edges.left[links], -edges.strength[links], price, position])  # The last key counts first.
+    return np.array([links[order], np.full_like(links, _ANTECEDENT)])
 
 
 def need_steps(problem: Problem | Piece, is_preferred: Flags) -> Ints:
-    """The needs without a preferred pair are the hard ones, so they choose first."""
+    """Return a step for each pair of each need: preferred pairs before others, and then the strongest first.
+
+    The needs without a preferred pair are the hard ones, so they choose before all the rest.
+    """
     needs = problem.constraints.needs
-    pairs, owners = needs.edges, needs.owners()
-    order = np.lexsort((-problem.edges.strength[pairs], ~is_preferred[pairs], needs.met_by(is_preferred)[owners]))
-    return np.array([pairs[order], owners[order]])
+    pairs = needs.edges
+    need_of = needs.owners()
+    is_easy = needs.met_by(is_preferred)[need_of]
+    order = np.lexsort([-problem.edges.strength[pairs], ~is_preferred[pairs], is_easy])  # The last key counts first.
+    return np.array([pairs[order], need_of[order]])
 
 
 def follow(problem: Problem | Piece, *steps: Ints) -> Ints | None:
     """Return the labels that the steps lead to, which may leave needs unmet. None if the must-links are not valid."""
     partitions = singletons(1, problem.mentions)
-    is_valid = _take(partitions, problem.edges, problem.constraints, *np.hstack(steps))
+    pairs, conditions = np.hstack(steps)
+    is_valid = _take_steps(partitions, problem.edges, problem.constraints, pairs, conditions)
     return labels_in(partitions, 0) if is_valid else None
 
 
-def _follow(problem: Problem, *steps: Ints) -> Outcome:
+def _outcome_of(problem: Problem, *steps: Ints) -> Outcome:
+    """Follow the steps. They keep every constraint but the needs, so only a problem with needs is checked."""
     labels = follow(problem, *steps)
     if labels is None:
         return INFEASIBLE
-    return Outcome(message=UNMET_NEED) if problem.needs and not problem.judge.accepts(labels) else Outcome(labels)
+    if problem.needs and not problem.judge.accepts(labels):
+        return Outcome(message=UNMET_NEED)
+    return Outcome(labels)
 
 
 @kernel
-def _take(partitions: Partitions, edges: Edges, constraints: Constraints, pairs: Ints, need_of: Ints) -> bool:
-    """Take each valid pair, unless it is for a need that is met already. False if the must-links are not valid."""
-    rules = rules_of(partitions.parent.shape[1], constraints)
+def _take_steps(partitions: Partitions, edges: Edges, constraints: Constraints, pairs: Ints, conditions: Ints) -> bool:
+    """In slot 0, merge the must-links and then try each pair whose condition holds. False if the must-links fail."""
+    mentions = partitions.parent.shape[1]
+    rules = rules_of(mentions, constraints)
     if not merge_must_links(partitions, rules, constraints.must_link):
         return False
-    has_antecedent = filled(partitions.parent.shape[1], 0)
+    has_antecedent = filled(mentions, 0)
     for step in range(len(pairs)):
-        need, earlier, later = need_of[step], edges.left[pairs[step]], edges.right[pairs[step]]
-        if need == _ANTECEDENT and has_antecedent[later]:
+        condition = conditions[step]
+        earlier = edges.left[pairs[step]]
+        later = edges.right[pairs[step]]
+        if condition == _ANTECEDENT and has_antecedent[later]:
             continue
-        if need < 0 or not is_met(partitions.parent, 0, edges, constraints.needs, need):
-            is_joined = join(partitions, rules, 0, earlier, later, step)
-            has_antecedent[later] |= is_joined and need == _ANTECEDENT
+        is_for_need = condition >= 0
+        if is_for_need and is_met(partitions.parent, 0, edges, constraints.needs, condition):
+            continue
+        is_joined = join(partitions, rules, 0, earlier, later, step)
+        if is_joined and condition == _ANTECEDENT:
+            has_antecedent[later] = True
     return True

@@ -1,4 +1,9 @@
-"""Partitions that grow by consistent merges, and can take merges back. A beam keeps one in each slot."""
+"""Partitions that grow by consistent merges, and can take merges back. A beam keeps one in each *slot*.
+
+A slot's *trail* lists its merges in order. Sets of mentions are kept as *rings*, circular linked lists, since one
+swap joins two rings or parts them again. A *distinct value* is a value of a `distinct` attribute, numbered below
+ANY. No two of its *bearers* may share a cluster.
+"""
 
 from __future__ import annotations
 
@@ -9,17 +14,14 @@ import numpy as np
 from coref_opt.compiling.kernels import in_place, inner
 from coref_opt.plumbing.errors import InputError
 from coref_opt.problem.arrays import ANY, Agreement, Constraints, Edges, Ints, Needs
-from coref_opt.solvers.primitives import NONE, disagree, filled, group_by
+from coref_opt.solvers.primitives import NONE, Incidence, disagree, filled, incidence
 
 MAX_CELLS = 50_000_000  # slots × mentions; a cell takes 56 bytes
 
-
-class Incidence(NamedTuple):
-    """The pairs at each mention. Entry k stands for pair `entries[k] // 2`, whose other end is `others[k]`."""
-
-    starts: Ints
-    entries: Ints
-    others: Ints
+# A stamp is a merge's serial number, followed by two bits that say which rings the merge has joined.
+_JOINS_WITNESSES = 1
+_JOINS_VALUED = 2
+_STAMPS_PER_SERIAL = 4
 
 
 class Rules(NamedTuple):
@@ -36,57 +38,75 @@ class Partitions(NamedTuple):
     parent: Ints  # a union–find forest without path compression, so that a merge can be undone
     size: Ints
     next_member: Ints  # a ring through each cluster
-    next_witness: Ints  # a ring through enough members to show all of the cluster's agreement values
+    next_witness: Ints  # a ring through its *witnesses*: enough members to show all of its agreement values
     next_valued: Ints  # a ring through the members that have a distinct value, and perhaps a few others
     absorbed: Ints  # by step: the root that was hung under another
     stamp: Ints  # by step: equal stamps mean equal trails up to that step
-    steps: Ints
-
-
-@inner
-def incidence(mentions: int, left: Ints, right: Ints) -> Incidence:
-    ends = filled(2 * len(left), 0)
-    for pair in range(len(left)):
-        ends[2 * pair], ends[2 * pair + 1] = left[pair], right[pair]
-    starts, entries = group_by(ends, mentions)
-    others = filled(len(ends), 0)
-    for k in range(len(ends)):
-        others[k] = ends[entries[k] ^ 1]
-    return Incidence(starts, entries, others)
+    steps: Ints  # by slot: the length of its trail
 
 
 @inner
 def rules_of(mentions: int, constraints: Constraints) -> Rules:
-    exclusive, value_set = constraints.exclusive, constraints.agreement.value_set
+    """Index the constraints that a merge can break by mention, for `may_merge`."""
+    exclusive_with = incidence(mentions, constraints.exclusive[:, 0], constraints.exclusive[:, 1])
+    value_set = constraints.agreement.value_set
     attributes = 0  # up to the last that has a distinct value
     for attribute in range(len(value_set)):
         for mention in range(mentions):
-            attributes = attribute + 1 if value_set[attribute, mention] < ANY else attributes
+            if value_set[attribute, mention] < ANY:
+                attributes = attribute + 1
     next_bearer = filled(attributes * mentions, 0)
     for attribute in range(attributes):
-        ring, first_in = next_bearer[attribute * mentions :], filled(mentions, NONE)
-        for mention in range(mentions):
-            ring[mention], value = mention, value_set[attribute, mention]
-            if value < ANY:
-                bucket = value % mentions  # A piece of a problem keeps the values of the whole.
-                first = first_in[bucket] = mention if first_in[bucket] == NONE else first_in[bucket]
-                ring[mention], ring[first] = ring[first], mention
-    return Rules(incidence(mentions, exclusive[:, 0], exclusive[:, 1]), constraints.agreement, next_bearer)
+        _link_bearers(value_set[attribute], next_bearer[attribute * mentions :])
+    return Rules(exclusive_with, constraints.agreement, next_bearer)
+
+
+@inner
+def _link_bearers(value_of: Ints, ring: Ints) -> None:
+    """Put the bearers of each distinct value of one attribute on one ring, and every other mention on its own.
+
+    A piece of a problem keeps the values of the whole, which may be more than its mentions. So values are hashed
+    into buckets, and those of one bucket share a ring.
+    """
+    mentions = len(value_of)
+    first_in = filled(mentions, NONE)
+    for mention in range(mentions):
+        ring[mention] = mention
+        if value_of[mention] >= ANY:
+            continue
+        bucket = value_of[mention] % mentions
+        first = first_in[bucket]
+        if first == NONE:
+            first_in[bucket] = mention
+        else:
+            ring[mention] = ring[first]
+            ring[first] = mention
 
 
 def check_width(width: int, mentions: int, slots_per_state: int = 1) -> None:
+    """Refuse a beam whose partitions would take too much memory."""
     if slots_per_state * width * mentions > MAX_CELLS:
         raise InputError(f"a beam of width {width} over {mentions} mentions is too large; narrow it")
 
 
 def singletons(slots: int, mentions: int) -> Partitions:
-    parent, members, witnesses, valued = (np.tile(np.arange(mentions), (slots, 1)) for _ in range(4))
-    absorbed, stamp, steps = np.empty_like(parent), np.empty_like(parent), np.zeros(slots, np.int64)
-    return Partitions(parent, np.ones_like(parent), members, witnesses, valued, absorbed, stamp, steps)
+    """Return partitions in which every mention of every slot is a cluster, and a ring, of its own."""
+    itself = np.tile(np.arange(mentions), (slots, 1))
+    return Partitions(
+        parent=itself,
+        size=np.ones_like(itself),
+        next_member=itself.copy(),
+        next_witness=itself.copy(),
+        next_valued=itself.copy(),
+        absorbed=np.empty_like(itself),
+        stamp=np.empty_like(itself),
+        steps=np.zeros(slots, np.int64),
+    )
 
 
 @in_place
 def root_of(parent: Ints, slot: int, mention: int) -> int:
+    """Return the mention that stands for a mention's cluster in a slot."""
     while parent[slot, mention] != mention:
         mention = parent[slot, mention]
     return mention
@@ -95,67 +115,59 @@ def root_of(parent: Ints, slot: int, mention: int) -> int:
 @in_place
 def roots_by_size(partitions: Partitions, slot: int, first: int, second: int) -> tuple[int, int]:
     """Return the roots of two mentions, that of the smaller cluster first."""
-    first, second = root_of(partitions.parent, slot, first), root_of(partitions.parent, slot, second)
-    return (first, second) if partitions.size[slot, first] < partitions.size[slot, second] else (second, first)
+    first_root = root_of(partitions.parent, slot, first)
+    second_root = root_of(partitions.parent, slot, second)
+    if partitions.size[slot, first_root] < partitions.size[slot, second_root]:
+        return first_root, second_root
+    return second_root, first_root
 
 
 @in_place
 def may_merge(partitions: Partitions, rules: Rules, slot: int, small: int, large: int) -> bool:
-    """Tell whether every pair in the product of two clusters, given by their roots, is valid."""
-    starts, _, others = rules.exclusive_with
-    member = small
-    for _ in range(partitions.size[slot, small]):
-        for k in range(starts[member], starts[member + 1]):
-            if root_of(partitions.parent, slot, others[k]) == large:
-                return False
-        member = partitions.next_member[slot, member]
-    one, other = small, large
-    while not disagree(rules.agreement, one, other):
-        other = partitions.next_witness[slot, other]
-        if other == large:
-            one = partitions.next_witness[slot, one]
-            if one == small:
-                return len(rules.next_bearer) == 0 or _are_distinct(partitions, rules, slot, small, large)
-    return False
+    """Tell whether each member of one cluster may corefer with each of another. They are given by their roots."""
+    if _have_exclusive_pair(partitions, rules.exclusive_with, slot, small, large):
+        return False
+    if _witnesses_disagree(partitions.next_witness, rules.agreement, slot, small, large):
+        return False
+    has_distinct_values = len(rules.next_bearer) > 0
+    return not (has_distinct_values and _share_distinct_value(partitions, rules, slot, small, large))
 
 
 @in_place
 def merge(partitions: Partitions, value_set: Ints, slot: int, small: int, large: int, serial: int) -> None:
-    """Merge two clusters. No other merge may have the same `serial`, unless it is a replay of this one."""
-    adds_witnesses = _shows_new_values(partitions.next_witness, value_set, slot, small, large)
-    adds_valued = partitions.next_valued[slot, small] != small
-    for attribute in range(len(value_set)):
-        adds_valued |= value_set[attribute, small] < ANY
-    _attach(partitions, slot, small, large, 4 * serial + 2 * adds_valued + adds_witnesses)
+    """Merge two clusters. No other merge may have the same `serial`, unless it is a replay of this one.
+
+    The rings of witnesses and of valued members are joined only if `small` adds to them, which keeps them short.
+    """
+    stamp = _STAMPS_PER_SERIAL * serial
+    if _shows_new_values(partitions.next_witness, value_set, slot, small, large):
+        stamp += _JOINS_WITNESSES
+    if _has_distinct_value(partitions.next_valued, value_set, slot, small):
+        stamp += _JOINS_VALUED
+    _attach(partitions, slot, small, large, stamp)
 
 
 @in_place
 def join(partitions: Partitions, rules: Rules, slot: int, first: int, second: int, serial: int) -> bool:
-    """Put two mentions into one cluster, unless that breaks a rule."""
+    """Put two mentions into one cluster, unless that breaks a rule. Tell whether they now share one."""
     small, large = roots_by_size(partitions, slot, first, second)
-    if small != large:
-        if not may_merge(partitions, rules, slot, small, large):
-            return False
-        merge(partitions, rules.agreement.value_set, slot, small, large, serial)
+    if small == large:
+        return True
+    if not may_merge(partitions, rules, slot, small, large):
+        return False
+    merge(partitions, rules.agreement.value_set, slot, small, large, serial)
     return True
 
 
 @in_place
 def make_equal(partitions: Partitions, slot: int, source: int) -> None:
-    """Give `slot` the partition of `source`, in time linear in the steps since their trails parted."""
-    steps, stamp, absorbed = partitions.steps, partitions.stamp, partitions.absorbed
-    while steps[slot] > steps[source] or (
-        steps[slot] and stamp[slot, steps[slot] - 1] != stamp[source, steps[slot] - 1]
-    ):
-        steps[slot] -= 1
-        small = absorbed[slot, steps[slot]]
-        large = partitions.parent[slot, small]
-        partitions.parent[slot, small] = small
-        partitions.size[slot, large] -= partitions.size[slot, small]
-        _toggle_rings(partitions, slot, small, large, stamp[slot, steps[slot]])
-    for step in range(steps[slot], steps[source]):
-        small = absorbed[source, step]
-        _attach(partitions, slot, small, partitions.parent[source, small], stamp[source, step])
+    """Give `slot` the partition of `source`: undo its merges back to where their trails part, then replay the rest."""
+    while not _trail_begins(partitions, slot, source):
+        _undo_last_merge(partitions, slot)
+    for step in range(partitions.steps[slot], partitions.steps[source]):
+        small = partitions.absorbed[source, step]
+        large = partitions.parent[source, small]
+        _attach(partitions, slot, small, large, partitions.stamp[source, step])
 
 
 @in_place
@@ -169,86 +181,165 @@ def merge_must_links(partitions: Partitions, rules: Rules, must_link: Ints) -> b
 
 @in_place
 def is_met(parent: Ints, slot: int, edges: Edges, needs: Needs, need: int) -> bool:
-    for k in range(needs.starts[need], needs.starts[need + 1]):
-        pair = needs.edges[k]
+    """Tell whether one of a need's pairs shares a cluster in a slot."""
+    for entry in range(needs.starts[need], needs.starts[need + 1]):
+        pair = needs.edges[entry]
         if root_of(parent, slot, edges.left[pair]) == root_of(parent, slot, edges.right[pair]):
             return True
     return False
 
 
 def labels_in(partitions: Partitions, slot: int) -> Ints:
-    labels: Ints = partitions.parent[slot]
-    while not np.array_equal(labels, above := labels[labels]):
-        labels = above
-    return labels
+    """Return each mention's root in a slot. Each round replaces every ancestor by the ancestor of that one."""
+    ancestors: Ints = partitions.parent[slot]
+    while True:
+        higher = ancestors[ancestors]
+        if np.array_equal(higher, ancestors):
+            return ancestors
+        ancestors = higher
 
 
 @in_place
-def _are_distinct(partitions: Partitions, rules: Rules, slot: int, small: int, large: int) -> bool:
-    value_set, member = rules.agreement.value_set, small
+def _have_exclusive_pair(partitions: Partitions, exclusive_with: Incidence, slot: int, small: int, large: int) -> bool:
+    """Tell whether a member of the cluster `small` is exclusive with one of `large`."""
+    member = small
+    for _ in range(partitions.size[slot, small]):
+        for entry in range(exclusive_with.starts[member], exclusive_with.starts[member + 1]):
+            if root_of(partitions.parent, slot, exclusive_with.others[entry]) == large:
+                return True
+        member = partitions.next_member[slot, member]
+    return False
+
+
+@in_place
+def _witnesses_disagree(next_witness: Ints, agreement: Agreement, slot: int, small: int, large: int) -> bool:
+    """Try each witness of one cluster with each of another. Every other member agrees just as some witness does."""
+    one = small
+    other = large
+    while not disagree(agreement, one, other):
+        other = next_witness[slot, other]
+        if other == large:  # Once round the inner ring is one step on the outer.
+            one = next_witness[slot, one]
+            if one == small:
+                return False
+    return True
+
+
+@in_place
+def _share_distinct_value(partitions: Partitions, rules: Rules, slot: int, small: int, large: int) -> bool:
+    """Tell whether a distinct value of the cluster `small` has a bearer in `large` too."""
+    value_set = rules.agreement.value_set
+    member = small
     while True:
         for attribute in range(len(value_set)):
             if value_set[attribute, member] < ANY and _has_bearer(partitions, rules, slot, large, attribute, member):
-                return False
+                return True
         member = partitions.next_valued[slot, member]
         if member == small:
-            return True
+            return False
 
 
 @in_place
 def _has_bearer(partitions: Partitions, rules: Rules, slot: int, root: int, attribute: int, mention: int) -> bool:
     """Tell whether a cluster has the distinct value of a mention outside it.
 
-    Either ring alone would tell, and either can be long, so they are read in step until one ends.
+    The ring of the cluster's valued members would tell, and so would that of the value's bearers. Either can be
+    long, so they are read in step until one ends.
     """
-    value_set, member, bearer = rules.agreement.value_set, root, mention
+    value_set = rules.agreement.value_set
     value = value_set[attribute, mention]
+    offset = attribute * value_set.shape[1]
+    member = root
+    bearer = mention
     while value_set[attribute, member] != value:
         member = partitions.next_valued[slot, member]
-        bearer = rules.next_bearer[attribute * value_set.shape[1] + bearer]
+        bearer = rules.next_bearer[offset + bearer]
         if value_set[attribute, bearer] == value and root_of(partitions.parent, slot, bearer) == root:
-            break
+            return True
         if member == root or bearer == mention:
             return False
     return True
 
 
 @in_place
-def _attach(partitions: Partitions, slot: int, small: int, large: int, stamp: int) -> None:
-    partitions.parent[slot, small] = large
-    partitions.size[slot, large] += partitions.size[slot, small]
-    _toggle_rings(partitions, slot, small, large, stamp)
-    step = partitions.steps[slot]
-    partitions.absorbed[slot, step], partitions.stamp[slot, step] = small, stamp
-    partitions.steps[slot] = step + 1
-
-
-@in_place
-def _toggle_rings(partitions: Partitions, slot: int, small: int, large: int, stamp: int) -> None:
-    """Swapping two successors joins two rings, and swapping them again parts them."""
-    ring = partitions.next_member
-    ring[slot, small], ring[slot, large] = ring[slot, large], ring[slot, small]
-    if stamp & 1:
-        ring = partitions.next_witness
-        ring[slot, small], ring[slot, large] = ring[slot, large], ring[slot, small]
-    if stamp & 2:
-        ring = partitions.next_valued
-        ring[slot, small], ring[slot, large] = ring[slot, large], ring[slot, small]
+def _has_distinct_value(next_valued: Ints, value_set: Ints, slot: int, root: int) -> bool:
+    """Tell whether a cluster has a distinct value: if its root has one, or a merge has added to the root's ring."""
+    for attribute in range(len(value_set)):
+        if value_set[attribute, root] < ANY:
+            return True
+    return bool(next_valued[slot, root] != root)
 
 
 @in_place
 def _shows_new_values(next_witness: Ints, value_set: Ints, slot: int, small: int, large: int) -> bool:
     """Tell whether some witness of `small` has no equal among the witnesses of `large`."""
-    one, other = small, large
+    one = small
+    other = large
     while True:
-        are_equal = True
-        for attribute in range(len(value_set)):
-            are_equal &= max(value_set[attribute, one], ANY) == max(value_set[attribute, other], ANY)
-        if are_equal:
-            one, other = next_witness[slot, one], large
+        if _agree_alike(value_set, one, other):  # This witness has its equal, so go on to the next.
+            one = next_witness[slot, one]
+            other = large
             if one == small:
                 return False
         else:
             other = next_witness[slot, other]
             if other == large:
                 return True
+
+
+@in_place
+def _agree_alike(value_set: Ints, one: int, other: int) -> bool:
+    """Tell whether two mentions have the same values in every attribute. Distinct values count as none."""
+    for attribute in range(len(value_set)):
+        if max(value_set[attribute, one], ANY) != max(value_set[attribute, other], ANY):
+            return False
+    return True
+
+
+@in_place
+def _trail_begins(partitions: Partitions, slot: int, source: int) -> bool:
+    """Tell whether the trail of `slot` is the beginning of that of `source`. Its last stamp speaks for all of it."""
+    steps = partitions.steps[slot]
+    if steps > partitions.steps[source]:
+        return False
+    return bool(steps == 0 or partitions.stamp[slot, steps - 1] == partitions.stamp[source, steps - 1])
+
+
+@in_place
+def _attach(partitions: Partitions, slot: int, small: int, large: int, stamp: int) -> None:
+    """Hang the root `small` under the root `large`, and add that to the slot's trail."""
+    partitions.parent[slot, small] = large
+    partitions.size[slot, large] += partitions.size[slot, small]
+    _toggle_rings(partitions, slot, small, large, stamp)
+    step = partitions.steps[slot]
+    partitions.absorbed[slot, step] = small
+    partitions.stamp[slot, step] = stamp
+    partitions.steps[slot] = step + 1
+
+
+@in_place
+def _undo_last_merge(partitions: Partitions, slot: int) -> None:
+    """Take the last step off a slot's trail, and make the root that it absorbed a root again."""
+    step = partitions.steps[slot] - 1
+    partitions.steps[slot] = step
+    small = partitions.absorbed[slot, step]
+    large = partitions.parent[slot, small]
+    partitions.parent[slot, small] = small
+    partitions.size[slot, large] -= partitions.size[slot, small]
+    _toggle_rings(partitions, slot, small, large, partitions.stamp[slot, step])
+
+
+@in_place
+def _toggle_rings(partitions: Partitions, slot: int, small: int, large: int, stamp: int) -> None:
+    """Join the rings that a merge's stamp names, or part them again."""
+    _swap_successors(partitions.next_member, slot, small, large)
+    if stamp & _JOINS_WITNESSES:
+        _swap_successors(partitions.next_witness, slot, small, large)
+    if stamp & _JOINS_VALUED:
+        _swap_successors(partitions.next_valued, slot, small, large)
+
+
+@in_place
+def _swap_successors(ring: Ints, slot: int, one: int, other: int) -> None:
+    """Swapping the successors of two mentions joins their rings, and swapping them again parts them."""
+    ring[slot, one], ring[slot, other] = ring[slot, other], ring[slot, one]
