@@ -42,7 +42,9 @@ def machine_code(function: Callable[..., Any], files: KernelCache) -> Callable[.
 @cache
 def allow_calls(name: Callable[..., Any], body: Callable[..., Any], makes_arrays: bool) -> None:
     """Let machine code call `name`, by compiling `body` into the caller. The options are `register_jitable`'s."""
-    overload(name, jit_options={"_nrt": makes_arrays}, strict=False)(lambda *arguments, **keywords: body)
+    # A call hands over each field of each array one by one, which would outweigh the work of a short function.
+    options = {"_nrt": makes_arrays, "forceinline": not makes_arrays}
+    overload(name, jit_options=options, strict=False)(lambda *arguments, **keywords: body)
 
 
 def _dispatcher(function: Callable[..., Any], folder: Path | None) -> Any:
