@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,8 +20,12 @@ _MOST_PAIRS_TRIED = 32
 _MOST_OPEN_NODES = 500_000
 _NO_ROWS = empty_rows(0, 0)
 
-Branch: TypeAlias = tuple[int, Piece]
-"""A lower bound on a piece's cost, and that piece, whose constraints include the decisions made so far."""
+
+class Branch(NamedTuple):
+    """A node of the search."""
+
+    bound: int  # a lower bound on the piece's cost
+    piece: Piece  # Its constraints include the decisions made so far.
 
 
 class Found(NamedTuple):
@@ -44,16 +48,16 @@ class Search:
 
     def run(self) -> Found:
         """Return the incumbent with a lower bound. The two meet unless time or room for open nodes ran out."""
-        root = (self._bound(self._piece), self._piece)
-        tree = SearchTree(root, priority=_bound_of)
+        root = Branch(self._bound(self._piece), self._piece)
+        tree = SearchTree(root, priority=lambda branch: branch.bound)
         tree.explore(
-            is_promising=lambda branch: _bound_of(branch) < self._best.cost,
-            children_of=lambda branch: self._children(branch[1], _bound_of(branch)),
+            is_promising=lambda branch: branch.bound < self._best.cost,
+            children_of=lambda branch: self._children(branch.piece, branch.bound),
             may_go_on=lambda: len(tree) < _MOST_OPEN_NODES and not is_past(self._deadline),
         )
         lower_bound = self._best.cost
         if tree:
-            lower_bound = min(lower_bound, _bound_of(tree.next_node))
+            lower_bound = min(lower_bound, tree.next_node.bound)
         return self._best._replace(bound=lower_bound)
 
     def _children(self, piece: Piece, bound: int) -> list[Branch]:
@@ -68,7 +72,7 @@ class Search:
             apart = self._bounded(piece.deciding(NO_PAIRS, decided), bound)
             together = self._bounded(piece.deciding(decided, NO_PAIRS), bound)
             children = [apart, together]
-            if max(map(_bound_of, children)) >= self._best.cost or is_past(self._deadline):
+            if max(apart.bound, together.bound) >= self._best.cost or is_past(self._deadline):
                 return children
             merit = self._merit(apart, together, bound)
             if merit > best_merit:
@@ -91,7 +95,7 @@ class Search:
     def _bounded(self, child: Piece, parent_bound: int) -> Branch:
         """Bound a child. Its solutions are among its parent's, so the parent's bound holds for it too."""
         bound = max(parent_bound, self._bound(child))
-        return min(bound, self._best.cost), child
+        return Branch(min(bound, self._best.cost), child)
 
     def _merit(self, apart: Branch, together: Branch, parent_bound: int) -> int:
         """Multiply the rises of the two bounds, which favours a pair that raises both (Achterberg 2007).
@@ -100,8 +104,8 @@ class Search:
         """
         has_incumbent = self._best.cost < BARRED
         little = (self._best.cost - parent_bound) // 1000 if has_incumbent else 1000
-        rise_apart = _bound_of(apart) - parent_bound
-        rise_together = _bound_of(together) - parent_bound
+        rise_apart = apart.bound - parent_bound
+        rise_together = together.bound - parent_bound
         return (rise_apart + little) * (rise_together + little)
 
     def _bound(self, piece: Piece) -> int:
@@ -124,8 +128,3 @@ class Search:
         """Make a clustering the incumbent, if it is cheaper."""
         if cost < self._best.cost:
             self._best = Found(labels, cost)
-
-
-def _bound_of(branch: Branch) -> int:
-    bound, _ = branch
-    return bound
