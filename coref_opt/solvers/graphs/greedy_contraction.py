@@ -75,7 +75,7 @@ def _singletons(graph: Graph, weights: Ints) -> _Clusters:
 @in_place
 def _target(clusters: _Clusters, arc: int) -> int:
     """Return the cluster that an arc leads to."""
-    return int(find(clusters.parent, clusters.neighbours[arc]))
+    return find(clusters.parent, clusters.neighbours[arc])
 
 
 @in_place
@@ -94,7 +94,7 @@ def _sum_parallel_arcs(clusters: _Clusters, cluster: int, arc_to: Ints) -> int:
     """
     weights = clusters.weights
     first = clusters.first_arc[cluster]
-    last = first
+    last: int = first
     arc = first
     while arc != NONE:
         other = _target(clusters, arc)
