@@ -15,7 +15,7 @@ import heapq
 from coref_opt.compiling.clock import is_past
 from coref_opt.compiling.kernels import in_place, inner, kernel
 from coref_opt.problem.arrays import Ints
-from coref_opt.solvers.cutting.rows import Rows, add_term, end_row
+from coref_opt.solvers.cutting.rows import Rows, add_term, end_row, is_full
 from coref_opt.solvers.incremental.partition import join, make_equal
 from coref_opt.solvers.primitives import NONE, filled
 from coref_opt.solvers.ranking.choices import BARRED, Choices
@@ -33,7 +33,9 @@ def ascend(node: Node, must_link: Ints, enough: int, rows: Rows, deadline: float
     The smallest cut goes first, since it uses up the fewest reduced costs. Each cut makes more options tight, which
     can bring new conflicts, so rounds follow each other until one gains nothing.
     """
-    sweep = new_sweep(node.choices)
+    choices = node.choices
+    reduced = node.reduced
+    sweep = new_sweep(choices)
     total = 0
     steps = 0
     while True:
@@ -44,14 +46,15 @@ def ascend(node: Node, must_link: Ints, enough: int, rows: Rows, deadline: float
             if total >= enough or _is_time_up(steps, deadline):
                 return total
             _, first, second = heapq.heappop(heap)
-            size = _cut_for(node.choices, node.reduced, must_link, sweep, first, second)
+            size = _cut_for(choices, reduced, must_link, sweep, first, second)
             if size == NONE:
                 continue
             # The heap has each demand under the last known size of its cut, which may have grown since.
             is_smallest = len(heap) == 0 or size <= heap[0][0]
             if is_smallest:
-                total += _raise_dual_value(node.reduced, sweep.cut[:size])
-                _write_row(rows, sweep.cut[:size])
+                cut = sweep.cut[:size]
+                total += _raise_dual_value(reduced, cut)
+                _write_row(rows, cut)
             heapq.heappush(heap, (size, first, second))
         if total == total_before:
             return total
@@ -154,6 +157,8 @@ def _raise_dual_value(reduced: Ints, cut: Ints) -> int:
 @in_place
 def _write_row(rows: Rows, cut: Ints) -> None:
     """Write for an LP that at least one option of the cut is taken, in the form −Σ option ≤ −1."""
+    if is_full(rows):  # A search without an LP gives no room at all.
+        return
     for option in cut:
         add_term(rows, option, -1)
     end_row(rows, -1)
