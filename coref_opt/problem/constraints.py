@@ -13,6 +13,7 @@ from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 
+from coref_opt.compiling.clock import paused
 from coref_opt.plumbing.errors import InputError
 from coref_opt.problem import validation
 from coref_opt.problem.arrays import ANY, Agreement, Ints, Needs
@@ -220,7 +221,8 @@ class NeedAnchor(ConstraintKind):
 
     def groups(self, labels: Ints) -> Ints:
         """Return the number of each mention's group: its connected component under the ties within clusters."""
-        from scipy import sparse
+        with paused():
+            from scipy import sparse
 
         is_within_cluster = labels[self.ties[:, 0]] == labels[self.ties[:, 1]]
         left, right = self.ties[is_within_cluster].T

@@ -6,7 +6,7 @@ No method is best on every component, so `exact` interleaves them. A *turn* is o
 
 from __future__ import annotations
 
-from coref_opt.compiling.clock import is_past
+from coref_opt.compiling.clock import is_past, paused
 from coref_opt.problem.arrays import Ints
 from coref_opt.problem.problem import Problem
 from coref_opt.solvers.graphs.branch_and_bound import EVERYTHING, Ingredients, Part, search
@@ -56,7 +56,8 @@ def at_once(piece: Piece, deadline: float) -> Outcome | None:
 
 def _cut(part: Part, merged_into: Ints, deadline: float) -> Part:
     """Run branch and cut on a part, until it is solved or the time is up."""
-    from coref_opt.solvers.cutting.branch_and_cut import BranchAndCut
+    with paused():
+        from coref_opt.solvers.cutting.branch_and_cut import BranchAndCut
 
     return BranchAndCut(part, merged_into, deadline).run()
 
@@ -67,9 +68,10 @@ def _take_turns(part: Part, merged_into: Ints, deadline: float) -> Part:
     Annealing looks for a better incumbent, if the part fits a matrix. The proof is left to the dense search if most
     pairs have a weight, and else to branch and cut and to branch and bound.
     """
-    from coref_opt.solvers.cutting.branch_and_cut import BranchAndCut
-    from coref_opt.solvers.dense.matrix import fits_matrix
-    from coref_opt.solvers.dense.search import DenseSearch
+    with paused():
+        from coref_opt.solvers.cutting.branch_and_cut import BranchAndCut
+        from coref_opt.solvers.dense.matrix import fits_matrix
+        from coref_opt.solvers.dense.search import DenseSearch
 
     dense = DenseSearch(part, merged_into, deadline) if fits_matrix(part.graph) else None
     proves_densely = dense is not None and _is_dense(part)

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coref_opt.compiling.clock import is_past
+from coref_opt.compiling.clock import is_past, paused
 from coref_opt.problem.arrays import Ints
 from coref_opt.problem.objectives import Ranking
 from coref_opt.solvers.outcome import INFEASIBLE, OTHER_LIMIT, OUT_OF_TIME, UNMET_NEED, Outcome
 from coref_opt.solvers.pieces import ComponentIndex, Piece, connected
+from coref_opt.solvers.ranking.beam import search_beam
 from coref_opt.solvers.ranking.choices import BARRED
 from coref_opt.solvers.ranking.local_search import greedy_labels, needs_met, reordered
 from coref_opt.solvers.ranking.search import Found, Search
@@ -34,7 +35,8 @@ def branch_and_bound(piece: Piece, deadline: float) -> Outcome:
 
 def branch_and_cut(piece: Piece, deadline: float) -> Outcome:
     """Solve exactly, with lower bounds from an LP."""
-    from coref_opt.solvers.ranking.linear import LinearSearch
+    with paused():
+        from coref_opt.solvers.ranking.linear import LinearSearch
 
     solution = _by_component(piece, deadline, lambda part, start: LinearSearch(part, start, deadline).run())
     return _exact_outcome(solution, deadline)
@@ -48,8 +50,6 @@ def local_search(piece: Piece, deadline: float) -> Outcome:
 
 def beam(piece: Piece, deadline: float, width: int = 16, order: str = "") -> Outcome:
     """A mention's cost is known once those before it are placed, so the order is always that of the text."""
-    from coref_opt.solvers.ranking.beam import search_beam
-
     solution = _by_component(piece, deadline, lambda part, start: search_beam(part, start, width, deadline))
     return _heuristic_outcome(solution)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from coref_opt.compiling.clock import paused
 from coref_opt.problem.arrays import Ints
 from coref_opt.problem.problem import Problem
 from coref_opt.solvers.anchors.mending import by_mending
@@ -59,10 +60,11 @@ def _solve(model: Model, backend: str, deadline: float) -> Answer:
         return Answer(ones=[], bound=0)
     largest_cost = max(abs(cost) for cost in model.costs.values())
     suits_cbc = largest_cost <= _LARGEST_COST_FOR_CBC * model.cost_divisor()
-    if backend == "cbc" and suits_cbc:
-        from coref_opt.solvers.textbook.cbc import solve
-    else:
-        from coref_opt.solvers.textbook.cp_sat import solve
+    with paused():
+        if backend == "cbc" and suits_cbc:
+            from coref_opt.solvers.textbook.cbc import solve
+        else:
+            from coref_opt.solvers.textbook.cp_sat import solve
     return solve(model, deadline)
 
 
