@@ -1,7 +1,8 @@
 """The paired bootstrap and the paired permutation test, for any figure that is made from summed counts.
 
 A table has a row for each document and a column for each count. Sums come back with the counts along the
-first axis, so that one formula serves the observed sums and all the resampled ones.
+first axis, so that one formula serves the observed sums and all the resampled ones. Of one large problem, the parts
+take the place of the documents.
 """
 
 from __future__ import annotations
@@ -55,9 +56,12 @@ class Sums(NamedTuple):
     resampled: Floats
     swapped: Floats
     is_exhaustive: bool
+    of_parts: bool  # The rows were the parts of one problem.
 
 
-def resample(tables: Sequence[Floats], *, resamples: int = RESAMPLES, seed: int = SEED) -> list[Sums]:
+def resample(
+    tables: Sequence[Floats], *, of_parts: bool = False, resamples: int = RESAMPLES, seed: int = SEED
+) -> list[Sums]:
     """Sum tables of the same documents under the same random draws, which is what pairs them."""
     joined = np.hstack(tables).astype(np.float64)
     documents = len(joined)
@@ -69,8 +73,8 @@ def resample(tables: Sequence[Floats], *, resamples: int = RESAMPLES, seed: int 
         _weighted_sums(joined, swaps, 2**documents if is_exhaustive else resamples),
     )
     cuts = np.cumsum([table.shape[1] for table in tables])[:-1]
-    parts = zip(*(np.split(part, cuts) for part in sums), strict=True)
-    return [Sums(documents, observed, drawn, swapped, is_exhaustive) for observed, drawn, swapped in parts]
+    by_table = zip(*(np.split(each, cuts) for each in sums), strict=True)
+    return [Sums(documents, observed, drawn, swapped, is_exhaustive, of_parts) for observed, drawn, swapped in by_table]
 
 
 def interval(statistic: Statistic, *sums: Sums) -> Estimate:

@@ -57,12 +57,28 @@ def f_score(metric: str) -> Statistic:
     return lambda counts: Scores.from_counts(counts).f1(metric)
 
 
+def f1_interval(metric: str, counts: Sums) -> Estimate:
+    return _if_valid(interval(f_score(metric), counts), metric, counts)
+
+
+def f1_difference(metric: str, first: Sums, second: Sums) -> Estimate:
+    return _if_valid(difference(f_score(metric), first, second), metric, first)
+
+
 def f1_intervals(counts: Sums) -> dict[str, Estimate]:
-    return {metric: interval(f_score(metric), counts) for metric in LABELS}
+    return {metric: f1_interval(metric, counts) for metric in LABELS}
 
 
 def f1_differences(first: Sums, second: Sums) -> dict[str, Estimate]:
-    return dict(zip(LABELS, differences(map(f_score, LABELS), first, second), strict=True))
+    changes = zip(LABELS, differences(map(f_score, LABELS), first, second), strict=True)
+    return {metric: _if_valid(change, metric, first) for metric, change in changes}
+
+
+def _if_valid(estimate: Estimate, metric: str, counts: Sums) -> Estimate:
+    """Drop the interval and the test of BLANC over parts, since it counts the pairs between them too."""
+    if metric == "blanc" and counts.of_parts:
+        return Estimate(estimate.value)
+    return estimate
 
 
 def _paired(first: PerDocument, second: PerDocument) -> tuple[list[Scores], list[Scores]]:
