@@ -12,6 +12,7 @@ from coref_opt.analysis.profiles import Entry, Profile
 from coref_opt.analysis.resampling import Estimate, Sums, difference, interval, resample
 from coref_opt.analysis.significance import f1_differences, f1_intervals
 from coref_opt.comparison.rows import relative
+from coref_opt.metrics.scores import listed_metrics
 from coref_opt.problem.arrays import Floats
 from coref_opt.problem.objectives import UNITS
 
@@ -35,15 +36,16 @@ class Difference(NamedTuple):
 
 def estimate(profiles: Sequence[Profile], solvers: Sequence[str]) -> tuple[dict[str, Intervals], list[Difference]]:
     pairs = list(combinations(solvers, 2))
+    metrics = listed_metrics(any(profile.has_names for profile in profiles))
     keyed = [profile for profile in profiles if profile.key]
     tables = [counts_of(profile.entries[name] for profile in keyed) for name in solvers]
     counts = dict(zip(solvers, resample(tables), strict=True)) if keyed else {}
     intervals = {
-        name: Intervals(gap, relative_gap, f1_intervals(counts[name]) if keyed else None)
+        name: Intervals(gap, relative_gap, f1_intervals(counts[name], metrics) if keyed else None)
         for name, (gap, relative_gap) in zip(solvers, _gap_intervals(profiles, solvers), strict=True)
     }
     contrasts = [
-        Difference(first, second, gap, f1_differences(counts[first], counts[second]) if keyed else None)
+        Difference(first, second, gap, f1_differences(counts[first], counts[second], metrics) if keyed else None)
         for (first, second), gap in zip(pairs, _gap_differences(profiles, pairs), strict=True)
     ]
     return intervals, contrasts

@@ -107,7 +107,10 @@ class _Draws:
         problem = unpack(self.packed_problem)
         found = islice(random_optima(problem, self.optimum, self.time_limit), self.draws)
         drawn = [tuple(map(tuple, clusters)) for clusters in found]
-        counts = {each: score_clusters(problem.gold, each, singletons=self.singletons).counts for each in set(drawn)}
+        counts = {
+            each: score_clusters(problem.gold, problem.labelled(each), singletons=self.singletons).counts
+            for each in set(drawn)
+        }
         are_all_equal = counts.keys() <= {tuple(map(tuple, self.own))}
         return _Drawn(self.id, np.array([counts[each] for each in drawn], np.float64), are_all_equal)
 

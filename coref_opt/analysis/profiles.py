@@ -42,6 +42,8 @@ class Profile(NamedTuple):
     optimum: float | None  # None unless proved
     best: str | None  # the solver whose clustering stands for the optimum, proved or not
     looks_ranked: bool = False  # Its scores may be those of a model that ranks antecedents.
+    has_names: bool = False
+    unlabelled: int = 0  # how many mentions the F-scores leave out
 
     @property
     def is_infeasible(self) -> bool:
@@ -112,8 +114,16 @@ def _profile(problem: Problem, rows: Mapping[str, Row], singletons: str) -> Prof
     entries = {name: entry(row, row.gap, row.scores) for name, row in rows.items()}
     key = None
     if (priced := priced_key(problem)) is not None:
-        scores = score_clusters(problem.gold or [], priced.clusters or [], singletons=singletons)
+        scores = score_clusters(problem.gold or [], problem.labelled(priced.clusters or []), singletons=singletons)
         key = entry(priced, None, scores)
     return Profile(
-        problem.id, problem.mentions, entries, key, optimum(rows.values()), best_solver(rows), _looks_ranked(problem)
+        problem.id,
+        problem.mentions,
+        entries,
+        key,
+        optimum(rows.values()),
+        best_solver(rows),
+        _looks_ranked(problem),
+        has_names=problem.names is not None,
+        unlabelled=len(problem.unlabelled),
     )

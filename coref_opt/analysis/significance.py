@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import TypeAlias
 
 import numpy as np
@@ -35,7 +35,7 @@ def paired_difference(
     """Return the F of `first` less that of `second`, each from its documents' summed counts.
 
     - `first`, `second`: a result of `score`, or a row's `scores`, for each document, in the same order or by id.
-    - `metric`: `muc`, `bcub`, `ceafm`, `ceafe`, `blanc`, `lea`, `mentions` or `conll`.
+    - `metric`: `muc`, `bcub`, `ceafm`, `ceafe`, `blanc`, `lea`, `mentions`, `pairs` or `conll`.
     - `resamples`, `seed`: the number of random draws for the interval and the test, and their seed.
 
     The result has the difference as `value` (F runs from 0 to 1), its 95% bootstrap interval `low` to `high`,
@@ -65,12 +65,12 @@ def f1_difference(metric: str, first: Sums, second: Sums) -> Estimate:
     return _if_valid(difference(f_score(metric), first, second), metric, first)
 
 
-def f1_intervals(counts: Sums) -> dict[str, Estimate]:
-    return {metric: f1_interval(metric, counts) for metric in LABELS}
+def f1_intervals(counts: Sums, metrics: Collection[str] = LABELS) -> dict[str, Estimate]:
+    return {metric: f1_interval(metric, counts) for metric in metrics}
 
 
-def f1_differences(first: Sums, second: Sums) -> dict[str, Estimate]:
-    changes = zip(LABELS, differences(map(f_score, LABELS), first, second), strict=True)
+def f1_differences(first: Sums, second: Sums, metrics: Collection[str] = LABELS) -> dict[str, Estimate]:
+    changes = zip(metrics, differences(map(f_score, metrics), first, second), strict=True)
     return {metric: _if_valid(change, metric, first) for metric, change in changes}
 
 

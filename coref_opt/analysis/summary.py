@@ -43,6 +43,15 @@ class Analysis(NamedTuple):
     def unproved(self) -> int:
         return self.solvable - self.proved
 
+    @property
+    def has_names(self) -> bool:
+        return any(profile.has_names for profile in self.profiles)
+
+    @property
+    def unlabelled(self) -> int:
+        """The mentions that the F-scores leave out, as the key says nothing of them."""
+        return sum(profile.unlabelled for profile in self.profiles if profile.key)
+
     def is_within_ties(self, solver: str) -> bool:
         """Whether the choice among optima alone could give the solver's CoNLL F, so that no gain can be claimed."""
         return self.spread is not None and self.spread.covers(solver)

@@ -13,7 +13,7 @@ from coref_opt.evaluation.matching import MATCHES, ZEROS
 from coref_opt.evaluation.pairing import name_documents
 from coref_opt.evaluation.responses import Response, plain_clusters
 from coref_opt.evaluation.scoring import Key, Rules
-from coref_opt.metrics.scores import SINGLETONS, Scores, score_clusters
+from coref_opt.metrics.scores import SINGLETONS, Scores, figures_of, score_clusters
 from coref_opt.plumbing.errors import InputError, check_choice, warn
 from coref_opt.plumbing.jsonlines import first_object, starts_json
 from coref_opt.plumbing.textfile import AnyPath, first_line
@@ -26,6 +26,14 @@ class CorpusScores(Scores):
     """The sum of the scores in `documents`, which are by id."""
 
     documents: Mapping[str, Scores] = field(default_factory=dict)
+    has_names: bool = False
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return what `coref-opt score --json` prints."""
+        fields = super().to_dict()
+        if self.has_names:
+            fields["pairs"] = figures_of(self.pairs)
+        return fields
 
 
 def score(
@@ -43,8 +51,9 @@ def score(
 
     The defaults give scorer.pl's figures; `match="head", singletons="drop"` gives the CorefUD scorer's.
 
-    The result has `muc`, `bcub`, `ceafm`, `ceafe`, `blanc`, `lea` and `mentions`, each with `recall`, `precision` and
-    `f1` as fractions; `conll`, a mean of F-scores; `to_dict()`; and `documents`, with the same for each id.
+    The result has `muc`, `bcub`, `ceafm`, `ceafe`, `blanc`, `lea`, `mentions` and `pairs`, each with `recall`,
+    `precision` and `f1` as fractions; `conll`, a mean of F-scores; `to_dict()`; and `documents`, with
+    the same for each id.
 
     >>> score([[0, 1, 2], [3, 4]], [[0, 1, 2, 3, 4]]).muc.precision
     0.75
@@ -69,12 +78,12 @@ def score(
 def score_each(key: Any, responses: Iterable[Any], rules: Rules) -> Iterator[CorpusScores]:
     """Score several responses against a key that is read once."""
     if _is_problem_file(key):
-        return map(_summed, _against_problems(key, responses, rules))
+        return _against_problems(key, responses, rules)
     return map(_summed, map(Key(key, rules).score, responses))
 
 
-def _summed(documents: dict[str, Scores]) -> CorpusScores:
-    return CorpusScores(**vars(sum(documents.values(), Scores())), documents=documents)
+def _summed(documents: dict[str, Scores], has_names: bool = False) -> CorpusScores:
+    return CorpusScores(**vars(sum(documents.values(), Scores())), documents=documents, has_names=has_names)
 
 
 def _held(side: str, source: Any) -> Any:
@@ -104,7 +113,7 @@ def _is_problem_file(key: object) -> bool:
     return isinstance(first_object(key).get("mentions"), int)
 
 
-def _against_problems(path: AnyPath, responses: Iterable[Response], rules: Rules) -> Iterator[dict[str, Scores]]:
+def _against_problems(path: AnyPath, responses: Iterable[Response], rules: Rules) -> Iterator[CorpusScores]:
     """Score as `compare` does."""
     from coref_opt.answers.answers import read_answers
     from coref_opt.problem.files import read_problems
@@ -122,10 +131,12 @@ def _against_problems(path: AnyPath, responses: Iterable[Response], rules: Rules
             cause = f"the key begins with {next(iter(golds))!r}, the response with {answers.unused()[0]!r}"
             raise InputError(f"no document id in common: {cause}", answers.path)
         scores = {}
+        has_names = False
         for problem in read_problems(path):
+            has_names |= problem.names is not None
             if problem.gold is not None:
                 answer = answers.for_problem(problem)
-                clusters = answer.response if answer else []
+                clusters = problem.labelled(answer.response) if answer else []
                 scores[problem.id] = score_clusters(problem.gold, clusters, singletons=rules.singletons)
         answers.warn_of_unused(golds)
-        yield scores
+        yield _summed(scores, has_names)

@@ -43,7 +43,7 @@ def sweep_thresholds(
     - `solvers`: names or functions, as for `compare`. By default, the comparison's built-in ones.
     - `thresholds`: those to try, strictly between 0 and 1. The comparison's own is added, as the baseline.
     - `objectives`: those to try beside the comparison's own, each at every threshold; see `Problem`.
-    - `metric`: the F to maximise: `muc`, `bcub`, `ceafm`, `ceafe`, `blanc`, `lea`, `mentions` or `conll`.
+    - `metric`: the F to maximise: `muc`, `bcub`, `ceafm`, `ceafe`, `blanc`, `lea`, `mentions`, `pairs` or `conll`.
     - `jobs`: the number of worker processes. By default the work is done in this process.
     - `progress`: show progress on standard error.
 

@@ -44,22 +44,24 @@ def score(
     from coref_opt.api.scoring import score_each
     from coref_opt.evaluation import tables
     from coref_opt.evaluation.scoring import Rules
+    from coref_opt.metrics.scores import listed_metrics
 
     if as_latex and (as_json or per_document):
         raise InputError("--latex goes with neither --json nor --per-document")
     files = _named_files([response, *(others or ())])
     systems = dict(zip(files, score_each(key, files.values(), Rules(match, singletons, zeros)), strict=True))
     first = next(iter(systems.values()))
+    metrics = listed_metrics(first.has_names)
     terms = f"documents: {len(first.documents)}, match: {match}, singletons: {singletons}, zeros: {zeros}"
     if per_document and not as_json:
         for name, scores in systems.items():
-            print(tables.document_table(scores.documents, name if others else ""), end="\n\n")
+            print(tables.document_table(scores.documents, name if others else "", metrics), end="\n\n")
     if others or as_latex:
-        _print_contest(systems, terms, as_json=as_json, as_latex=as_latex, per_document=per_document)
+        _print_contest(systems, terms, metrics, as_json=as_json, as_latex=as_latex, per_document=per_document)
     elif as_json:
         print(json.dumps(_fields(first, per_document)))
     else:
-        print(terms, tables.metric_table(first), sep="\n")
+        print(terms, tables.metric_table(first, metrics), sep="\n")
 
 
 def _named_files(arguments: list[str]) -> dict[str, Path]:
@@ -78,7 +80,13 @@ def _named_files(arguments: list[str]) -> dict[str, Path]:
 
 
 def _print_contest(
-    systems: dict[str, CorpusScores], terms: str, *, as_json: bool, as_latex: bool, per_document: bool
+    systems: dict[str, CorpusScores],
+    terms: str,
+    metrics: list[str],
+    *,
+    as_json: bool,
+    as_latex: bool,
+    per_document: bool,
 ) -> None:
     from coref_opt.analysis.systems import compare_systems
     from coref_opt.report import systems as shown
@@ -87,7 +95,7 @@ def _print_contest(
     if as_json:
         print(json.dumps(contest.to_dict({name: _fields(scores, per_document) for name, scores in systems.items()})))
     else:
-        print((shown.systems_latex if as_latex else shown.systems_text)(contest, terms))
+        print((shown.systems_latex if as_latex else shown.systems_text)(contest, terms, metrics))
 
 
 def _fields(scores: CorpusScores, per_document: bool) -> dict[str, Any]:

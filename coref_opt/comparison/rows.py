@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from itertools import product
 from typing import Any
 
 import msgspec
@@ -66,17 +67,19 @@ _NESTED_FIELDS = ("clusters", "proved_clusters", "unpriced", "scores")
 _PLAIN_FIELDS = tuple(name for name in Row.__struct_fields__ if name not in (*_NESTED_FIELDS, *_LAST_FIELDS))
 _MEASURES = ("recall", "precision", "f1")
 _SCORE_COLUMNS = ("conll", *(f"{name}_{measure}" for name in METRICS for measure in _MEASURES))
+_PAIR_COLUMNS = tuple(f"pairs_{measure}" for measure in _MEASURES)
 
-COLUMNS = (*_PLAIN_FIELDS, *_SCORE_COLUMNS, *_LAST_FIELDS)
+COLUMNS = (*_PLAIN_FIELDS, *_SCORE_COLUMNS, *_LAST_FIELDS, *_PAIR_COLUMNS)
 """A row laid flat for a table: no clusters, and a column for each score."""
 
 
 def cells(row: Row) -> list[Any]:
     """Return the row's values for `COLUMNS`."""
     fields = row.to_dict()
-    if scores := fields["scores"]:
-        values = [scores["conll"], *(scores[name][measure] for name in METRICS for measure in _MEASURES)]
-        fields.update(zip(_SCORE_COLUMNS, values, strict=True))
+    if row.scores is not None:
+        fields["conll"] = row.scores.conll
+        for name, measure in product((*METRICS, "pairs"), _MEASURES):
+            fields[f"{name}_{measure}"] = getattr(getattr(row.scores, name), measure)
     return [fields.get(name) for name in COLUMNS]
 
 

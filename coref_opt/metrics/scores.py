@@ -14,7 +14,7 @@ from coref_opt.plumbing.errors import InputError, check_choice
 
 AnyMention = TypeVar("AnyMention", bound=Hashable)
 
-METRICS = ("muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "mentions")
+METRICS = ("muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "mentions")  # those with counts of their own
 LABELS = {
     "muc": "MUC",
     "bcub": "B³",
@@ -23,6 +23,7 @@ LABELS = {
     "blanc": "BLANC",
     "lea": "LEA",
     "mentions": "Mentions",
+    "pairs": "Pairs",
     "conll": "CoNLL",
 }
 SINGLETONS = ("keep", "drop")
@@ -46,6 +47,11 @@ class Scores:
     mentions: Counts = _NOTHING
 
     @property
+    def pairs(self) -> Counts:
+        """The pairs of mentions that share a cluster, as record linkage counts them. This is one half of BLANC."""
+        return self.blanc.coreference
+
+    @property
     def conll(self) -> float:
         """The mean F of MUC, B³ and CEAF-e."""
         return (self.muc.f1 + self.bcub.f1 + self.ceafe.f1) / 3
@@ -53,7 +59,10 @@ class Scores:
     def f1(self, metric: str) -> float:
         """Return the F-score of a metric, or of `"conll"`, by name."""
         check_choice("metric", metric, LABELS)
-        return self.conll if metric == "conll" else self._by_name()[metric].f1
+        if metric == "conll":
+            return self.conll
+        counts: Counts | BlancCounts = getattr(self, metric)
+        return counts.f1
 
     @property
     def counts(self) -> tuple[float, ...]:
@@ -69,10 +78,7 @@ class Scores:
 
     def to_dict(self) -> dict[str, Any]:
         """Return what `coref-opt score --json` prints."""
-        metrics = {
-            name: {"recall": m.recall, "precision": m.precision, "f1": m.f1, "counts": list(m.counts)}
-            for name, m in self._by_name().items()
-        }
+        metrics = {name: figures_of(counts) for name, counts in self._by_name().items()}
         return {**metrics, "conll": self.conll}
 
     @staticmethod
@@ -94,7 +100,7 @@ class Scores:
         return self if zero == 0 else NotImplemented
 
     def __repr__(self) -> str:
-        figures = ", ".join(f"{name} {self.f1(name):.4}" for name in LABELS)
+        figures = ", ".join(f"{name} {self.f1(name):.4}" for name in listed_metrics(has_names=False))
         return f"<Scores: {figures}>"
 
     def _by_name(self) -> dict[str, Counts | BlancCounts]:
@@ -111,6 +117,15 @@ def score_clusters(
     """
     overlaps = measures.Overlaps.of(_entities("key", key, singletons), _entities("response", response, singletons))
     return Scores(**{name: getattr(measures, name)(overlaps) for name in METRICS})
+
+
+def figures_of(metric: Counts | BlancCounts) -> dict[str, Any]:
+    return {"recall": metric.recall, "precision": metric.precision, "f1": metric.f1, "counts": list(metric.counts)}
+
+
+def listed_metrics(has_names: bool) -> list[str]:
+    """Return the metrics that a table lists. `pairs` is for records, and is listed where mentions have names."""
+    return [metric for metric in LABELS if has_names or metric != "pairs"]
 
 
 def smallest_entity(singletons: str) -> int:

@@ -19,7 +19,7 @@ from coref_opt.problem.judge import Judge, Price, labels_of
 Rows: TypeAlias = Iterable[Iterable[float]]
 Clusters: TypeAlias = Iterable[Iterable[int]]
 
-VERSIONS = (1, 2)
+VERSIONS = (1, 2, 3)
 _MAX_INDEX = 2**31  # for the numbers that a problem itself does not limit: of missed mentions, and of unknown tokens
 _SCORE_FIELDS = ("pairs", "logits", "weights")
 
@@ -46,6 +46,7 @@ class Problem:
             must-links and needs tie mentions into groups; each group of two or more has a mention not listed here.
         names: Each mention's own id, a string.
         gold: The key's clusters, for F-scores. Numbers from `mentions` upward are key mentions that were missed.
+        unlabelled: Mentions of which the key says nothing. They are solved, but left out of the F-scores.
         texts: Each mention's words, for reports.
         sentences: The document's tokens, by sentence.
         spans: Each mention's token ranges, `[[first, last], ...]` or just `[first, last]`, inclusive and counted
@@ -82,6 +83,7 @@ class Problem:
         need_anchor: Iterable[int] = (),
         names: Iterable[str] | None = None,
         gold: Clusters | None = None,
+        unlabelled: Iterable[int] = (),
         texts: Iterable[str] | None = None,
         sentences: Iterable[Iterable[str]] | None = None,
         spans: Iterable[Clusters] | None = None,
@@ -112,6 +114,7 @@ class Problem:
 
         self.names = None if names is None else validation.own_names("names", names)
         self.gold = None if gold is None else validation.disjoint_clusters("gold", gold, _MAX_INDEX)
+        self.unlabelled = validation.outside_key("unlabelled", unlabelled, self.mentions, self.gold or ())
         self._describe(texts, sentences, spans, missed_spans)
         self._price(objective, threshold)
 
@@ -164,6 +167,8 @@ class Problem:
     @property
     def version(self) -> int:
         """The first version of the file format that can hold this problem."""
+        if self.unlabelled:
+            return 3
         has_logits = self.scores.field == "logits"
         has_names = self.names is not None
         needs_version_2 = has_logits or has_names or self.default_objective or self.distinct or self.need_anchor
@@ -203,6 +208,12 @@ class Problem:
         """Return the cost of `clusters` in millionths and the first constraint that they break."""
         return self.judge.price(labels_of(clusters, self.mentions))
 
+    def labelled(self, clusters: Clusters) -> list[list[int]]:
+        """Return what the F-scores see of `clusters`: all but the unlabelled mentions."""
+        unlabelled = set(self.unlabelled)
+        remains = ([mention for mention in cluster if mention not in unlabelled] for cluster in clusters)
+        return [cluster for cluster in remains if cluster]
+
     def with_objective(self, objective: str | None = None, threshold: float | None = None) -> Problem:
         """Return this problem under another `objective`, another `threshold`, or both."""
         if objective is None:
@@ -238,6 +249,7 @@ class Problem:
             **{field: kind.stored() or None for field, kind in self.judge.kinds.items()},
             "names": self.names,
             "gold": self.gold,
+            "unlabelled": self.unlabelled or None,
             "texts": self.texts,
             "sentences": self.sentences,
             "spans": self.spans,
@@ -320,7 +332,7 @@ def check_version(version: object) -> None:
     if isinstance(version, str | bool):
         raise InputError(f"version: expected a number, found {version!r}")
     if version not in VERSIONS:
-        raise InputError(f"unknown version {version!r}: this release reads versions 1 and 2")
+        raise InputError(f"unknown version {version!r}: this release reads versions 1 to {VERSIONS[-1]}")
 
 
 def _given_scores(**rows_by_field: Rows | None) -> tuple[str, Rows]:

@@ -120,7 +120,9 @@ def common_key(union: Union) -> dict[str, Any]:
         visible = set(system.identities.values())
         if _key_outline(system, visible) != _key_outline(fullest, visible):
             raise InputError("the systems' keys differ: leave `gold` to one of them")
-    return _renumbered_key(fullest, union)
+    key = _renumbered_key(fullest, union)
+    unlabelled = {number for system in keyed for number in system.placed(system.problem.unlabelled)}
+    return key | {"unlabelled": unlabelled.difference(*key["gold"])}
 
 
 def is_compatible(one: Mapping[int, Any], other: Mapping[int, Any]) -> bool:

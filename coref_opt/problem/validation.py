@@ -102,6 +102,15 @@ def disjoint_clusters(field: str, clusters: Any, stop: int) -> tuple[tuple[int, 
     return tuple(cluster for cluster in checked if cluster)
 
 
+def outside_key(field: str, values: Any, mentions: int, key: Iterable[Iterable[int]]) -> tuple[int, ...]:
+    """Return the distinct mentions in order, having checked that none is in a cluster of the key."""
+    listed = {index(field, mention, mentions) for mention in items(field, values)}
+    in_key = listed.intersection(chain.from_iterable(key))
+    if in_key:
+        raise InputError(f"{field}: mention {min(in_key)} is in gold too")
+    return tuple(sorted(listed))
+
+
 def strings(field: str, values: Any) -> tuple[str, ...]:
     """Return a list of strings as a tuple."""
     return tuple(string(field, value) for value in items(field, values))

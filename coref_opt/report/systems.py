@@ -3,39 +3,41 @@
 from __future__ import annotations
 
 import textwrap
+from collections.abc import Sequence
 
 from coref_opt.analysis.resampling import Estimate
 from coref_opt.analysis.systems import Contest
-from coref_opt.metrics.scores import LABELS, METRICS
+from coref_opt.metrics.scores import LABELS
 from coref_opt.plumbing.errors import printable
 from coref_opt.plumbing.text_table import aligned
 from coref_opt.report.cells import INTERVALS, TESTS, Cell, Table, points, tested
 from coref_opt.report.markup import latex
 
-_IN_A_PAPER = ("muc", "bcub", "ceafe")
+_IN_A_PAPER = ("muc", "bcub", "ceafe", "pairs")
 _WIDTH = 100
 
 
-def systems_text(contest: Contest, terms: str) -> str:
+def systems_text(contest: Contest, terms: str, metrics: Sequence[str]) -> str:
     """Return a line for each metric and system."""
     rows = [["", "system", "recall", "precision", "F1", "", "difference", "", "p"]]
-    for metric, label in LABELS.items():
+    for metric in metrics:
         for place, name in enumerate(contest.totals):
             shares = [cell.text for cell in _recall_and_precision(contest, name, metric)]
             f1, (change, p) = points(contest.f1[name][metric]), _against_first(contest, name, metric)
             figures = [*shares, f1.text, f1.interval, change.text, change.interval, p.text]
-            rows.append(["" if place else label, printable(name), *figures])
+            rows.append(["" if place else LABELS[metric], printable(name), *figures])
     table = "\n".join(line.rstrip() for line in aligned(rows, labels=2).splitlines())
     return f"{terms}\n{table}\n\n{textwrap.fill(printable(_notes(contest, 'F1')), _WIDTH)}"
 
 
-def systems_latex(contest: Contest, terms: str) -> str:
-    """Return a row for each system, with the three metrics that papers give, and their mean."""
-    header = ["System", *(title for metric in _IN_A_PAPER for title in (f"{LABELS[metric]} R", "P", "F")), "CoNLL F"]
+def systems_latex(contest: Contest, terms: str, metrics: Sequence[str]) -> str:
+    """Return a row for each system, with those of the metrics that papers give, and the CoNLL mean."""
+    given = [metric for metric in metrics if metric in _IN_A_PAPER]
+    header = ["System", *(title for metric in given for title in (f"{LABELS[metric]} R", "P", "F")), "CoNLL F"]
     rows = []
     for name, scores in contest.totals.items():
         rows.append([Cell(name)])
-        for metric in _IN_A_PAPER:
+        for metric in given:
             rows[-1] += [*_recall_and_precision(contest, name, metric), points(Estimate(scores.f1(metric)))]
         rows[-1].append(points(contest.f1[name]["conll"]))
         rows[-1] += _against_first(contest, name, "conll") if contest.differences else []
@@ -44,7 +46,7 @@ def systems_latex(contest: Contest, terms: str) -> str:
 
 
 def _recall_and_precision(contest: Contest, name: str, metric: str) -> list[Cell]:
-    if metric not in METRICS:
+    if metric == "conll":
         return [Cell(""), Cell("")]
     counts = getattr(contest.totals[name], metric)
     return [points(Estimate(counts.recall)), points(Estimate(counts.precision))]

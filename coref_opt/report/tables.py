@@ -6,11 +6,18 @@ from coref_opt.analysis.resampling import Estimate
 from coref_opt.analysis.summary import Analysis
 from coref_opt.analysis.sweep import SweepData
 from coref_opt.analysis.wording import NOTHING, UNCOMPILED, amount, counted, on_some, signed
-from coref_opt.metrics.scores import LABELS
+from coref_opt.metrics.scores import LABELS, listed_metrics
 from coref_opt.problem.result import Status
 from coref_opt.report.cells import INTERVALS, TESTS, Cell, Table, estimate_cell, p_cell, points, tested
 
-SHOWN_METRICS = ("muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "conll")
+
+def shown_metrics(has_names: bool) -> list[str]:
+    """Return the columns of a table of F-scores. All solvers have the same mentions, so those are not scored."""
+    return [metric for metric in listed_metrics(has_names) if metric != "mentions"]
+
+
+def unlabelled_note(count: int) -> str:
+    return f"The F-scores leave out {counted(count, 'mention')} that the key does not label."
 
 
 def tables_of(analysis: Analysis, sweep: SweepData | None) -> dict[str, Table]:
@@ -143,19 +150,22 @@ def _costs(analysis: Analysis) -> Table:
 
 
 def _scores(analysis: Analysis) -> Table:
+    metrics = shown_metrics(analysis.has_names)
     rows = [
-        [_solver(analysis, name), *(points(own.f1[metric]) for metric in SHOWN_METRICS)]
+        [_solver(analysis, name), *(points(own.f1[metric]) for metric in metrics)]
         for name, own in analysis.intervals.items()
         if own.f1
     ]
     singletons = "kept" if analysis.settings.singletons == "keep" else "dropped"
     caption = f"F from counts summed over documents, singletons {singletons}. {INTERVALS}{_marks(analysis)}"
-    return Table("scores", "F-scores", caption, ["Solver", *(LABELS[metric] for metric in SHOWN_METRICS)], rows)
+    if analysis.unlabelled:
+        caption += f" {unlabelled_note(analysis.unlabelled)}"
+    return Table("scores", "F-scores", caption, ["Solver", *(LABELS[metric] for metric in metrics)], rows)
 
 
 def _precision_and_recall(analysis: Analysis) -> Table:
     """Return the table that papers on coreference give."""
-    metrics = ("muc", "bcub", "ceafe")
+    metrics = [metric for metric in shown_metrics(analysis.has_names) if metric in ("muc", "bcub", "ceafe", "pairs")]
     rows = []
     for name, totals in analysis.totals.items():
         if scores := totals.scores:

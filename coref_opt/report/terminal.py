@@ -22,7 +22,7 @@ from coref_opt.report.findings import opening
 from coref_opt.report.phrases import COMMAND_END, COMMAND_START, NAME_END, NAME_START
 from coref_opt.report.provenance import pricing
 from coref_opt.report.subject import subject
-from coref_opt.report.tables import SHOWN_METRICS
+from coref_opt.report.tables import shown_metrics, unlabelled_note
 
 _WIDTH = 80
 _LONGEST_NAME = 28
@@ -94,15 +94,16 @@ def _covering(figure: float | None, documents: int, out_of: int) -> str:
 
 
 def _score_table(comparison: ComparisonData, analysis: Analysis) -> str:
+    metrics = shown_metrics(analysis.has_names)
     lines = [
-        [name, *(f"{100 * totals.scores.f1(metric):.2f}" for metric in SHOWN_METRICS)]
+        [name, *(f"{100 * totals.scores.f1(metric):.2f}" for metric in metrics)]
         for name, totals in comparison.totals.items()
         if totals.scores is not None
     ]
     if not lines:
         return "There is no key, so there are no F-scores."
     singletons = "kept" if comparison.settings.singletons == "keep" else "dropped"
-    table = _table([[f"F1, singletons {singletons}", *(LABELS[metric] for metric in SHOWN_METRICS)], *lines])
+    table = _table([[f"F1, singletons {singletons}", *(LABELS[metric] for metric in metrics)], *lines])
     keyed, documents = sum(profile.key is not None for profile in analysis.profiles), len(analysis.profiles)
     return f"On the {keyed:,} of {documents:,} documents that have a key:\n" * (keyed < documents) + table
 
@@ -125,6 +126,8 @@ def _notes(
     for name, faults in faulty.items():
         error = first_errors.get(name)
         yield f"  {name}: {faults}." + (f" On {error.id}: {error.message}" if error else "")
+    if analysis.unlabelled:
+        yield unlabelled_note(analysis.unlabelled)
     yield from _differing_provers(comparison)
     yield from _repaired_score(analysis)
     if unproved:

@@ -57,7 +57,9 @@ def with_document(problem: Problem, document: Document, setup: Setup | None = No
     unscored = unscored_problem(document, setup, problem.spans)
     joined = _joined(problem, unscored, document, setup)
     _doubt_spans(joined)
-    return joined if document.entities else joined.replace(gold=problem.gold, missed_spans=problem.missed_spans)
+    if document.entities:
+        return joined
+    return joined.replace(gold=problem.gold, unlabelled=problem.unlabelled, missed_spans=problem.missed_spans)
 
 
 def _take_tables(tables: ById[Table], documents: list[Document]) -> dict[str, Table]:
@@ -146,6 +148,7 @@ def _joined(scored: Problem, unscored: Problem, document: Document, setup: Setup
         needs=[*scored.needs, *needs],
         need_anchor=sorted({*scored.need_anchor, *numbered(unscored.need_anchor)}),
         gold=map(numbered, unscored.gold or ()),
+        unlabelled=(),
         texts=[texts[place] for place in places],
         sentences=unscored.sentences,
         missed_spans=unscored.missed_spans,

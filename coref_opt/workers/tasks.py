@@ -84,7 +84,7 @@ class Task:
             bound=result.bound,
             seconds=result.seconds,
             uncompiled=result.uncompiled,
-            scores=None if key is None else score_clusters(key, response, singletons=self.singletons),
+            scores=None if key is None else score_clusters(key, problem.labelled(response), singletons=self.singletons),
         )
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -62,7 +62,7 @@ def test_without_out_a_repeated_command_goes_on_and_another_gets_its_own_folder(
         ('{"id": "b", "mentions": 2, "pairs": [[0, 1, 0.5], [1, 0, 0.6]]}', "0.6"),
         ('{"id": "a", "mentions": 2, "pairs": []}', "duplicate id"),
         ('{"id": "b", "mentions": 2, "pairs": [], "colour": 1}', "unknown field"),
-        ('{"version": 3, "mentions": 2, "pairs": []}', "unknown version"),
+        ('{"version": 4, "mentions": 2, "pairs": []}', "unknown version"),
     ],
 )
 def test_bad_input_gets_one_line_and_leaves_earlier_results_alone(cli, line, cause):

@@ -44,7 +44,7 @@ def test_an_object_may_run_over_several_lines(tmp_path):
         (GOOD, "duplicate id 'a', first used on line 1"),
         ('{"mentions": 2, "pairs": [[0, 1, NaN]]}', "pairs: the score NaN"),
         ('{"mentions": 2, "pairs": [], "colour": 1}', "unknown field 'colour'"),
-        ('{"version": 3, "mentions": 2, "colour": 1}', "unknown version 3"),
+        ('{"version": 4, "mentions": 2, "colour": 1}', "unknown version 4"),
         ('{"pairs": []}', "the field 'mentions' is missing"),
         ('{"mentions": 1, "mentions": 2}', "the field 'mentions' is given twice"),
         ('{"mentions": 99999999999, "pairs": []}', "mentions: count 99999999999 is out of range"),
