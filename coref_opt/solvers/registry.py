@@ -95,6 +95,11 @@ class Solver:
         """Whether this solver can prove an optimum."""
         return isinstance(self.method, str) and _KINDS[self.method].handles.proves
 
+    @property
+    def works_by_parts(self) -> bool:
+        """Whether parts that no link connects can be solved apart. A beam's states, though, span the whole problem."""
+        return isinstance(self.method, str) and "width" not in _KINDS[self.method].options
+
     def minimises(self, objective: str) -> bool:
         """False if this solver is merely priced by `objective`. A user's function is taken to minimise it."""
         if callable(self.method):

@@ -22,6 +22,7 @@ from coref_opt.solvers.alternatives.margins import Margins
 from coref_opt.solvers.registry import parse_solver
 from coref_opt.workers.dispatch import Workers
 from coref_opt.workers.progress import tracked
+from coref_opt.workers.sharing import run_in_shares
 from coref_opt.workers.tasks import MarginTask, Task
 
 
@@ -55,10 +56,13 @@ class Run:
         self.problems: DiskMapping[Problem] = DiskMapping()
         self._margins = earlier.margins
         has_weights = set()
+        has_names = False
         problems = source.problems(workers) if earlier.problems is None else earlier.problems
         for problem in tracked(problems, "Preparing") if progress else problems:
             self.problems[problem.id] = problem
             has_weights.add(problem.has_weights)
+            has_names = problem.names is not None
+        self._is_taken_by_parts = has_names and len(self.problems) == 1
         for answers in plan.answers.values():
             answers.pair_lone(self.problems, source.digests)
         self._answers = self._match_answers()
@@ -70,7 +74,7 @@ class Run:
         done = len(self.problems) - len(missing)
         if done and self._shows_progress:
             print(f"{done} of {len(self.problems)} documents were done by an earlier run", file=sys.stderr)
-        with closing(self._workers.run(self._tasks(missing))) as rows:
+        with closing(self._rows_of(self._tasks(missing))) as rows:
             finished = self._by_document(rows, missing)
             yield from (tracked(finished, "Solving", len(self.problems), done) if self._shows_progress else finished)
 
@@ -124,6 +128,12 @@ class Run:
             solvers = {**plan.solvers, **self._answers.get(document, {})}
             for name in names:
                 yield Task(name, solvers[name], packed, plan.time_limit, plan.singletons)
+
+    def _rows_of(self, tasks: Iterable[Task]) -> Generator[Row]:
+        if self._is_taken_by_parts:
+            [problem] = self.problems.values()
+            return run_in_shares(list(tasks), problem, self._workers)
+        return self._workers.run(tasks)
 
     def _by_document(self, rows: Iterable[Row], missing: dict[str, list[str]]) -> Iterator[list[Row]]:
         arrived: dict[str, dict[str, Row]] = defaultdict(dict)

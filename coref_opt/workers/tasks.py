@@ -58,18 +58,18 @@ class Task:
     def run(self) -> Row:
         problem = unpack(self.packed_problem)
         if self.solver is None:
-            return self._row(problem, Result(Status.UNKNOWN, message="no answer for this document"), [])
+            return self.row(problem, Result(Status.UNKNOWN, message="no answer for this document"), [])
         if isinstance(self.solver, Answer):
-            row = self._row(problem, judge(problem, self.solver.clusters), self.solver.response)
+            row = self.row(problem, judge(problem, self.solver.clusters), self.solver.response)
             return replace(row, unpriced=self.solver.unpriced)
-        result = _attempt(self.solver, problem, self.time_limit)
-        return self._row(problem, result, result.clusters or [])
+        result = attempt(self.solver, problem, self.time_limit)
+        return self.row(problem, result, result.clusters or [])
 
     def failed(self, message: str, seconds: float) -> Row:
         result = Result(Status.ERROR, seconds=seconds, message=message)
-        return self._row(unpack(self.packed_problem), result, [])
+        return self.row(unpack(self.packed_problem), result, [])
 
-    def _row(self, problem: Problem, result: Result, response: Iterable[Iterable[int]]) -> Row:
+    def row(self, problem: Problem, result: Result, response: Iterable[Iterable[int]]) -> Row:
         key = problem.gold
         return Row(
             id=problem.id,
@@ -100,7 +100,8 @@ def _restore(pickled: bytes) -> Task:
     return Task(**cloudpickle.loads(pickled))
 
 
-def _attempt(solver: Solver, problem: Problem, time_limit: float) -> Result:
+def attempt(solver: Solver, problem: Problem, time_limit: float) -> Result:
+    """Run a solver. If it fails, the result says why."""
     start = time.perf_counter()
     try:
         return solver.run(problem, time_limit)
