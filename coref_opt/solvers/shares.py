@@ -44,8 +44,7 @@ def shares_of(problem: Problem) -> list[Share]:
     shares = []
     for number in range(share_of.max() + 1):
         piece = index.piece_of(number)
-        keywords = restated(problem, piece)
-        del keywords["weights"]
+        keywords = restated(problem, piece) | {"pairs": None, "weights": None}
         keywords[problem.scores.field] = np.column_stack([piece.edges.left, piece.edges.right, piece.edges.strength])
         keywords["objective"] = problem.objective
         keywords["threshold"] = problem.threshold
