@@ -34,6 +34,10 @@ class InputWarning(UserWarning):
     """
 
 
+class CountedInRows(str):
+    """The name of a Parquet file or a data frame. These have no lines, so a message names the row."""
+
+
 def warn(cause: str, path: str | PathLike[str] | None = None, line: int | None = None) -> None:
     """Issue an `InputWarning`, worded like an `InputError`."""
     warnings.warn(_located(cause, path, line), InputWarning, stacklevel=2)
@@ -62,5 +66,5 @@ def printable(text: str) -> str:
 def _located(cause: str, path: str | PathLike[str] | None, line: int | None) -> str:
     place = [] if path is None else [str(path)]
     if line is not None:
-        place.append(f"line {line}")
+        place.append(f"row {line}" if isinstance(path, CountedInRows) else f"line {line}")
     return printable(f"{', '.join(place)}: {cause}" if place else cause)

@@ -21,6 +21,7 @@ MAX_LINE_CHARACTERS = 2**28
 MAX_PACKING = 200  # bytes of text for each byte of gzip; corpora and problems have about 3 to 10
 
 _UNPACKED_AT_ANY_RATE = 2**25
+_CHARACTERS_IN_A_BLOCK = 2**20
 _BYTES_A_LINE_COSTS = 16
 _GZIP_MAGIC = b"\x1f\x8b"
 _OTHER_PACKING = re.compile(rb"PK\x03\x04|BZh[1-9]1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|PAR1\x15")
@@ -73,6 +74,25 @@ def read_lines(path: AnyPath, *, quiet: bool = False) -> Iterator[tuple[int, str
         raise InputError(f"the text is damaged or cut short ({error})", path, number + 1) from None
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror or error}", path) from None
+
+
+def utf8_blocks(path: AnyPath, skipped_lines: int) -> Iterator[bytes]:
+    """Yield the text in large blocks of whole lines, each line with its `\\n`.
+
+    This is quick, but only for faultless Unicode. For any other file it raises `InputError`: `read_lines` knows more.
+    """
+    try:
+        with _open_text(path) as text:
+            for _ in range(skipped_lines):
+                text.readline().encode()
+            while block := text.read(_CHARACTERS_IN_A_BLOCK):
+                end = text.readline(_CHARACTERS_IN_A_BLOCK)
+                block = (block + end).removeprefix(_BOM).replace(f"\n{_BOM}", "\n")
+                if "\0" in block or len(end) == _CHARACTERS_IN_A_BLOCK:
+                    raise InputError("not plain text", path)
+                yield (block if block.endswith("\n") else f"{block}\n").encode()
+    except (EOFError, zlib.error, _OverpackedError, UnicodeError, OSError):
+        raise InputError("not plain text", path) from None
 
 
 def filled_lines(path: AnyPath, *, quiet: bool = False) -> Iterator[tuple[int, str]]:
