@@ -10,13 +10,15 @@ import typer
 from coref_opt.cli.number_lists import numbers_of
 from coref_opt.plumbing.errors import InputError
 
-_SWEEP = "First solve again at other thresholds and objectives, and cross-validate each solver's best."
+_SWEEP = "First solve again at other thresholds and objectives, and test each solver's best."
+_TUNE_ON = "The results of compare on a dev set, on which the sweep then chooses. [default: cross-validation]"
 _OPTIMA = "Draw this many optima of each document at random, such as 20, and give the spread of F over them."
 
 
 def report(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The results of compare.")],
     sweep: Annotated[bool, typer.Option("--sweep", help=_SWEEP)] = False,
+    tune_on: Annotated[Path | None, typer.Option(metavar="DEV", help=_TUNE_ON)] = None,
     thresholds: Annotated[
         str | None, typer.Option(metavar="T,U", help="Those of the sweep. [default: 0.2,0.3,...,0.9]")
     ] = None,
@@ -48,10 +50,11 @@ def report(
         "objectives": objectives,
         "solvers": solvers,
         "metric": metric,
+        "tune_on": tune_on,
     }
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     if given and not sweep:
-        raise InputError(f"--{next(iter(given))} belongs to --sweep")
+        raise InputError(f"--{next(iter(given)).replace('_', '-')} belongs to --sweep")
     if jobs is not None and not sweep and optima is None:
         raise InputError("--jobs belongs to --sweep or --optima")
     if sweep:

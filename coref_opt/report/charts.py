@@ -65,7 +65,8 @@ def sweep_chart(sweep: SweepData) -> Chart:
     }
     x, y = linear_axis(sweep.thresholds), linear_axis(mark.y for curve in curves.values() for mark in curve)
     panels = [Panel(name, x, y, curve) for name, curve in curves.items()]
-    caption = "F over all documents. The ring marks the best threshold; the faint lines are the other solvers."
+    scope = "on dev" if sweep.is_tuned_on_dev else "over all documents"
+    caption = f"F {scope}. The ring marks the best threshold; the faint lines are the other solvers."
     caption += " Each is under its best objective." * sweep.chooses_objective
     return Chart("thresholds", "line", "F by threshold", caption, "Threshold", f"{LABELS[sweep.metric]} F", panels)
 

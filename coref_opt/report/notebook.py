@@ -7,7 +7,8 @@ from coref_opt.analysis.sweep import SweepData
 from coref_opt.comparison.results import ComparisonData
 from coref_opt.report.findings import findings_of
 from coref_opt.report.page import templates
-from coref_opt.report.tables import sweep_tables, tables_of
+from coref_opt.report.sweep_tables import sweep_tables
+from coref_opt.report.tables import tables_of
 
 
 def notebook_html(comparison: ComparisonData) -> str:

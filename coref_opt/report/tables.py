@@ -9,6 +9,7 @@ from coref_opt.analysis.wording import NOTHING, UNCOMPILED, amount, counted, on_
 from coref_opt.metrics.scores import LABELS, listed_metrics
 from coref_opt.problem.result import Status
 from coref_opt.report.cells import INTERVALS, TESTS, Cell, Table, estimate_cell, p_cell, points, tested
+from coref_opt.report.sweep_tables import sweep_tables
 
 
 def shown_metrics(has_names: bool) -> list[str]:
@@ -25,71 +26,6 @@ def tables_of(analysis: Analysis, sweep: SweepData | None) -> dict[str, Table]:
     makers = (_overview, _costs, _scores, _precision_and_recall, _differences, _causes, _ties, spread_table)
     tables = [*(make(analysis) for make in makers), *(sweep_tables(sweep) if sweep else ())]
     return {table.name: table for table in tables if table.rows}
-
-
-def sweep_tables(sweep: SweepData) -> list[Table]:
-    label, baseline = LABELS[sweep.metric], f"{sweep.baseline:g}"
-    ends = (sweep.thresholds[0], sweep.thresholds[-1]) if len(sweep.thresholds) > 1 else ()
-    choice = "objective and threshold" if sweep.chooses_objective else "threshold"
-    tuned = [
-        [
-            Cell(name),
-            Cell(f"{own.objective} " * sweep.chooses_objective + f"{own.best:g}", mark="!" * (own.best in ends)),
-            Cell(" to ".join(f"{end:g}" for end in sorted({min(own.by_fold), max(own.by_fold)}))),
-            points(Estimate(next(iter(own.curves.values()), own.curve)[sweep.thresholds.index(sweep.baseline)])),
-            points(Estimate(own.held_out.value))._replace(mark="?" * (name in sweep.unsettled)),
-            *tested(own.gain),
-        ]
-        for name, own in sweep.solvers.items()
-    ]
-    contrasts = [
-        [Cell(first), Cell(second), points(before, signed), *tested(after)]
-        for first, second, before, after in sweep.differences
-    ]
-    caption = (
-        f"Cross-validation over {counted(sweep.documents)}: each fold is scored at the {choice} that did "
-        "best on the other folds. The intervals take that choice as given. For new documents, use Best."
-    )
-    if any(own.best in ends for own in sweep.solvers.values()):
-        caption += " ! At the end of the range that was tried: a better one may lie beyond."
-    if sweep.unsettled:
-        caption += " ? Some runs ended without a clustering or a proof."
-    header = ["Solver", "Best", "By fold", f"{label} at {baseline}", "Held out", "Change", "p"]
-    return [
-        Table("thresholds", f"Each solver at its own {choice}", caption, header, tuned, plotted=5),
-        _objectives(sweep),
-        Table(
-            "tuned-differences",
-            "Solvers against each other, after tuning",
-            f"The first solver's {label} F less the second's. {INTERVALS} {TESTS}",
-            ["First", "Second", f"Both at {baseline}", "Each at its own", "p"],
-            contrasts,
-            labels=2,
-            plotted=3,
-        ),
-    ]
-
-
-def _objectives(sweep: SweepData) -> Table:
-    def best(curve: list[float]) -> float:
-        tops = (threshold for threshold, f1 in zip(sweep.thresholds, curve, strict=True) if f1 == max(curve))
-        return min(tops, key=lambda threshold: abs(threshold - sweep.baseline))
-
-    rows = [
-        [
-            Cell(name),
-            Cell(objective),
-            Cell(f"{best(curve):g}"),
-            points(Estimate(max(curve))),
-            Cell(f"{own.objective_by_fold.count(objective)} of {len(own.by_fold)}"),
-        ]
-        for name, own in sweep.solvers.items()
-        for objective, curve in own.curves.items()
-        if sweep.chooses_objective
-    ]
-    caption = "Each objective at its best threshold. This F is not held out. A solver's first row has the run's own."
-    header = ["Solver", "Objective", "Threshold", LABELS[sweep.metric], "Chosen by folds"]
-    return Table("objectives", "Which objective suits the scores", caption, header, rows, labels=2)
 
 
 def _overview(analysis: Analysis) -> Table:

@@ -45,10 +45,13 @@ def _restored(fields: dict[str, Any]) -> SweepData:
     differences = [_in_order(Contrast, contrast) for contrast in fields["differences"]]
     sweep = msgspec.convert(_in_order(SweepData, fields | {"solvers": solvers, "differences": differences}), SweepData)
     grid = sweep.thresholds
+    metrics = {metric for tuned in sweep.solvers.values() for metric in tuned.f1}
     fits = [
         tuned.best in grid
         and tuple(tuned.curves) == sweep.objectives
         and all(len(curve) == len(grid) for curve in (tuned.curve, *tuned.curves.values()))
+        and tuned.f1.keys() == metrics <= LABELS.keys()
+        and bool(tuned.by_fold) != sweep.is_tuned_on_dev
         for tuned in sweep.solvers.values()
     ]
     if not (fits and all(fits) and sweep.baseline in grid and sweep.metric in LABELS):
@@ -57,8 +60,13 @@ def _restored(fields: dict[str, Any]) -> SweepData:
 
 
 def _in_order(kind: Any, fields: dict[str, Any]) -> list[Any]:
-    """Undo `plain` for one named tuple and its estimates. The first release's files lack the last fields."""
-    return [
-        _in_order(Estimate, fields[name]) if name in ("held_out", "gain", "at_baseline") else fields[name]
-        for name in takewhile(fields.__contains__, kind._fields)
-    ]
+    """Undo `plain` for one named tuple and its estimates. Earlier releases' files lack the last fields."""
+    return [_restored_field(name, fields[name]) for name in takewhile(fields.__contains__, kind._fields)]
+
+
+def _restored_field(name: str, value: Any) -> Any:
+    if name in ("held_out", "gain", "at_baseline"):
+        return _in_order(Estimate, value)
+    if name == "f1":
+        return {metric: _in_order(Estimate, estimate) for metric, estimate in value.items()}
+    return value

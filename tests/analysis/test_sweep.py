@@ -6,7 +6,7 @@ import pytest
 
 import coref_opt as co
 from coref_opt.report.folder import write_report
-from coref_opt.report.tables import sweep_tables
+from coref_opt.report.sweep_tables import sweep_tables
 from coref_opt.report.terminal import tables_text
 from coref_opt.storage.sweep_file import read_sweep
 from tests.analysis.support import copies, failing
