@@ -11,7 +11,7 @@ from coref_opt.cli.outputs import protect_inputs
 
 
 def convert(
-    source: Annotated[Path, typer.Argument(metavar="INPUT", help="A corpus file, or a folder of them.")],
+    source: Annotated[Path, typer.Argument(metavar="INPUT", help="A corpus file or folder, or a result folder.")],
     target: Annotated[Path, typer.Argument(metavar="OUTPUT", help="The file to write; gzipped if it ends in .gz.")],
     format: Annotated[
         str | None,
@@ -28,10 +28,14 @@ def convert(
         typer.Option("--name-heads", help="In CoNLL-U, write each mention's head, even if INPUT names none."),
     ] = False,
 ) -> None:
-    """Convert a corpus between CoNLL-U, CoNLL-2012 and jsonlines."""
+    """Convert a corpus between CoNLL-U, CoNLL-2012 and jsonlines.
+
+    Of a result folder, each document's cheapest consistent clustering is written, in the problem's own sentences.
+    """
     from coref_opt.corpus.conllu.writer import with_named_heads
     from coref_opt.corpus.files import read_corpus, write_corpus
+    from coref_opt.storage.corpus_file import holds_only_results, result_documents
 
     protect_inputs(target, source)
-    documents = read_corpus(source, predicted=predicted)
+    documents = result_documents(source) if holds_only_results(source) else read_corpus(source, predicted=predicted)
     write_corpus(map(with_named_heads, documents) if name_heads else documents, target, format=format)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
-from coref_opt.comparison.rows import Row, optimum
+from coref_opt.comparison.rows import Row, Solved, cheapest, optimum
 from coref_opt.comparison.settings import Settings
 from coref_opt.comparison.totals import Totals
 from coref_opt.problem.problem import Problem
@@ -55,6 +55,12 @@ class ComparisonData:
         for row in self:
             totals[row.solver].add(row)
         return totals
+
+    def cheapest_clusterings(self) -> Iterator[Solved]:
+        """Yield each document's cheapest consistent clustering, if it has one."""
+        for document, rows in self.documents.items():
+            if best := cheapest(rows.values()):
+                yield Solved(self.problems[document], best, best.clusters or [])
 
     def to_dict(self) -> dict[str, Any]:
         """Return the totals as `summary.json` holds them."""

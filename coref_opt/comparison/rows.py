@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
 from coref_opt.corpus.document import Spans
 from coref_opt.metrics.scores import METRICS, Scores
 from coref_opt.problem.objectives import UNITS
+from coref_opt.problem.problem import Problem
 from coref_opt.problem.result import Status
 
 
@@ -60,6 +61,14 @@ class Row(msgspec.Struct, frozen=True, kw_only=True):
 
     def __repr__(self) -> str:
         return f"<Row {self.id!r}, {self.solver}: {self.status}, cost {self.cost}, gap {self.gap}>"
+
+
+class Solved(NamedTuple):
+    """A problem, the row that is taken as its solution, and those of the row's clusters that are to be written."""
+
+    problem: Problem
+    row: Row
+    clusters: list[list[int]]
 
 
 _LAST_FIELDS = ("uncompiled",)  # so that no column has moved since the first release

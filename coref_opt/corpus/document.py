@@ -2,34 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from typing import TypeAlias
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Integral
+from operator import index
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-Spans: TypeAlias = tuple[tuple[int, int], ...]
-"""Token ranges, inclusive and in order; several if the mention is discontinuous."""
-
-NO_HEAD = -1
-
-
-class Token(Struct, frozen=True, gc=False):
-    """A syntactic word or an empty node, in Universal Dependencies terms. What a file lacks is empty.
-
-    `node_id` is CoNLL-U's ID. Only empty nodes have `deps`: each parent's `node_id`, and the relation to it.
-    """
-
-    form: str
-    lemma: str = ""
-    upos: str = ""
-    xpos: str = ""
-    feats: Mapping[str, str] = {}
-    head: int = NO_HEAD
-    deprel: str = ""
-    is_empty: bool = False
-    node_id: str = ""
-    deps: tuple[tuple[str, str], ...] = ()
+from coref_opt.corpus.heads import find_head
+from coref_opt.corpus.tokens import NO_HEAD as NO_HEAD
+from coref_opt.corpus.tokens import Spans as Spans
+from coref_opt.corpus.tokens import Token as Token
+from coref_opt.plumbing.errors import InputError
 
 
 class Sentence(Struct, frozen=True):
@@ -124,14 +109,67 @@ class Document(Struct, frozen=True):
         """Return the words of `mention`, one of this document's, joined by spaces."""
         return " ".join(token.form for first, last in mention.spans for token in self.tokens[first : last + 1])
 
-    def with_entities(self, clusters: Iterable[Iterable[Mention]]) -> Document:
-        """Return a copy whose only coreference is `clusters`: for each entity, its mentions, as in `entities`.
+    def with_entities(self, clusters: Iterable[Iterable[Any]], spans: Sequence[Spans] | None = None) -> Document:
+        """Return a copy whose only coreference is `clusters`: for each entity, its mentions.
+
+        A mention is one of those in `entities`, or its token ranges: `[[first, last], ...]` or just `[first, last]`.
+        With `spans`, it is a place in that list, so `document.with_entities(result.clusters, problem.spans)` puts a
+        solution into its text. Where a model pads that list with copies of a span, the first counts.
 
         The entities are numbered in text order, and empty ones are dropped.
         """
-        ordered = sorted(filter(None, (tuple(sorted(cluster)) for cluster in clusters)))
+        finder = _MentionFinder(self, spans)
+        found = [finder.mentions(cluster) for cluster in clusters]
+        ordered = sorted(mentions for mentions in found if mentions)
         entities = tuple(Entity(f"e{number}", mentions) for number, mentions in enumerate(ordered, 1))
         return replace(self, entities=entities, links=(), entity_fields=())
+
+
+class _MentionFinder:
+    """Makes a document's mentions of token ranges. One that the document already has keeps its head."""
+
+    def __init__(self, document: Document, spans: Sequence[Spans] | None) -> None:
+        self._document = document
+        self._spans = spans
+        self._known = {mention.spans: mention for entity in document.entities for mention in entity.mentions}
+        self._taken: set[Mention] = set()  # of those given by number
+
+    def mentions(self, cluster: Iterable[Any]) -> tuple[Mention, ...]:
+        """Return the cluster's mentions in text order."""
+        found = []
+        for given in cluster:
+            if not isinstance(given, Integral):
+                found.append(self._mention(given))
+                continue
+            mention = self._mention(self._numbered(int(given)))
+            if mention not in self._taken:
+                self._taken.add(mention)
+                found.append(mention)
+        return tuple(sorted(found))
+
+    def _mention(self, given: Any) -> Mention:
+        if isinstance(given, Mention):
+            return given
+        ranges = self._ranges(given)
+        return self._known.get(ranges) or Mention(ranges, find_head(self._document.tokens, ranges))
+
+    def _ranges(self, given: Any) -> Spans:
+        try:
+            parts = [given] if isinstance(given[0], Integral) else given
+            ranges = tuple(sorted((index(first), index(last)) for first, last in parts))
+        except (TypeError, ValueError, LookupError):
+            raise InputError(f"expected a mention, or token ranges such as [3, 5], but found {given!r}") from None
+        tokens = len(self._document.tokens)
+        if not all(0 <= first <= last < tokens for first, last in ranges):
+            raise InputError(f"{given!r} is no range of tokens: document {self._document.id} has {tokens}, from 0")
+        return ranges
+
+    def _numbered(self, number: int) -> Spans:
+        if self._spans is None:
+            raise InputError("mention numbers need their spans, as in with_entities(result.clusters, problem.spans)")
+        if not 0 <= number < len(self._spans):
+            raise InputError(f"mention {number} is out of range: there are {len(self._spans)} spans, from 0")
+        return self._spans[number]
 
 
 def canonical_id(document_id: str) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from coref_opt.corpus.document import NO_HEAD, Spans, Token
+from coref_opt.corpus.tokens import NO_HEAD, Spans, Token
 
 # What follows one of these in an English noun phrase modifies the head.
 _OPENS_MODIFIER = frozenset(

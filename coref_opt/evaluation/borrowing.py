@@ -3,23 +3,12 @@
 from __future__ import annotations
 
 from bisect import bisect
-from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from coref_opt.corpus.document import Document, Mention, Spans
+from coref_opt.corpus.document import Document
 from coref_opt.corpus.heads import find_head
 from coref_opt.evaluation.places import Site, document_places, entity_sites, word_number, word_place, words_only
-
-
-def with_clusters(key: Document, clusters: Iterable[Iterable[Spans]]) -> Document:
-    """Return the key's text with these mentions as its coreference."""
-    head_of = {mention.spans: mention.head for entity in key.entities for mention in entity.mentions}
-
-    def mention(spans: Spans) -> Mention:
-        return Mention(spans, head_of[spans] if spans in head_of else find_head(key.tokens, spans))
-
-    return key.with_entities(map(mention, cluster) for cluster in clusters)
 
 
 def with_syntax_of(key: Document, entities: list[list[Site]]) -> list[list[Site]]:

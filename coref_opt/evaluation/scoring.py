@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from coref_opt.corpus.document import Document, is_named
 from coref_opt.evaluation.alignment import Aligner
 from coref_opt.evaluation.annotation import Annotation
-from coref_opt.evaluation.borrowing import with_clusters, with_syntax_of
+from coref_opt.evaluation.borrowing import with_syntax_of
 from coref_opt.evaluation.matching import match_mentions
 from coref_opt.evaluation.pairing import by_id, check_words, no_common_id, pair_documents, warn_of_unpaired
 from coref_opt.evaluation.places import Site, without_empty_nodes, word_number
@@ -122,7 +122,7 @@ class Key:
         with naming_document(listing.id, *listing.location):
             if listing.unit not in ("spans", None):
                 raise InputError(f"mention {listing.unit} belong to a problem: give its file as the key, or give spans")
-            response = with_clusters(key, listing.spans(len(key.tokens), "key"))
+            response = key.with_entities(listing.spans(len(key.tokens), "key"))
         return replace(Annotation.of(response), names_heads=True)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import csv
 import json
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -16,15 +15,16 @@ import msgspec
 
 from coref_opt.comparison.disk_mapping import DiskMapping
 from coref_opt.comparison.margins import MarginRow, margin_rows
-from coref_opt.comparison.names import named_rows
 from coref_opt.comparison.results import ComparisonData
 from coref_opt.comparison.rows import COLUMNS, Row, cells, with_gaps
 from coref_opt.comparison.settings import FORMAT, FORMAT_VERSION, Settings
 from coref_opt.plumbing.errors import InputError, UnwritableError, warn
+from coref_opt.plumbing.formulas import as_text
 from coref_opt.plumbing.textfile import filled_lines, read_lines
 from coref_opt.plumbing.writing import refusing_unwritable, remove_partial_files, write_whole
 from coref_opt.problem.files import read_problems, write_problems
 from coref_opt.problem.problem import Problem
+from coref_opt.storage.label_table import write_label_table
 
 SETTINGS = "settings.json"
 PROBLEMS = "compared-problems.jsonl.gz"
@@ -165,19 +165,9 @@ class ResultFolder:
 
     def write_named_clusters(self, comparison: ComparisonData) -> None:
         """Write nothing if no problem with names has a clustering."""
-        rows = named_rows(comparison)
-        if (first := next(rows, None)) is None:
-            return
-        marked = 0
-        with write_whole(self.path / NAMED_CLUSTERS) as file:
-            table = csv.writer(file)
-            table.writerow(first._fields)
-            for row in chain([first], rows):
-                table.writerow(written := tuple(map(_as_id, row)))
-                marked += written != row
-        if marked:
-            cause = f"in {marked} of its rows a ' keeps a spreadsheet from running text: strip it before a join"
-            warn(cause, self.path / NAMED_CLUSTERS)
+        named = (solved for solved in comparison.cheapest_clusterings() if solved.problem.names)
+        if first := next(named, None):
+            write_label_table(chain([first], named), self.path / NAMED_CLUSTERS)
 
     def _claim(self) -> None:
         """Refuse a folder in which someone else's file has one of our names; remove what a kill left."""
@@ -210,7 +200,7 @@ class ResultFolder:
         with write_whole(self.path / name) as file:
             table = csv.writer(file)
             table.writerow(header)
-            table.writerows(map(_as_text, row) for row in rows)
+            table.writerows(map(as_text, row) for row in rows)
 
     def _write_json(self, name: str, content: Any) -> None:
         with write_whole(self.path / name) as file:
@@ -225,17 +215,3 @@ def is_result_file(path: Path) -> bool:
 def _line(row: Row) -> str:
     # In ASCII, a line cannot be torn within a character.
     return json.dumps(row.to_dict(), ensure_ascii=True, separators=(",", ":")) + "\n"
-
-
-def _as_text(cell: Any) -> Any:
-    """Keep a spreadsheet from running text as a formula."""
-    if isinstance(cell, str) and (cell.lstrip().startswith(tuple("=+-@")) or cell.startswith(tuple("\t\r\n"))):
-        return f"'{cell}"
-    return cell
-
-
-def _as_id(cell: str) -> str:
-    """Like `_as_text`, but a signed number is no formula, and removing one leading ' always gives the id back."""
-    if re.fullmatch("[-+][0-9]+", cell):
-        return cell
-    return f"'{cell}" if cell.startswith("'") else str(_as_text(cell))

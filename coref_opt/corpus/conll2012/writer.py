@@ -24,9 +24,19 @@ def _document_lines(document: Document, losses: Losses) -> Iterator[str]:
     rows = _old_rows(source) if source and source.format == FORMAT else _new_rows(document, header, losses)
     losses.change("blanks in ids; they become _", bool(BLANK.search(document.id)) and header_id(header) != document.id)
     yield header
+    blank = _blank_of(source)
     cells = iter(_coreference_cells(document, losses))
-    yield from (f"{row}\t{next(cells)}" if row else "" for row in rows)
+    yield from (f"{row}\t{next(cells) or blank}" if row else "" for row in rows)
     yield "#end document"
+
+
+def _blank_of(source: Source | None) -> str:
+    """Return the cell for a word without brackets: the file's own, so that such rows stay as they were."""
+    if source and source.format == FORMAT:
+        last_cells = {line[-2:].strip() for line in source.lines}
+        if "_" in last_cells and "-" not in last_cells:
+            return "_"
+    return "-"
 
 
 def _old_rows(source: Source) -> Iterator[str]:
@@ -88,7 +98,7 @@ def _coreference_cells(document: Document, losses: Losses) -> list[str]:
     for first, last, entity in reversed(spans):
         if first < last:
             brackets[last].append(f"{entity})")
-    return ["|".join(brackets.get(token, "-")) for token in range(len(document.tokens))]
+    return ["|".join(brackets.get(token, ())) for token in range(len(document.tokens))]
 
 
 def _nested_spans(entity: Entity, losses: Losses) -> Iterator[tuple[int, int]]:
