@@ -31,6 +31,7 @@ def compile_ahead(jobs: int = 1) -> Path:
         partial(_solve_wheel, "balas"),
         partial(_solve_wheel, "beam"),
         partial(_solve_wheel, "left-to-right"),
+        partial(_solve_wheel, "average-link"),
         partial(_solve_wheel, "best-first"),
         partial(_solve_ranked_wheel, "beam-strict"),
         partial(_solve_ranked_wheel, "ilp"),
@@ -65,10 +66,10 @@ def _solve_ranked_wheel(solver: str) -> None:
 
 
 def _solve_long_chain() -> None:
-    """This component is too large for all its disagreements to be written out."""
+    """This component is too large for all its disagreements and unlisted pairs to be written out."""
     size = 5000
     links = [(i - 1, i, 1) for i in range(1, size)]
-    solve(Problem(size, pairs=links, agree={"number": [0] * size}), "local-search")
+    solve(Problem(size, pairs=links, agree={"number": [0] * size}, objective="average"), "local-search")
 
 
 def _list_two_best() -> None:

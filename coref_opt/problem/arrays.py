@@ -26,17 +26,18 @@ class Edges(NamedTuple):
     """The scored pairs with their costs, ordered by `left`, then `right`. An edge's number is its index in each array.
 
     Under an objective that adds up over pairs, a clustering pays `together` for each edge within a cluster and `apart`
-    for each other. A pair without an edge costs nothing either way. Under the objective "ranking", `apart - together`
-    is the later mention's score for the earlier one.
+    for each other. A pair without an edge is *unlisted*. Under the objective "ranking", `apart - together` is the
+    later mention's score for the earlier one.
 
     Attributes:
         left: The earlier mention.
         right: The later mention.
-        strength: The probability after the threshold's shift, or the weight. Greedy solvers order edges by it.
-        is_link: Whether the score favours coreference: the probability is at least 0.5, or the weight is positive.
+        strength: The probability, after any shift by the threshold, or the weight. Greedy solvers order edges by it.
+        is_link: Whether the score favours coreference: p reaches the threshold, or the weight is positive.
         counts: Whether the objective prices the edge. If not, both of its costs are 0.
         together: The cost if the two share a cluster. It is never negative.
         apart: The cost if they do not. It is never negative.
+        unlisted: One number: the cost of each unlisted pair within a cluster. It is 0 except under "average".
     """
 
     left: Ints
@@ -46,6 +47,19 @@ class Edges(NamedTuple):
     counts: Flags
     together: Ints
     apart: Ints
+    unlisted: int = 0
+
+    def take(self, rows: Ints | Flags) -> Edges:
+        """Return only the edges with these numbers, or with these marks."""
+        *columns, unlisted = self
+        return Edges._make([*(np.asarray(column)[rows] for column in columns), unlisted])
+
+    def unlisted_within(self, labels: Ints) -> int:
+        """Count the unlisted pairs that share a cluster."""
+        _, sizes = np.unique(labels, return_counts=True)
+        pairs = (sizes * (sizes - 1) // 2).sum()
+        listed = np.count_nonzero(labels[self.left] == labels[self.right])
+        return int(pairs - listed)
 
 
 class Agreement(NamedTuple):

@@ -79,6 +79,21 @@ class LogOdds(PairObjective):
         return _edges(scores, threshold, together=-np.log(p), apart=-np.log(1 - p))
 
 
+class Average(PairObjective):
+    """What average-link clustering climbs: a pair has the weight p − threshold, and an unlisted pair has p = 0.
+
+    So merging two clusters lowers the cost exactly if the mean p between them is above the threshold.
+    """
+
+    def edges(self, scores: Scores, threshold: float, need: Need) -> Edges:
+        p = scores.probabilities()
+        edges = _signed_edges(scores, threshold, p - threshold)
+        return edges._replace(strength=p, unlisted=round(threshold * UNITS))
+
+    def cost(self, edges: Edges, labels: Ints) -> int:
+        return super().cost(edges, labels) + edges.unlisted * edges.unlisted_within(labels)
+
+
 class Consensus(PairObjective):
     """The expected number of wrong pairs, if the mentions draw their antecedents by a softmax."""
 
@@ -131,6 +146,7 @@ OBJECTIVES: dict[str, Objective] = {
     "log-odds": LogOdds(),
     "ranking": Ranking(),
     "consensus": Consensus(),
+    "average": Average(),
 }
 
 FOR_RANKING_MODELS = ("ranking", "consensus")

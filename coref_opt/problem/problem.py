@@ -32,7 +32,8 @@ class Problem:
 
     Args:
         mentions: How many there are. Their numbers follow the text.
-        pairs: `(i, j, p)`, the probability that i and j corefer. An unlisted pair costs nothing either way.
+        pairs: `(i, j, p)`, the probability that i and j corefer. An unlisted pair costs nothing either way,
+            except under the objective "average".
         logits: `(i, j, s)`, log-odds, kept as given. From a ranking model, s is the later mention's score for the
             earlier one, less its score for no antecedent.
         weights: `(i, j, w)`. A positive w is paid if the two are apart, a negative one's size if they are together.
@@ -58,8 +59,9 @@ class Problem:
         objective: "positive" prices the pairs with p ≥ 0.5 at 1 − p together and p apart, "all" every listed pair,
             and "log-odds" every one by the logarithms. Under "ranking" each mention pays its best score less that of
             its best antecedent in its cluster; "consensus" is "all" on a ranking model's chances that two mentions
-            end up together. Without it, `default_objective` applies, or else "positive". None applies to `weights`.
-        threshold: The p at which a pair becomes a link. It shifts all scores in log-odds.
+            end up together. Under "average" a pair has the weight p − threshold, and an unlisted pair has p = 0.
+            Without it, `default_objective` applies, or else "positive". None applies to `weights`.
+        threshold: The p at which a pair becomes a link. Except under "average", it shifts all scores in log-odds.
 
     >>> problem = Problem(3, pairs=[(0, 1, 0.9), (1, 2, 0.8)], exclusive=[(0, 2)])
     >>> problem.cost([[0, 1], [2]])

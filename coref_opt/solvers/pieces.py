@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from coref_opt.problem.arrays import Agreement, Constraints, Edges, Flags, Floats, Ints, Needs
-from coref_opt.problem.objectives import UNITS, Ranking
+from coref_opt.problem.objectives import UNITS, Average, Ranking
 from coref_opt.problem.problem import Problem
 from coref_opt.solvers.primitives import NONE, components
 
@@ -78,6 +78,9 @@ def restated(problem: Problem, piece: Piece) -> dict[str, Any]:
     }
     if isinstance(problem.judge.objective, Ranking):
         return fields | {"logits": _score_table(piece), "objective": "ranking"}
+    if isinstance(problem.judge.objective, Average):
+        pairs = np.column_stack([piece.edges.left, piece.edges.right, piece.edges.strength])
+        return fields | {"pairs": pairs, "objective": "average", "threshold": problem.threshold}
     return fields | {"weights": _score_table(piece)}
 
 
@@ -155,7 +158,7 @@ class ComponentIndex:
 
     def _renumbered_edges(self, kept_edges: Ints) -> Edges:
         """Return these edges, with the numbers that their ends have in the piece."""
-        edges = Edges._make(column[kept_edges] for column in self._piece.edges)
+        edges = self._piece.edges.take(kept_edges)
         return edges._replace(left=self._new_number[edges.left], right=self._new_number[edges.right])
 
     def _renumbered_exclusive(self, labels: tuple[int, ...]) -> Ints:

@@ -18,9 +18,10 @@ from coref_opt.problem.result import Result, Status, judge_labels
 from coref_opt.solvers import classic, exact
 from coref_opt.solvers.anchors.exact import by_cuts
 from coref_opt.solvers.anchors.mending import by_mending, mended
-from coref_opt.solvers.capabilities import CLASSIC, EXACT, HEURISTIC, ON_ANTECEDENTS, ON_LINKS, Capabilities
+from coref_opt.solvers.capabilities import CLASSIC, EXACT, HEURISTIC, ON_ANTECEDENTS, ON_LINKS, ON_MEANS, Capabilities
 from coref_opt.solvers.graphs.solve import local_search
 from coref_opt.solvers.incremental import greedy
+from coref_opt.solvers.incremental.average_link import average_link
 from coref_opt.solvers.incremental.beam import beam, final_states
 from coref_opt.solvers.outcome import Outcome
 from coref_opt.solvers.pieces import whole
@@ -75,6 +76,7 @@ _KINDS = {
     "exact": EXACT_KIND,
     "local-search": _heuristic(local_search, HEURISTIC, under_ranking=ranking.local_search),
     "left-to-right": _heuristic(greedy.left_to_right, ON_ANTECEDENTS),
+    "average-link": _heuristic(average_link, ON_MEANS),
     "aggressive-merge": _Kind(classic.aggressive_merge, CLASSIC),
     "best-first": _Kind(classic.best_first, CLASSIC),
     "closest-first": _Kind(classic.closest_first, CLASSIC),
@@ -131,8 +133,8 @@ def solve(
     Args:
         problem: It is solved under its own objective and threshold.
         solver: One that proves an optimum: "exact", "balas", "ilp", "ilp-full". A heuristic: "local-search", "beam",
-            "beam-strict", "balas-first", "left-to-right". A classic decoder, which ignores constraints:
-            "aggressive-merge", "best-first", "closest-first". Or a function from a problem to clusters.
+            "beam-strict", "balas-first", "left-to-right", "average-link". A classic decoder, which ignores
+            constraints: "aggressive-merge", "best-first", "closest-first". Or a function from a problem to clusters.
         time_limit: In seconds. When they are up, the best clustering so far is returned.
         options: The beams take `width` (16) and `order` ("balas", "reversed" or "text"); "ilp-full" takes `backend`
             ("cbc" or "cp-sat").

@@ -36,6 +36,8 @@ def random_problem(seed, most=8, fewest=0):
         fields["distinct"] = {"source": draw.choices([None, None, "a", "b", 3], k=size)}
     if draw.random() < 0.1:
         pricing["objective"] = "consensus"
+    if draw.random() < 0.2:
+        pricing["objective"] = "average"
     return Problem(size, **pricing, **fields)
 
 
@@ -111,9 +113,11 @@ def consistent_partitions(problem):
             is_valid &= (with_it.sum(axis=1) == 1) | with_it[:, anchors].any(axis=1)
     labels, edges = labels[is_valid], problem.edges
     if problem.objective != "ranking" or problem.weights is not None:
-        return labels, np.where(labels[:, edges.left] == labels[:, edges.right], edges.together, edges.apart).sum(
-            axis=1
-        )
+        costs = np.where(labels[:, edges.left] == labels[:, edges.right], edges.together, edges.apart).sum(axis=1)
+        if problem.objective == "average" and problem.weights is None:
+            for i, j in set(combinations(range(problem.mentions), 2)) - {(i, j) for i, j, _ in problem.pairs}:
+                costs += round(problem.threshold * 1e6) * (labels[:, i] == labels[:, j])
+        return labels, costs
     costs = np.zeros(len(labels), int)
     for j in range(problem.mentions):
         earlier, scores = edges.left[edges.right == j], (edges.apart - edges.together)[edges.right == j]

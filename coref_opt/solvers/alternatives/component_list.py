@@ -159,7 +159,7 @@ def _decisions_of_child(edges: Edges, parent: _Subspace, deciding: Ints) -> tupl
 def _with_only_ties(piece: Piece, slack: float) -> Piece:
     """Drop the edges that score too low to be taken within the slack."""
     is_tie = ties_within(piece.edges, slack)
-    return piece._replace(edges=Edges._make(column[is_tie] for column in piece.edges))
+    return piece._replace(edges=piece.edges.take(is_tie))
 
 
 def _pairwise_penalties(edges: Edges) -> _Penalties:

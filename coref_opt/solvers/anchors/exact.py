@@ -138,7 +138,8 @@ class _MasterProblem:
         self._fields = restated(problem, whole(problem))
         self._fields["need_anchor"] = ()
         self._fields["must_link"] = np.concatenate([problem.constraints.must_link, together])
-        self._score_field = "logits" if "logits" in self._fields else "weights"
+        self._score_field = next(field for field in ("pairs", "logits", "weights") if field in self._fields)
+        self._together = together
         self._cuts: dict[_Cut, None] = {}  # a set that keeps its order
 
     def add(self, cuts: Iterable[_Cut]) -> None:
@@ -155,7 +156,8 @@ class _MasterProblem:
         fields["mentions"] = size
         fields["needs"] = [*fields["needs"], *needs]
         fields["exclusive"] = np.concatenate([fields["exclusive"], self._exclusive_pairs(stand_in)])
-        fields[self._score_field] = np.concatenate([fields[self._score_field], self._missing_scores(needs, size)])
+        wanted = [(i, j) for j, candidates in needs for i in candidates] + self._pairs_to_keep_free(stand_in)
+        fields[self._score_field] = np.concatenate([fields[self._score_field], self._missing_scores(wanted, size)])
         fields["agree"] = _padded(fields["agree"], len(stand_in))
         fields["distinct"] = _padded(fields["distinct"], len(stand_in))
         return Problem(**fields)
@@ -165,12 +167,22 @@ class _MasterProblem:
         pairs = [(other, stand_in[mention]) for mention in stand_in for other in self._neighbours[mention]]
         return np.array(pairs, np.int64).reshape(-1, 2)
 
-    def _missing_scores(self, needs: list[tuple[int, list[int]]], size: int) -> Floats:
-        """Return a row (i, j, score) for each pair of a need that has none, since needs may only name scored pairs."""
+    def _pairs_to_keep_free(self, stand_in: dict[int, int]) -> list[tuple[int, int]]:
+        """Return the pairs that a stand-in may have to join, beside its own mention, and that would cost if unlisted.
+
+        A mention that is tied to no one may as well be alone with its stand-in, unless it is in a pair `together`.
+        """
+        if self._original.edges.unlisted == 0:
+            return []
+        in_company = [stand_in[mention] for mention in self._together.ravel().tolist() if mention in stand_in]
+        return [(earlier, later) for later in in_company for earlier in range(later)]
+
+    def _missing_scores(self, pairs: list[tuple[int, int]], size: int) -> Floats:
+        """Return a row (i, j, score) for each of these pairs that has none. Needs may only name scored pairs."""
         scored = self._fields[self._score_field]
         # The pair i < j is coded as the number i · size + j.
         scored_codes = scored[:, 0] * size + scored[:, 1]
-        needed_codes = [min(i, j) * size + max(i, j) for j, candidates in needs for i in candidates]
+        needed_codes = [min(i, j) * size + max(i, j) for i, j in pairs]
         missing_codes = np.setdiff1d(needed_codes, scored_codes).astype(int)
         left, right = np.divmod(missing_codes, size)
         return np.column_stack([left, right, self._neutral_scores(size)[right]])
@@ -179,6 +191,9 @@ class _MasterProblem:
         """Return, by later mention, the score that changes no cost: what leaving a pair unscored stands for."""
         if self._score_field == "weights":
             return np.zeros(size)
+        if self._score_field == "pairs":  # Under "average" an unlisted pair has p = 0, but a stand-in must be free.
+            is_stand_in = np.arange(size) >= self._original.mentions
+            return np.where(is_stand_in, self._original.threshold, 0.0)
         _, lowest = Ranking().score_range(self._original.edges, size)
         return lowest / UNITS
 

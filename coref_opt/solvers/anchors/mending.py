@@ -147,7 +147,10 @@ def _merges_along(problem: Problem, labels: Ints, crossing: Ints) -> _Merges:
     if isinstance(problem.judge.objective, Ranking):
         gains = _ranking_gains(edges, labels, crossing, merge_of, later_group[first_of_merge])
     else:
-        gains = _sums(merge_of, edge_scores(edges)[crossing])
+        sizes = np.bincount(labels)
+        pairs_between = sizes[earlier_group[first_of_merge]] * sizes[later_group[first_of_merge]]
+        unlisted_between = pairs_between - np.bincount(merge_of)
+        gains = _sums(merge_of, edge_scores(edges)[crossing]) - float(edges.unlisted) * unlisted_between
 
     edge = crossing[first_of_merge]
     left_group = labels[edges.left[edge]]
@@ -184,8 +187,11 @@ def _costs_of_dissolving(problem: Problem, labels: Ints) -> Floats:
     edges = problem.edges
     if isinstance(problem.judge.objective, Ranking):
         return _sums(labels, _scores_received(edges, labels), problem.mentions)
-    scores_within = edge_scores(edges) * is_within_cluster(edges, labels)
-    return _sums(labels[edges.left], scores_within, problem.mentions)
+    within = edges.take(is_within_cluster(edges, labels))
+    group_of_edge = labels[within.left]
+    sizes = np.bincount(labels, minlength=problem.mentions)
+    unlisted_within = sizes * (sizes - 1) // 2 - np.bincount(group_of_edge, minlength=problem.mentions)
+    return _sums(group_of_edge, edge_scores(within), problem.mentions) - float(edges.unlisted) * unlisted_within
 
 
 def _scores_received(edges: Edges, labels: Ints) -> Ints:

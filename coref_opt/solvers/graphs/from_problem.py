@@ -1,7 +1,8 @@
 """From a problem to its graph, and from a solution of the graph back to clusters.
 
 A *component* here is a set of mentions that links, must-links and needs connect. Some optimum has no cluster that
-spans two, so the graph leaves out the pairs between components. Two mentions that disagree get a forbidden edge.
+spans two, so the graph leaves out the pairs between components. Two mentions that disagree get a forbidden edge,
+and an unlisted pair that has a cost gets a negative one. Both kinds are *written out* only in the smaller components.
 """
 
 from __future__ import annotations
@@ -14,9 +15,9 @@ from coref_opt.compiling.kernels import in_place, inner, kernel
 from coref_opt.problem.arrays import Agreement, Constraints, Edges, Ints, Needs
 from coref_opt.solvers.graphs.graph import END, FORBIDDEN, Graph
 from coref_opt.solvers.graphs.regrouping import contract
-from coref_opt.solvers.primitives import disagree, filled, flatten, group_by, identity, incidence_of_ends, unite
+from coref_opt.solvers.primitives import NONE, disagree, filled, flatten, group_by, identity, incidence_of_ends, unite
 
-# Pairs that are checked for disagreement at the start. If a document has more, its largest components are not.
+# Pairs that are written out at the start. If a document has more, its largest components are left out.
 _PAIRS_WRITTEN_OUT = 500_000
 _PAIRS_PER_MENTION = 50
 _MOST_MEMBERS = 2**12
@@ -34,7 +35,7 @@ def graph_of(mentions: int, edges: Edges, constraints: Constraints, exclusive: I
     """Return the graph with must-links contracted, its `merged_into`, and the cost of its singletons.
 
     The cost is FORBIDDEN if the must-links break a constraint. The last value tells whether the graph is
-    *complete*: whether every disagreement that could matter is an edge. `exclusive` stands in for the problem's own.
+    *complete*: whether all is written out that could matter. `exclusive` stands in for the problem's own.
     """
     listed, is_complete = _list_edges(mentions, edges, constraints, exclusive)
     starts, edge_of_arc, neighbours = incidence_of_ends(mentions, listed.ends)
@@ -76,7 +77,7 @@ def connected_within(merged_into: Ints, edges: Edges, constraints: Constraints) 
 
 @kernel
 def largest_written_out(starts: Ints) -> int:
-    """Return the size up to which a component's disagreements all become edges. Components begin at `starts`.
+    """Return the size up to which a component is written out. Components begin at `starts`.
 
     It is halved until the pairs to check fit a budget that is linear in the number of mentions.
     """
@@ -107,14 +108,15 @@ def _pairs_within(starts: Ints, largest: int) -> int:
 
 @inner
 def _list_edges(mentions: int, edges: Edges, constraints: Constraints, exclusive: Ints) -> tuple[_EdgeList, bool]:
-    """Return the edges within components, and whether no component was too large to list its disagreements."""
+    """Return the edges within components, and whether no component was too large to be written out."""
     one_cluster = filled(mentions, 0)
     component_of = connected_within(one_cluster, edges, constraints)
     starts, members = group_by(component_of, mentions)
     has_attributes = len(constraints.agreement.value_set) > 0
-    largest = largest_written_out(starts) if has_attributes else 0
+    every_pair_matters = has_attributes or edges.unlisted > 0
+    largest = largest_written_out(starts) if every_pair_matters else 0
     pairs_checked = _pairs_within(starts, largest)
-    is_complete = not has_attributes or pairs_checked == _pairs_within(starts, mentions)
+    is_complete = not every_pair_matters or pairs_checked == _pairs_within(starts, mentions)
 
     room = len(edges.left) + len(exclusive) + pairs_checked
     listed = _EdgeList(np.empty(2 * room, np.int64), np.empty(room, np.int64))
@@ -124,10 +126,17 @@ def _list_edges(mentions: int, edges: Edges, constraints: Constraints, exclusive
         if component_of[i] == component_of[j]:
             _put_edge(listed, count, i, j, FORBIDDEN)
             count += 1
+    edge_starts, by_left = group_by(edges.left, mentions)
+    listed_with = filled(mentions, NONE)  # by mention: the last earlier one that was seen to have an edge to it
     for component in range(mentions):
         own = members[starts[component] : starts[component + 1]]
-        if len(own) <= largest:
-            count = _list_disagreements(listed, count, constraints.agreement, own)
+        if len(own) > largest:
+            continue
+        for place in range(len(own) - 1):
+            mention = own[place]
+            for pair in by_left[edge_starts[mention] : edge_starts[mention + 1]]:
+                listed_with[edges.right[pair]] = mention
+            count = _write_out(listed, count, mention, own[place + 1 :], constraints.agreement, edges, listed_with)
     return _EdgeList(listed.ends[: 2 * count], listed.weights[:count]), is_complete
 
 
@@ -156,13 +165,17 @@ def _list_scored_pairs(listed: _EdgeList, edges: Edges, needs: Needs, component_
 
 
 @in_place
-def _list_disagreements(listed: _EdgeList, count: int, agreement: Agreement, members: Ints) -> int:
-    """After the `count` edges so far, list a forbidden one for each two members that disagree. Return the new count."""
-    for later in range(1, len(members)):
-        for earlier in range(later):
-            if disagree(agreement, members[earlier], members[later]):
-                _put_edge(listed, count, members[earlier], members[later], FORBIDDEN)
-                count += 1
+def _write_out(
+    listed: _EdgeList, count: int, mention: int, later: Ints, agreement: Agreement, edges: Edges, listed_with: Ints
+) -> int:
+    """After the `count` edges so far, list the mention's disagreements and unlisted pairs. Return the new count."""
+    for other in later:
+        if disagree(agreement, mention, other):
+            _put_edge(listed, count, mention, other, FORBIDDEN)
+            count += 1
+        elif edges.unlisted > 0 and listed_with[other] != mention:
+            _put_edge(listed, count, mention, other, -edges.unlisted)
+            count += 1
     return count
 
 

@@ -19,7 +19,7 @@ def near_disagreements(mentions: int, edges: Edges, constraints: Constraints) ->
 
     A search starts from each mention of the large components, and each has an equal share of the room.
     """
-    sources = _members_of_large_components(mentions, edges, constraints)
+    sources = members_of_large_components(mentions, edges, constraints)
     share = max(_MOST_PAIRS // len(sources), 1)
     pairs = np.empty((len(sources), share, 2), np.int64)
     left = edges.left[edges.is_link]
@@ -29,8 +29,8 @@ def near_disagreements(mentions: int, edges: Edges, constraints: Constraints) ->
     return pairs[is_filled]
 
 
-def _members_of_large_components(mentions: int, edges: Edges, constraints: Constraints) -> Ints:
-    """Return the mentions whose component is too large for the graph to have all its disagreements."""
+def members_of_large_components(mentions: int, edges: Edges, constraints: Constraints) -> Ints:
+    """Return the mentions whose component is too large for the graph to have all its pairs written out."""
     one_cluster = np.zeros(mentions, np.int64)
     component_of = connected_within(one_cluster, edges, constraints)
     sizes = np.bincount(component_of)

@@ -2,6 +2,7 @@
 
 A very large component has only its near disagreements as edges, so the graph is not *complete*. It is then a
 relaxation: its bounds hold, but its solution may break a disagreement. Those are added, and it is solved again.
+The same goes for unlisted pairs that have a cost: those that a solution joins are added.
 """
 
 from __future__ import annotations
@@ -15,34 +16,56 @@ from coref_opt.compiling.clock import is_past
 from coref_opt.problem.arrays import Flags, Ints
 from coref_opt.problem.problem import Problem
 from coref_opt.solvers.graphs.branch_and_bound import Ingredients, Part, search
+from coref_opt.solvers.graphs.charges import Charges
 from coref_opt.solvers.graphs.from_problem import connected_within, graph_of
 from coref_opt.solvers.graphs.graph import FORBIDDEN
 from coref_opt.solvers.graphs.near import near_disagreements
+from coref_opt.solvers.incremental.average_link import average_link
 from coref_opt.solvers.incremental.greedy import repaired
 from coref_opt.solvers.outcome import INFEASIBLE, OTHER_LIMIT, OUT_OF_TIME, Outcome, cheapest
 
 Finish: TypeAlias = Callable[[Part, Ints, float], Part]
 """Goes on with a part, given `merged_into` and the deadline."""
 
+_SECONDS_OF_GRACE = 0.5  # for a fallback, without which one huge cluster might be the answer
+
 
 class _ProblemGraph:
-    """A problem's graph with its solution, `merged_into`. Both start afresh when more pairs are forbidden."""
+    """A problem's graph with its solution, `merged_into`. Both start afresh when more pairs are added."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self._exclusive = problem.constraints.exclusive
+        self._charges: Charges | None = None
         self._build()
-        if not self.is_complete:
-            self.forbid(near_disagreements(problem.mentions, problem.edges, problem.constraints))
+        if self.is_complete:
+            return
+        if problem.agree or problem.distinct:
+            near = near_disagreements(problem.mentions, problem.edges, problem.constraints)
+            self._exclusive = np.concatenate([self._exclusive, near])
+        if problem.edges.unlisted > 0:
+            self._charges = Charges(problem)
+        self._build()
 
-    def forbid(self, pairs: Ints) -> None:
-        if len(pairs) > 0:
-            self._exclusive = np.concatenate([self._exclusive, pairs])
-            self._build()
+    def undercharged(self, labels: Ints) -> Ints:
+        """Return the mentions whose cluster has an unlisted pair that costs something, but not in the graph."""
+        if self._charges is None:
+            return np.empty(0, np.int64)
+        return self._charges.undercharged(labels)
+
+    def tighten(self, solution: _Solution, deadline: float) -> bool:
+        """Add the pairs that the solution has got away with. Tell whether there was room for any."""
+        has_charged = self._charges is not None and self._charges.add(solution.labels, deadline)
+        if not has_charged and len(solution.broken) == 0:
+            return False
+        self._exclusive = np.concatenate([self._exclusive, solution.broken])
+        self._build()
+        return True
 
     def _build(self) -> None:
         problem = self.problem
-        built = graph_of(problem.mentions, problem.edges, problem.constraints, self._exclusive)
+        edges = problem.edges if self._charges is None else self._charges.edges()
+        built = graph_of(problem.mentions, edges, problem.constraints, self._exclusive)
         self.graph, self.merged_into, self.cost_of_singletons, self.is_complete = built
 
 
@@ -53,6 +76,12 @@ class _Solution(NamedTuple):
     is_proved: Flags | None  # by mention: whether its cluster is in an optimum; None if all are
     broken: Ints  # the disagreeing pairs in its clusters, or some of them
     is_consistent: bool
+    is_undercharged: bool  # whether it costs more than the graph says
+
+    @property
+    def is_too_loose(self) -> bool:
+        """Whether it gains by pairs that the graph lacks."""
+        return len(self.broken) > 0 or self.is_undercharged
 
     @property
     def outcome(self) -> Outcome:
@@ -75,7 +104,7 @@ def solve_on_graph(
 ) -> Outcome:
     """Search the problem's graph with so much effort for each part, and hand unfinished parts to `finish`.
 
-    Each round whose solution breaks disagreements that the graph lacks is followed by one that forbids them.
+    Each round whose solution gains by pairs that the graph lacks is followed by one that has them.
     """
     model = _ProblemGraph(problem)
     lower_bound = 0
@@ -88,8 +117,8 @@ def solve_on_graph(
             return INFEASIBLE
         solution = _read_off(model, parts)
 
-        is_too_loose = len(solution.broken) > 0  # To finish such a relaxation would use up the time.
-        if parts and finish is not None and not is_too_loose and not is_past(deadline):
+        # To finish a relaxation that is too loose would use up the time.
+        if parts and finish is not None and not solution.is_too_loose and not is_past(deadline):
             if solution.is_consistent and not model.is_complete:
                 fallbacks.append(solution.outcome)
             parts = _finished(parts, finish, model.merged_into, deadline)
@@ -99,13 +128,15 @@ def solve_on_graph(
             return INFEASIBLE
         most_gain = settled_gain + sum(part.upper_bound for part in parts)
         lower_bound = max(lower_bound, model.cost_of_singletons - most_gain)
-        if len(solution.broken) == 0 or not proves or is_past(deadline):
+        wants_another_round = solution.is_too_loose if proves else solution.is_undercharged
+        if not wants_another_round or is_past(deadline) or not model.tighten(solution, deadline):
             break
-        model.forbid(solution.broken)
 
-    best = solution.outcome if solution.is_consistent else _repaired(problem, solution)
+    best = solution.outcome if solution.is_consistent else _where_unproved(solution, repaired(problem, solution.labels))
     if best.is_infeasible:
         return best
+    if solution.is_undercharged:
+        fallbacks.append(_where_unproved(solution, average_link(problem, deadline + _SECONDS_OF_GRACE)))
     if fallbacks:
         best = cheapest(problem, [best, *fallbacks])
     if not proves:
@@ -134,8 +165,11 @@ def _read_off(model: _ProblemGraph, parts: list[Part]) -> _Solution:
     is_consistent = len(broken) == 0 and all(part.gain != FORBIDDEN for part in parts)
 
     in_doubt = [part.graph.names for part in parts if part.gain < part.upper_bound]
-    if is_consistent and not in_doubt:
-        return _Solution(labels, None, broken, is_consistent)
+    undercharged = model.undercharged(labels)
+    is_undercharged = len(undercharged) > 0
+    if is_consistent and not in_doubt and not is_undercharged:
+        return _Solution(labels, None, broken, is_consistent, is_undercharged)
+    in_doubt.append(undercharged)
     in_doubt.append(broken[:, 0])
     if len(broken) >= len(labels):  # The judge may not have listed them all.
         in_doubt.append(labels)
@@ -147,7 +181,7 @@ def _read_off(model: _ProblemGraph, parts: list[Part]) -> _Solution:
         region_of = connected_within(one_cluster, problem.edges, problem.constraints)
     doubted_regions = region_of[np.concatenate(in_doubt)]
     is_proved = ~np.isin(region_of, doubted_regions)
-    return _Solution(labels, is_proved, broken, is_consistent)
+    return _Solution(labels, is_proved, broken, is_consistent, is_undercharged)
 
 
 def _broken_disagreements(problem: Problem, labels: Ints) -> Ints:
@@ -156,10 +190,9 @@ def _broken_disagreements(problem: Problem, labels: Ints) -> Ints:
     return np.array(pairs, np.int64).reshape(-1, 2)
 
 
-def _repaired(problem: Problem, inconsistent: _Solution) -> Outcome:
-    """Repair the components that are not proved, and keep those that are."""
-    repair = repaired(problem, inconsistent.labels)
-    if repair.labels is None or inconsistent.is_proved is None:
-        return repair
-    labels = np.where(inconsistent.is_proved, inconsistent.labels, repair.labels)
-    return Outcome(labels, is_proved=inconsistent.is_proved)
+def _where_unproved(solution: _Solution, other: Outcome) -> Outcome:
+    """Keep the solution's components that are proved, and take the rest from another clustering."""
+    if other.labels is None or solution.is_proved is None:
+        return other
+    labels = np.where(solution.is_proved, solution.labels, other.labels)
+    return Outcome(labels, is_proved=solution.is_proved)

@@ -16,7 +16,7 @@ import numpy as np
 from coref_opt.compiling.clock import is_past
 from coref_opt.compiling.kernels import in_place, inner, kernel
 from coref_opt.problem.arrays import Constraints, Edges, Ints, Needs
-from coref_opt.problem.objectives import to_units
+from coref_opt.problem.objectives import Average, to_units
 from coref_opt.problem.problem import Problem
 from coref_opt.solvers.incremental.ordering import ordered
 from coref_opt.solvers.incremental.partition import (
@@ -70,6 +70,8 @@ def beam(problem: Problem, deadline: float, width: int = 16, order: str = "balas
 def final_states(problem: Problem, deadline: float, width: int, order: str, is_strict: bool) -> Iterator[Outcome]:
     """Yield the consistent states that the search ends with, by rising score."""
     check_width(width, problem.mentions)
+    if not is_strict and isinstance(problem.judge.objective, Average):  # Figure 1 reads shifted probabilities.
+        problem = problem.with_objective("all")
     partitions = singletons(width, problem.mentions)
     states = Beam(slots=np.arange(width), scores=np.zeros(width, np.int64))
     queue = _queue(problem, order, is_strict)
@@ -167,7 +169,7 @@ def _price_children(
     """Return what taking and what discarding the pair at `position` add to a state's score. Either may be _BARRED.
 
     A strict score is the partition's cost, less that of the partition that the search began with. So only a merge
-    changes it, by the price of all scored pairs between the two clusters.
+    changes it, by the price of all pairs between the two clusters.
     """
     pair = queue.pairs[position]
     small, large = roots_by_size(partitions, slot, edges.left[pair], edges.right[pair])
@@ -180,7 +182,8 @@ def _price_children(
     if small == large:  # The pair is together already, so it cannot be kept apart.
         return 0, _BARRED
 
-    price = 0
+    # At first all pairs are taken to be unlisted.
+    price = edges.unlisted * partitions.size[slot, small] * partitions.size[slot, large]
     member = small
     for _ in range(partitions.size[slot, small]):
         for entry in range(scored_with.starts[member], scored_with.starts[member + 1]):
@@ -188,7 +191,7 @@ def _price_children(
                 between = scored_with.pairs[entry]
                 if queue.position_of[between] < position:  # It was decided and is apart, so it was discarded.
                     return _BARRED, 0
-                price += edges.together[between] - edges.apart[between]
+                price += edges.together[between] - edges.apart[between] - edges.unlisted
         member = partitions.next_member[slot, member]
     return price, 0
 

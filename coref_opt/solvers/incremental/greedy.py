@@ -101,8 +101,11 @@ def follow(problem: Problem | Piece, *steps: Ints) -> Ints | None:
 
 
 def _outcome_of(problem: Problem, *steps: Ints) -> Outcome:
-    """Follow the steps. They keep every constraint but the needs, so only a problem with needs is checked."""
-    labels = follow(problem, *steps)
+    return checked(problem, follow(problem, *steps))
+
+
+def checked(problem: Problem, labels: Ints | None) -> Outcome:
+    """Judge what greedy merges have led to. They keep every constraint but the needs, so only those can fail."""
     if labels is None:
         return INFEASIBLE
     if problem.needs and not problem.judge.accepts(labels):

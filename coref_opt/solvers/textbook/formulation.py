@@ -53,8 +53,8 @@ def textbook_model(problem: Problem) -> Model:
     else:
         # Every edge pays its cost for being apart, and a pair that is together gets its weight back.
         constant = int(problem.edges.apart.sum())
-        for pair, weight in weights.items():
-            costs[pair] = -weight
+        for pair in pairs:
+            costs[pair] = -weights[pair] if pair in weights else problem.edges.unlisted
 
     for premises, conclusions in restrictions:
         for variable in (*premises, *conclusions):
