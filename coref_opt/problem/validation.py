@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from itertools import chain
 from numbers import Integral, Real
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 import numpy as np
 
@@ -65,16 +65,27 @@ def mention_pairs(field: str, rows: Any, mentions: int) -> Ints:
     return np.unique(ends, axis=0) if len(ends) else ends
 
 
+class Restated(NamedTuple):
+    """Rows (i, j, score) that a solver has derived from a checked problem. They give no cost that it does not have.
+
+    They may add up to more than its scores do, so the limit on the total size is not applied again.
+    """
+
+    rows: Floats
+
+
 def scored_pairs(field: str, rows: Any, mentions: int) -> Scores:
     """Return the distinct pairs of `pairs`, `logits` or `weights` in order, and their scores.
 
     A pair may be listed again, in either direction, but only with the same score.
     """
-    table = _table(field, rows, _ROW_FORMS[field])
+    is_restated = isinstance(rows, Restated)
+    table = rows.rows if is_restated else _table(field, rows, _ROW_FORMS[field])
     ends = _ends(field, table, mentions)
     scores = table[:, 2]
     _check_each_score(field, ends, scores)
-    _check_total_size(field, scores)
+    if not is_restated:
+        _check_total_size(field, scores)
 
     # `first_rows` has the first row of each pair, in the order of the pairs. `pair_of` has each row's place in it.
     pair_codes = ends[:, 0] * mentions + ends[:, 1]

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coref_opt.problem.arrays import Agreement, Constraints, Edges, Flags, Floats, Ints, Needs
+from coref_opt.problem.arrays import Agreement, Constraints, Edges, Flags, Ints, Needs
 from coref_opt.problem.objectives import UNITS, Average, Ranking
 from coref_opt.problem.problem import Problem
+from coref_opt.problem.validation import Restated
 from coref_opt.solvers.primitives import NONE, components
 
 NO_PAIRS = np.empty((0, 2), np.int64)
@@ -80,16 +81,16 @@ def restated(problem: Problem, piece: Piece) -> dict[str, Any]:
         return fields | {"logits": _score_table(piece), "objective": "ranking"}
     if isinstance(problem.judge.objective, Average):
         pairs = np.column_stack([piece.edges.left, piece.edges.right, piece.edges.strength])
-        return fields | {"pairs": pairs, "objective": "average", "threshold": problem.threshold}
+        return fields | {"pairs": Restated(pairs), "objective": "average", "threshold": problem.threshold}
     return fields | {"weights": _score_table(piece)}
 
 
-def _score_table(piece: Piece) -> Floats:
+def _score_table(piece: Piece) -> Restated:
     """Return a row (i, j, score) for each edge that the objective counts, or that could meet a need."""
     edges = piece.edges
     is_listed = piece.constraints.needs.added_to(edges.counts)
     rows = np.column_stack([edges.left, edges.right, edge_scores(edges) / UNITS])
-    return rows[is_listed]
+    return Restated(rows[is_listed])
 
 
 def _listed_needs(piece: Piece) -> list[tuple[int, Ints]]:

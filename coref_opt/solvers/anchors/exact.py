@@ -19,6 +19,7 @@ from coref_opt.compiling.clock import is_past
 from coref_opt.problem.arrays import Floats, Ints
 from coref_opt.problem.objectives import UNITS, Ranking
 from coref_opt.problem.problem import Problem
+from coref_opt.problem.validation import Restated
 from coref_opt.solvers.anchors.mending import Solve, mended
 from coref_opt.solvers.outcome import OUT_OF_TIME, Outcome
 from coref_opt.solvers.pieces import NO_PAIRS, least_cost, restated, whole
@@ -139,6 +140,7 @@ class _MasterProblem:
         self._fields["need_anchor"] = ()
         self._fields["must_link"] = np.concatenate([problem.constraints.must_link, together])
         self._score_field = next(field for field in ("pairs", "logits", "weights") if field in self._fields)
+        self._scores: Floats = self._fields[self._score_field].rows
         self._together = together
         self._cuts: dict[_Cut, None] = {}  # a set that keeps its order
 
@@ -157,7 +159,7 @@ class _MasterProblem:
         fields["needs"] = [*fields["needs"], *needs]
         fields["exclusive"] = np.concatenate([fields["exclusive"], self._exclusive_pairs(stand_in)])
         wanted = [(i, j) for j, candidates in needs for i in candidates] + self._pairs_to_keep_free(stand_in)
-        fields[self._score_field] = np.concatenate([fields[self._score_field], self._missing_scores(wanted, size)])
+        fields[self._score_field] = Restated(np.concatenate([self._scores, self._missing_scores(wanted, size)]))
         fields["agree"] = _padded(fields["agree"], len(stand_in))
         fields["distinct"] = _padded(fields["distinct"], len(stand_in))
         return Problem(**fields)
@@ -179,9 +181,8 @@ class _MasterProblem:
 
     def _missing_scores(self, pairs: list[tuple[int, int]], size: int) -> Floats:
         """Return a row (i, j, score) for each of these pairs that has none. Needs may only name scored pairs."""
-        scored = self._fields[self._score_field]
         # The pair i < j is coded as the number i · size + j.
-        scored_codes = scored[:, 0] * size + scored[:, 1]
+        scored_codes = self._scores[:, 0] * size + self._scores[:, 1]
         needed_codes = [min(i, j) * size + max(i, j) for i, j in pairs]
         missing_codes = np.setdiff1d(needed_codes, scored_codes).astype(int)
         left, right = np.divmod(missing_codes, size)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coref_opt.compiling.kernels import in_place, inner
-from coref_opt.problem.arrays import Ints
+from coref_opt.problem.arrays import Flags, Ints
 from coref_opt.problem.objectives import Ranking
 from coref_opt.solvers.incremental.partition import Partitions, root_of
 from coref_opt.solvers.pieces import Piece, edge_scores
@@ -37,7 +37,7 @@ class Choices(NamedTuple):
     need_members: Ints  # for each need, the mention in need and then its candidates
 
 
-def choices_of(piece: Piece, may_float: bool = True) -> Choices:
+def choices_of(piece: Piece, may_float: Flags | bool = True) -> Choices:
     """List the options of each mention by rising regret. Of equals, opening comes first, then the nearest mention."""
     highest, lowest = Ranking().score_range(piece.edges, piece.mentions)
     mention, antecedent, score = _useful_options(piece, lowest, may_float)
@@ -51,7 +51,7 @@ def choices_of(piece: Piece, may_float: bool = True) -> Choices:
     return Choices(starts, antecedent[order], regret[order], need_starts, need_members)
 
 
-def _useful_options(piece: Piece, lowest_score: Ints, may_float: bool) -> tuple[Ints, Ints, Ints]:
+def _useful_options(piece: Piece, lowest_score: Ints, may_float: Flags | bool) -> tuple[Ints, Ints, Ints]:
     """Return the mention, antecedent and score of each option that an optimum may need.
 
     Opening a cluster breaks nothing but must-links and needs. Without these, no option that is worse is of use.
@@ -65,8 +65,11 @@ def _useful_options(piece: Piece, lowest_score: Ints, may_float: bool) -> tuple[
         np.array([edges.right[useful], edges.left[useful], edge_scores(edges)[useful]]),
         np.array([everyone, np.full_like(everyone, OPENS), np.zeros_like(everyone)]),
     ]
-    if is_forcing and may_float:
-        blocks.append(np.array([everyone, np.full_like(everyone, FLOATS), lowest_score]))
+    if is_forcing:
+        # A mention that scores all earlier ones has an antecedent in any cluster that it joins.
+        scored_antecedents = np.bincount(edges.right, minlength=piece.mentions)
+        floating = np.flatnonzero(may_float & (scored_antecedents < everyone))
+        blocks.append(np.array([floating, np.full_like(floating, FLOATS), lowest_score[floating]]))
     mention, antecedent, score = np.hstack(blocks)
     return mention, antecedent, score
 

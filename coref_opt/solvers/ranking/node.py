@@ -1,18 +1,21 @@
 """A node of the search under `ranking`: the options that are left once some pairs are decided.
 
-A *group* is a set of mentions that must-links hold together. The *reduced cost* of an option is its regret, less what
-the lower bound has counted of it already. It is never negative, and an option whose reduced cost is 0 is *tight*.
+A *group* is a set of mentions that must be together: by must-links, or since a need has one candidate left.
+
+The *reduced cost* of an option is its regret, less what the lower bound has counted of it already. It is never
+negative, and an option whose reduced cost is 0 is *tight*.
 """
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
-from coref_opt.compiling.kernels import in_place, kernel
+from coref_opt.compiling.kernels import in_place, inner, kernel
 from coref_opt.problem.arrays import Constraints, Ints
 from coref_opt.solvers.incremental.partition import (
     Partitions,
     Rules,
+    join,
     make_equal,
     may_merge,
     merge_must_links,
@@ -20,7 +23,7 @@ from coref_opt.solvers.incremental.partition import (
     rules_of,
     singletons,
 )
-from coref_opt.solvers.primitives import copied
+from coref_opt.solvers.primitives import copied, filled
 from coref_opt.solvers.ranking.choices import BARRED, FLOATS, OPENS, Choices, first_mentions
 
 # The slots of a node's partitions.
@@ -28,11 +31,13 @@ GROUPS = 0  # what must be together
 TRIAL = 1  # room to build a clustering from the groups
 _BLANK = 2  # singletons, to start again
 
+_MOST_PASSES = 8  # over the needs. A chain of them could take a pass for each; what is left, branching finds.
+
 
 class Node(NamedTuple):
     """The options under a set of constraints."""
 
-    choices: Choices
+    choices: Choices  # Its needs list only candidates that are still possible.
     reduced: Ints  # by option: its reduced cost, or BARRED
     partitions: Partitions
     rules: Rules
@@ -47,7 +52,7 @@ def blank_partitions(mentions: int) -> Partitions:
 def restrict(choices: Choices, partitions: Partitions, constraints: Constraints) -> tuple[Node, int]:
     """Return the node of these constraints, and a lower bound: the regret of each mention's cheapest valid option.
 
-    The bound is BARRED if the must-links break a constraint, or a mention has no valid option.
+    The bound is BARRED if the groups break a constraint, a need has no candidate, or a mention has no valid option.
     """
     mentions = len(choices.starts) - 1
     node = Node(choices, copied(choices.regret), partitions, rules_of(mentions, constraints))
@@ -55,12 +60,55 @@ def restrict(choices: Choices, partitions: Partitions, constraints: Constraints)
     make_equal(partitions, GROUPS, _BLANK)
     if not merge_must_links(partitions, node.rules, constraints.must_link):
         return node, BARRED
+    node, may_meet_needs = _propagate_needs(node, len(constraints.must_link))
+    if not may_meet_needs:
+        return node, BARRED
     first_of_group = first_mentions(partitions, GROUPS)
     lower_bound = 0
     for mention in range(mentions):
         least_regret = _reduce_options(node, mention, first_of_group[mention] == mention)
         lower_bound = min(lower_bound + least_regret, BARRED)
     return node, lower_bound
+
+
+@inner
+def _propagate_needs(node: Node, must_links: int) -> tuple[Node, bool]:
+    """Drop the candidates that a mention in need must be apart from, and join it to its last one.
+
+    Return the node with what is left, and False if a need cannot be met. A join can bar more, so this is repeated.
+    """
+    for _ in range(_MOST_PASSES):
+        choices = _with_possible_candidates(node)
+        node = Node(choices, node.reduced, node.partitions, node.rules)
+        merges_before = node.partitions.steps[GROUPS]
+        for need in range(len(choices.need_starts) - 1):
+            members = choices.need_members[choices.need_starts[need] : choices.need_starts[need + 1]]
+            candidates = len(members) - 1
+            if candidates == 0:
+                return node, False
+            serial = -1 - must_links - need  # below those of the must-links
+            if candidates == 1 and not join(node.partitions, node.rules, GROUPS, members[0], members[1], serial):
+                return node, False
+        if node.partitions.steps[GROUPS] == merges_before:
+            break
+    return node, True
+
+
+@inner
+def _with_possible_candidates(node: Node) -> Choices:
+    """Return the node's choices, with only those candidates of each need that its mention may be together with."""
+    choices = node.choices
+    starts = filled(len(choices.need_starts), 0)
+    kept = filled(len(choices.need_members), 0)
+    count = 0
+    for need in range(len(starts) - 1):
+        members = choices.need_members[choices.need_starts[need] : choices.need_starts[need + 1]]
+        for member in members:  # The first is the mention in need, which is never apart from itself.
+            if not are_apart(node, members[0], member):
+                kept[count] = member
+                count += 1
+        starts[need + 1] = count
+    return Choices(choices.starts, choices.antecedent, choices.regret, starts, kept[:count])
 
 
 @in_place

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coref_opt.compiling.clock import is_past
-from coref_opt.problem.arrays import Ints
+from coref_opt.problem.arrays import Flags, Ints
 from coref_opt.solvers.cutting.rows import Rows, empty_rows
 from coref_opt.solvers.pieces import NO_PAIRS, Piece
 from coref_opt.solvers.ranking.ascent import ascend
@@ -39,7 +39,7 @@ class Found(NamedTuple):
 class Search:
     """A best-first search for a clustering that is cheaper than `start`, with strong branching."""
 
-    def __init__(self, piece: Piece, start: Found, deadline: float, may_float: bool = True) -> None:
+    def __init__(self, piece: Piece, start: Found, deadline: float, may_float: Flags | bool = True) -> None:
         self._piece = piece
         self._best = start
         self._deadline = deadline

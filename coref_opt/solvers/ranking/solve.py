@@ -14,6 +14,7 @@ from coref_opt.solvers.outcome import INFEASIBLE, OTHER_LIMIT, OUT_OF_TIME, UNME
 from coref_opt.solvers.pieces import ComponentIndex, Piece, connected
 from coref_opt.solvers.ranking.beam import search_beam
 from coref_opt.solvers.ranking.choices import BARRED
+from coref_opt.solvers.ranking.feasibility import with_needs_met
 from coref_opt.solvers.ranking.local_search import greedy_labels, needs_met, reordered
 from coref_opt.solvers.ranking.search import Found, Search
 
@@ -29,8 +30,7 @@ class _Solution(NamedTuple):
 
 def branch_and_bound(piece: Piece, deadline: float) -> Outcome:
     """Solve exactly, with lower bounds from dual ascent."""
-    solution = _by_component(piece, deadline, lambda part, start: Search(part, start, deadline).run())
-    return _exact_outcome(solution, deadline)
+    return _solve_exactly(piece, deadline, Search)
 
 
 def branch_and_cut(piece: Piece, deadline: float) -> Outcome:
@@ -38,20 +38,41 @@ def branch_and_cut(piece: Piece, deadline: float) -> Outcome:
     with paused():
         from coref_opt.solvers.ranking.linear import LinearSearch
 
-    solution = _by_component(piece, deadline, lambda part, start: LinearSearch(part, start, deadline).run())
-    return _exact_outcome(solution, deadline)
+    return _solve_exactly(piece, deadline, LinearSearch)
 
 
 def local_search(piece: Piece, deadline: float) -> Outcome:
     """Improve the greedy clustering by changing the order in which the mentions choose."""
-    solution = _by_component(piece, deadline, lambda part, start: reordered(part, start, deadline))
-    return _heuristic_outcome(solution)
+    return _solve_heuristically(piece, deadline, lambda part, start: reordered(part, start, deadline))
 
 
 def beam(piece: Piece, deadline: float, width: int = 16, order: str = "") -> Outcome:
     """A mention's cost is known once those before it are placed, so the order is always that of the text."""
-    solution = _by_component(piece, deadline, lambda part, start: search_beam(part, start, width, deadline))
-    return _heuristic_outcome(solution)
+    return _solve_heuristically(piece, deadline, lambda part, start: search_beam(part, start, width, deadline))
+
+
+def _solve_exactly(piece: Piece, deadline: float, method: type[Search]) -> Outcome:
+    """Meet the needs first, since one component that cannot makes the search of all others pointless."""
+    labels = _left_to_right(piece)
+    if labels is not None:
+        labels = with_needs_met(piece, labels, deadline)
+    solution = _by_component(piece, labels, deadline, lambda part, start: method(part, start, deadline).run())
+    return _exact_outcome(solution, deadline)
+
+
+def _solve_heuristically(piece: Piece, deadline: float, improve: Callable[[Piece, Found], Found]) -> Outcome:
+    """Hand back the labels without a bound. The only constraint that a heuristic can fail to keep is a need."""
+    solution = _by_component(piece, _left_to_right(piece), deadline, improve)
+    if solution is None:
+        return INFEASIBLE
+    if solution.labels is None:
+        return Outcome(message=UNMET_NEED)
+    return Outcome(solution.labels)
+
+
+def _left_to_right(piece: Piece) -> Ints | None:
+    """Decode greedily, which may leave needs unmet. None if the must-links break a constraint."""
+    return greedy_labels(piece, np.arange(piece.mentions), needs_first=False)
 
 
 def _exact_outcome(solution: _Solution | None, deadline: float) -> Outcome:
@@ -64,21 +85,13 @@ def _exact_outcome(solution: _Solution | None, deadline: float) -> Outcome:
     return Outcome(solution.labels, lower_bound, message, is_proved=is_optimal[solution.component])
 
 
-def _heuristic_outcome(solution: _Solution | None) -> Outcome:
-    """Hand back the labels without a bound. The only constraint that a heuristic can fail to keep is a need."""
-    if solution is None:
-        return INFEASIBLE
-    if solution.labels is None:
-        return Outcome(message=UNMET_NEED)
-    return Outcome(solution.labels)
-
-
-def _by_component(piece: Piece, deadline: float, improve: Callable[[Piece, Found], Found]) -> _Solution | None:
-    """Decode greedily, and improve each component that pays, while there is time. None if the piece is infeasible.
+def _by_component(
+    piece: Piece, labels: Ints | None, deadline: float, improve: Callable[[Piece, Found], Found]
+) -> _Solution | None:
+    """Improve each component that pays under these labels, while there is time. None if the piece is infeasible.
 
     No cost is negative, so a component that pays nothing is optimal already.
     """
-    labels = greedy_labels(piece, np.arange(piece.mentions), needs_first=False)
     if labels is None:
         return None
     component = _components(piece)
