@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from coref_opt.corpus.document import Document as Document
     from coref_opt.corpus.files import read_corpus as read_corpus
     from coref_opt.corpus.files import write_corpus as write_corpus
+    from coref_opt.inputs.problems import read_problems as read_problems
     from coref_opt.pipeline.building import build_problems as build_problems
     from coref_opt.pipeline.model import Model as Model
     from coref_opt.pipeline.model import train as train
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
     from coref_opt.plumbing.errors import InputWarning as InputWarning
     from coref_opt.problem.antecedents import from_antecedents as from_antecedents
     from coref_opt.problem.combination import combine as combine
-    from coref_opt.problem.files import read_problems as read_problems
     from coref_opt.problem.files import write_problems as write_problems
     from coref_opt.problem.graphs import from_networkx as from_networkx
     from coref_opt.problem.graphs import to_networkx as to_networkx
@@ -44,7 +44,7 @@ _HOME_OF = {
     "InputWarning": "plumbing.errors",
     "Problem": "problem.problem",
     "Result": "problem.result",
-    "read_problems": "problem.files",
+    "read_problems": "inputs.problems",
     "write_problems": "problem.files",
     "from_matrix": "problem.matrices",
     "from_antecedents": "problem.antecedents",

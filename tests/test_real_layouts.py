@@ -20,6 +20,14 @@ def cases_with(*fields):
     return pytest.mark.parametrize(("folder", "case"), [c for c in CASES if c.values[1].keys() & set(fields)])
 
 
+def source_of(path, case):
+    if "flags" not in case:
+        return path
+    flag, columns = case["flags"]
+    assert flag == "--columns"
+    return co.read_problems(path, columns=columns)
+
+
 def assert_names(words, message, path):
     assert words, message
     assert all(word.lower() in str(message).replace(str(path), "").lower() for word in words), message
@@ -68,7 +76,7 @@ def test_problems(folder, case):
     path, doubt = folder / case["input"], case.get("must_warn_or_refuse_naming")
     try:
         with warnings.catch_warnings(action="error" if doubt else "ignore", category=co.InputWarning):
-            results = co.compare(path, ["exact"], objective=case.get("objective"))
+            results = co.compare(source_of(path, case), ["exact"], objective=case.get("objective"))
     except (co.InputError, co.InputWarning) as error:
         assert_names(doubt or case.get("if_refused_must_name"), error, path)
         return

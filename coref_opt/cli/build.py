@@ -8,7 +8,14 @@ from typing import Annotated
 import typer
 
 from coref_opt.cli.outputs import protect_inputs
-from coref_opt.cli.setup_options import ModelOption, OnePerSourceOption, SetupFlags, load_model, with_setup_options
+from coref_opt.cli.setup_options import (
+    ColumnsOption,
+    ModelOption,
+    OnePerSourceOption,
+    SetupFlags,
+    load_model,
+    with_setup_options,
+)
 from coref_opt.plumbing.errors import InputError
 
 
@@ -18,6 +25,7 @@ def build(
     out: Annotated[Path, typer.Option(metavar="PROBLEMS", help="The file to write; gzipped if named .gz.")],
     model: ModelOption = None,
     one_per_source: OnePerSourceOption = False,
+    columns: ColumnsOption = None,
     jobs: Annotated[int, typer.Option(metavar="N", min=1, help="Worker processes that train the folds.")] = 1,
     *,
     flags: SetupFlags,
@@ -30,12 +38,13 @@ def build(
     from coref_opt.inputs.kinds import Kind, kind_of_found
     from coref_opt.problem.files import write_problems
     from coref_opt.storage.folder import is_result_file
+    from coref_opt.tabular.columns import parse_columns
     from coref_opt.workers.dispatch import Workers
     from coref_opt.workers.progress import tracked
 
     protect_inputs(out, model, *filter(Path.is_file, corpus))
     # Not every file in a corpus's folder is protected: problems may lie there, and be built again.
-    if out.is_file() and kind_of_found(out) in (Kind.CORPUS, Kind.SCORES):
+    if out.is_file() and kind_of_found(out, parse_columns(columns)) in (Kind.CORPUS, Kind.SCORES):
         raise InputError("this is a corpus or a table of scores, which the problems would replace", out)
     for path in filter(Path.is_file, corpus):
         if kind_of_found(path) is Kind.PROBLEMS:
@@ -49,5 +58,6 @@ def build(
         setup=flags.setup(trained) if flags.given or trained else None,
         model=(trained, model) if trained and model else None,
         one_per_source=one_per_source,
+        columns=columns,
     )
     write_problems(tracked(inputs.problems(Workers(jobs)), "Building"), out)

@@ -9,6 +9,7 @@ import typer
 
 from coref_opt.cli.number_lists import numbers_of
 from coref_opt.cli.outputs import protect_inputs
+from coref_opt.cli.setup_options import ColumnsOption
 
 _INPUTS = "A file or folder for each system: its problems, its table of scores, or its output."
 _WEIGHTS = "How much each system counts. [default: all the same]"
@@ -18,6 +19,7 @@ def combine(
     inputs: Annotated[list[Path], typer.Argument(metavar="INPUT...", help=_INPUTS)],
     out: Annotated[Path, typer.Option(metavar="PROBLEMS", help="The file to write; gzipped if named .gz.")],
     weights: Annotated[str | None, typer.Option(metavar="W,X", help=_WEIGHTS)] = None,
+    columns: ColumnsOption = None,
 ) -> None:
     """Make one problem for each document from several systems' chances that its mentions corefer.
 
@@ -25,7 +27,9 @@ def combine(
     """
     from coref_opt.inputs.systems import combined_problems
     from coref_opt.problem.files import write_problems
+    from coref_opt.tabular.columns import parse_columns
     from coref_opt.workers.progress import tracked
 
     protect_inputs(out, *inputs)
-    write_problems(tracked(combined_problems(inputs, numbers_of("--weights", weights)), "Combining"), out)
+    problems = combined_problems(inputs, numbers_of("--weights", weights), parse_columns(columns))
+    write_problems(tracked(problems, "Combining"), out)

@@ -14,6 +14,7 @@ import typer
 
 from coref_opt.cli.setup_options import (
     OBJECTIVE_HELP,
+    ColumnsOption,
     ModelOption,
     OnePerSourceOption,
     SetupFlags,
@@ -55,6 +56,7 @@ def compare(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the folder's earlier results.")] = False,
     model: ModelOption = None,
     one_per_source: OnePerSourceOption = False,
+    columns: ColumnsOption = None,
     *,
     flags: SetupFlags,
 ) -> None:
@@ -87,6 +89,7 @@ def compare(
         setup=flags.setup(trained) if flags.given or trained else None,
         model=(trained, model) if trained and model else None,
         one_per_source=one_per_source,
+        columns=columns,
     )
     folder = out or _default_folder(paths[0], plan.settings(source))
     try:

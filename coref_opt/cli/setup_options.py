@@ -26,6 +26,8 @@ OBJECTIVE_HELP = "What a clustering costs: positive, all, log-odds, ranking or c
 OnePerSourceOption = Annotated[
     bool, typer.Option("--one-per-source", help="Allow a cluster at most one record from each of a table's sources.")
 ]
+_COLUMNS = "Which of a table's columns is which, with your names on the right: id1=left,id2=right,p=cosine."
+ColumnsOption = Annotated[str | None, typer.Option("--columns", metavar="OURS=YOURS,...", help=_COLUMNS)]
 
 _HELP = {
     "preset": "A paper's whole set-up; other options change it.",

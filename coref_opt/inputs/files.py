@@ -19,6 +19,7 @@ from coref_opt.problem.problem import Problem, check_pricing
 from coref_opt.score_tables.files import table_problems
 from coref_opt.score_tables.rows import has_spans
 from coref_opt.scorers.registry import SCORERS
+from coref_opt.tabular.columns import Columns, parse_columns
 
 if TYPE_CHECKING:
     from coref_opt.pipeline.building import Jobs
@@ -43,9 +44,11 @@ class InputFiles:
         setup: Setup | None = None,
         model: tuple[Model, Path] | None = None,
         one_per_source: bool = False,
+        columns: Columns | str | None = None,
     ) -> None:
         check_pricing(objective, threshold)
-        kinds = find_inputs(paths, is_no_input)
+        self._columns = parse_columns(columns)
+        kinds = find_inputs(paths, is_no_input, self._columns)
         self._problem_files = [file for file in kinds if kinds[file] is Kind.PROBLEMS]
         self._corpora = [file for file in kinds if kinds[file] is Kind.CORPUS]
         self._tables = [file for file in kinds if kinds[file] is Kind.SCORES]
@@ -66,6 +69,8 @@ class InputFiles:
         self.setup = self._recorded_setup(model_file)
         if one_per_source:
             self.setup["one_per_source"] = True
+        if self._columns:
+            self.setup["columns"] = ",".join(f"{ours}={theirs}" for ours, theirs in sorted(self._columns.items()))
         # Binding is the pipeline's one source of exclusive pairs. A problem file does not say where its own come from.
         self.exclusive_rule = "binding" if self._corpora and not self._problem_files else None
         self.threshold = float(threshold)
@@ -101,7 +106,7 @@ class InputFiles:
         if self._tables:
             used = {name: value for name, value in flags.items() if name not in FIXED_BY_TRAINING}
             flags = {"scorer": FROM_TABLE, **used}
-            if all(map(has_spans, self._tables)):
+            if all(has_spans(table, self._columns) for table in self._tables):
                 flags["mentions"] = FROM_TABLE
             return flags
         for name, file in (("model", model_file), ("gender_counts", self._setup.gender_file)):
@@ -146,6 +151,7 @@ class InputFiles:
                 self._setup,
                 one_per_source=self._one_per_source,
                 objective=self._named_objective,
+                columns=self._columns,
             )
         elif self._corpora:
             from coref_opt.pipeline.building import build_with

@@ -28,6 +28,7 @@ from coref_opt.problem.files import read_problems
 from coref_opt.problem.problem import Problem
 from coref_opt.score_tables.conversion import is_ranked, problem_of
 from coref_opt.score_tables.files import read_all
+from coref_opt.tabular.columns import Columns
 
 
 class _Scores(ById[Problem]):
@@ -39,10 +40,12 @@ class _Scores(ById[Problem]):
 _System: TypeAlias = _Scores | Answers
 
 
-def combined_problems(paths: Sequence[Path], weights: Sequence[float] | None) -> Iterator[Problem]:
+def combined_problems(
+    paths: Sequence[Path], weights: Sequence[float] | None, columns: Columns | None = None
+) -> Iterator[Problem]:
     """Yield a problem for each document that any of the systems has, from those that have it."""
     shares = shares_of(weights, len(paths))
-    systems = _read_systems(paths)
+    systems = _read_systems(paths, columns)
     _unite_lone(systems)
     lacking: list[list[str]] = [[] for _ in paths]  # for each system, the documents that it does not have
     for name, problems in _by_document(systems):
@@ -62,11 +65,13 @@ def combined_problems(paths: Sequence[Path], weights: Sequence[float] | None) ->
             warn(f"lacks {name_documents(ids)}, for which only the other systems count", path)
 
 
-def _read_systems(paths: Sequence[Path]) -> Sequence[_System]:
-    scored = list(map(scored_files, paths))
+def _read_systems(paths: Sequence[Path], columns: Columns | None) -> Sequence[_System]:
+    scored = [scored_files(path, columns) for path in paths]
     if not any(scored):
         return _read_outputs(paths)
-    return [_read_scores(files) if files else read_answers(path) for path, files in zip(paths, scored, strict=True)]
+    return [
+        _read_scores(files, columns) if files else read_answers(path) for path, files in zip(paths, scored, strict=True)
+    ]
 
 
 def _read_outputs(paths: Sequence[Path]) -> list[Answers]:
@@ -85,21 +90,21 @@ def _read_outputs(paths: Sequence[Path]) -> list[Answers]:
     ]
 
 
-def _read_scores(files: dict[Path, Kind]) -> _Scores:
+def _read_scores(files: dict[Path, Kind], columns: Columns | None) -> _Scores:
     problem_files = [file for file in files if files[file] is Kind.PROBLEMS]
     table_files = [file for file in files if files[file] is Kind.SCORES]
     found = [(file, problem) for file in problem_files for problem in read_problems(file)]
-    tables = read_all(table_files).values()
+    tables = read_all(table_files, columns).values()
 
     scores = _Scores()
     scores.given_ids = [problem.id for file, problem in found if problem.id != stem(file)]
     scores.given_ids += [table.id for table in tables if table.is_named]
     for table in tables:
         problem = problem_of(table)
-        if table.dummies:
+        if table.has_dummies:
             problem = problem.replace(default_objective="ranking")
         found.append((Path(table.path), problem))
-    doubtful = [table for table in tables if is_ranked(table) and not table.dummies]
+    doubtful = [table for table in tables if is_ranked(table) and not table.has_dummies]
     if doubtful:
         warn("each logit counts by itself; if they are a ranking model's, add its dummy rows", doubtful[0].path)
     for file, problem in found:

@@ -5,18 +5,17 @@ A ranking model also scores a *dummy* antecedent for each mention, which stands 
 
 from __future__ import annotations
 
-import math
 import re
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from coref_opt.linguistics.discourse import text_order
 from coref_opt.plumbing.errors import InputError, naming_document, warn
+from coref_opt.problem.arrays import Floats, Ints
 from coref_opt.problem.problem import Problem
-from coref_opt.score_tables.cells import FOR_IDS, Name
-from coref_opt.score_tables.rows import Table
+from coref_opt.score_tables.cells import FOR_IDS, Name, shown
+from coref_opt.score_tables.table import Table
 
 _FIELDS = {"probability": "pairs", "logit": "logits", "match weight": "logits", "weight": "weights"}
 _ROUNDING = 0.05  # how far above 1 a printed softmax may add up
@@ -24,115 +23,117 @@ _LEAST_DUMMY = 1e-30  # A printed 0 would make all candidates infinite, and so e
 # Numbers imply the mentions between them. Past both of these limits, they are more likely ids.
 _MOST_UNNAMED = 100_000
 _MOST_FOR_EACH_NAMED = 100
+_DIGITS = re.compile("([0-9]+)")
 
 
 def problem_of(table: Table, one_per_source: bool = False, mentions: int = 0) -> Problem:
     """Return the table's problem. If it numbers its mentions, there are at least `mentions` of them."""
-    names = sorted(table.line_of, key=_order)
-    number_of = {name: name if isinstance(name, int) else number for number, name in enumerate(names)}
-    size = max(mentions, number_of[names[-1]] + 1)
-    if size > mentions:
-        _check_size(table, size, names[-1])
-
+    names: list[Any] = list(table.line_of)
     fields: dict[str, Any] = {}
-    if table.naming is str:
-        fields["names"] = names
-    elif table.naming is tuple:
-        fields["spans"] = names
+    if table.naming is int:
+        number_of = np.array(names)
+    else:
+        order = _order_of_ids(names) if table.naming is str else _order_of_spans(names)
+        number_of = np.argsort(order)
+        fields["names" if table.naming is str else "spans"] = [names[place] for place in order]
+    size = max(mentions, int(number_of.max()) + 1)
+    if size > mentions:
+        _check_size(table, size)
+
     if one_per_source:
         fields["distinct"] = {"source": _sources(table, number_of, size)}
     if is_ranked(table):
-        _check_order(table)
-    if table.dummies:
-        fields["logits"] = _numbered_rows(_logits_against_dummies(table), number_of)
+        _check_order(table, number_of)
+    ends = number_of[table.pairs.ends]
+    if table.dummies is None:
+        fields[_FIELDS[table.layout.kind]] = np.column_stack([ends, table.pairs.scores])
     else:
-        fields[_FIELDS[table.layout.kind]] = _numbered_rows(table.scores, number_of)
+        fields["logits"] = np.column_stack([ends, _logits_against_dummies(table, table.dummies)])
     with naming_document(table.id, table.path, table.line):
         return Problem(size, id=table.id, **fields)
 
 
 def is_ranked(table: Table) -> bool:
     """Tell whether the scores look like a ranking model's."""
-    return bool(table.dummies) or (table.layout.is_directed and table.layout.kind == "logit")
+    return table.has_dummies or (table.layout.is_directed and table.layout.kind == "logit")
 
 
-def _order(name: Name) -> tuple[Any, ...]:
+def _order_of_ids(names: list[str]) -> list[int]:
     """Order ids as people do, m2 before m10, so that the order of the rows does not matter."""
-    if isinstance(name, str):
-        return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), name), name
-    return text_order(name) if isinstance(name, tuple) else (name,)
+
+    def padded(name: str) -> str:
+        parts = _DIGITS.split(name)
+        parts[1::2] = [digits.zfill(20) for digits in parts[1::2]]
+        return f"{''.join(parts)}\0{name}"
+
+    keys = list(map(padded, names))
+    return sorted(range(len(names)), key=keys.__getitem__)
 
 
-def _check_size(table: Table, size: int, last: Name) -> None:
+def _order_of_spans(spans: list[Any]) -> list[int]:
+    return sorted(range(len(spans)), key=lambda place: text_order(spans[place]))
+
+
+def _check_size(table: Table, size: int) -> None:
     named = len(table.line_of)
     if size > named + _MOST_UNNAMED and size > _MOST_FOR_EACH_NAMED * named:
-        cause = f"mention {last} implies {size:,} mentions, of which the rows name {named:,}; {FOR_IDS}"
-        raise InputError(cause, table.path, table.line_of[last])
+        cause = f"mention {size - 1} implies {size:,} mentions, of which the rows name {named:,}; {FOR_IDS}"
+        raise InputError(cause, table.path, table.line_of[size - 1])
 
 
-def _sources(table: Table, number_of: dict[Name, int], size: int) -> list[str | None]:
+def _sources(table: Table, number_of: Ints, size: int) -> list[str | None]:
     """Return the source of each mention, by its number."""
-    if not table.layout.sources:
+    if table.sources is None:
         cause = "--one-per-source needs the columns source1 and source2, or source_dataset_l and source_dataset_r"
-        header_line = table.layout.first_line - 1
-        raise InputError(cause, table.path, header_line or None)
-    source_at = {number_of[name]: source for name, source in table.source_of.items()}
-    return [source_at.get(number) for number in range(size)]
+        raise InputError(cause, table.path, table.layout.header.line or None)
+    source_at = dict(zip(number_of.tolist(), table.sources, strict=True))
+    return [source_at.get(number) or None for number in range(size)]
 
 
-def _numbered_rows(scores: dict[tuple[Name, Name], float], number_of: dict[Name, int]) -> NDArray[np.float64]:
-    """Return a row for each pair: the numbers of its two mentions, and its score."""
-    rows = [(number_of[one], number_of[other], score) for (one, other), score in scores.items()]
-    return np.array(rows).reshape(-1, 3)
-
-
-def _check_order(table: Table) -> None:
+def _check_order(table: Table, number_of: Ints) -> None:
     """Speak of the first antecedent that comes after its mention, since a score belongs to the later of the two."""
     # Only where they start counts: models differ on the order of two spans that start together.
-    start = {name: _order(name)[0] for name in table.line_of}
-    backward = next(((one, other) for one, other in table.scores if start[one] > start[other]), None)
-    if backward is None:
+    start = np.array([spans[0][0] for spans in table.spans]) if table.naming is tuple else number_of
+    ends = table.pairs.ends
+    is_backward = start[ends[:, 0]] > start[ends[:, 1]]
+    if not is_backward.any():
         return
-    antecedent, mention = backward
-    cause = f"the antecedent {_shown(antecedent)} comes after its mention {_shown(mention)}"
+    row = is_backward.argmax()
+    antecedent, mention = (shown(_name(table, place)) for place in ends[row])
+    cause = f"the antecedent {antecedent} comes after its mention {mention}"
     if table.naming is str:
         cause += ", as ids are taken in sorted order"
-    line = max(table.line_of[antecedent], table.line_of[mention])
-    if table.dummies:
+    line = int(table.pairs.lines[row])
+    if table.has_dummies:
         raise InputError(cause, table.path, line)
     warn(f"{cause}; under ranking, the score counts as the later one's", table.path, line)
 
 
-def _logits_against_dummies(table: Table) -> dict[tuple[Name, Name], float]:
+def _logits_against_dummies(table: Table, dummy_of: Floats) -> Floats:
     """Return each candidate's log odds against its mention's having no antecedent."""
-    for _, mention in table.scores:
-        if mention not in table.dummies:
-            cause = f"mention {_shown(mention)} has no score for no antecedent, but others have one"
-            raise InputError(cause, table.path, table.line_of[mention])
-    are_probabilities = table.layout.kind == "probability"
-    if are_probabilities:
-        _check_softmax(table)
-    logits = {}
-    for (antecedent, mention), score in table.scores.items():
-        dummy = table.dummies[mention]
-        logits[antecedent, mention] = _log_ratio(score, dummy) if are_probabilities else score - dummy
-    return logits
+    mentions = table.pairs.ends[:, 1]
+    dummies = dummy_of[mentions]
+    if np.isnan(dummies).any():
+        name = _name(table, mentions[np.isnan(dummies).argmax()])
+        cause = f"mention {shown(name)} has no score for no antecedent, but others have one"
+        raise InputError(cause, table.path, table.line_of[name])
+    if table.layout.kind != "probability":
+        return np.asarray(table.pairs.scores - dummies)
+    _check_softmax(table, dummy_of)
+    # This is the difference of the two logits from which a softmax made the probabilities.
+    with np.errstate(divide="ignore"):
+        return np.asarray(np.log(table.pairs.scores / np.maximum(dummies, _LEAST_DUMMY)))
 
 
-def _check_softmax(table: Table) -> None:
+def _check_softmax(table: Table, dummy_of: Floats) -> None:
     """Refuse a mention whose probabilities, with its dummy's, add up to more than 1."""
-    total = dict(table.dummies)
-    for (_, mention), probability in table.scores.items():
-        total[mention] += probability
-        if total[mention] > 1 + _ROUNDING:
-            cause = f"the probabilities of mention {_shown(mention)} add up to more than 1, so they are no softmax"
-            raise InputError(f"{cause}: drop the dummies, or name the column logit", table.path, table.line_of[mention])
+    totals = dummy_of + np.bincount(table.pairs.ends[:, 1], table.pairs.scores, len(dummy_of))
+    is_too_much = totals > 1 + _ROUNDING
+    if is_too_much.any():
+        name = _name(table, is_too_much.argmax())
+        cause = f"the probabilities of mention {shown(name)} add up to more than 1, so they are no softmax"
+        raise InputError(f"{cause}: drop the dummies, or name the column logit", table.path, table.line_of[name])
 
 
-def _log_ratio(probability: float, dummy: float) -> float:
-    """Return the difference of the two logits from which a softmax made these probabilities."""
-    return math.log(probability / max(dummy, _LEAST_DUMMY)) if probability else -math.inf
-
-
-def _shown(name: Name) -> str:
-    return "+".join(f"{first}-{last}" for first, last in name) if isinstance(name, tuple) else repr(name)
+def _name(table: Table, place: int | np.integer) -> Name:
+    return list(table.line_of)[place]

@@ -20,7 +20,7 @@ from coref_opt.problem.arrays import Ints
 from coref_opt.problem.miscounting import miscounting
 from coref_opt.problem.problem import Problem
 from coref_opt.score_tables.conversion import problem_of
-from coref_opt.score_tables.rows import Table
+from coref_opt.score_tables.table import Table
 from coref_opt.scorers.protocols import ScoredPairs
 
 

@@ -44,8 +44,10 @@ def find_header(source: Source, is_header: Callable[[Header], bool]) -> Header |
 
 def likeliest_header(source: Source) -> Header | None:
     """Return the first of the widest rows, for a message about a table whose names we do not know."""
-    rows = (row for row in _candidates(source) if not row.may_be_prose and _filled_cells(row) > 1)
-    return max(rows, key=_filled_cells, default=None)
+    rows = (row for row in _candidates(source) if not row.may_be_prose)
+    widest = max(rows, key=_filled_cells, default=None)
+    is_one_cell_of_text = widest is not None and widest.delimiter and _filled_cells(widest) < 2
+    return None if is_one_cell_of_text else widest
 
 
 def _filled_cells(row: Header) -> int:

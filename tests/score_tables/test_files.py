@@ -258,7 +258,7 @@ def test_no_quotation_mark_swallows_a_row_between_tabs(read, rows):
 
 
 def test_two_quotation_marks_do_not_join_cells_between_tabs(read):
-    assert read('doc\ta\ttext\tmore\tb\tp\tn\nd\t0\t"\t"\t1\t0.9\t1\n')[0].pairs == ((0, 1, 0.9),)
+    assert read('doc\ti\ttext\tmore\tj\tp\tn\nd\t0\t"\t"\t1\t0.9\t1\n')[0].pairs == ((0, 1, 0.9),)
 
 
 @pytest.mark.parametrize(
@@ -286,7 +286,7 @@ def test_what_may_be_misread_is_doubted(read, text, doubt):
     [
         ('i,j,w\n0,1,"1,250"\n0,2,"0,5"\n', (1.25, 0.5)),
         ("i,j,w\n0,1,1.250\n0,2,3\n", (1.25, 3)),
-        ("doc,i,j,w,n\nd,0,1,1,9\nd,0,2,0.5,3\n", (1, 0.5)),
+        ("doc,i,j,w,n\nd,0,1,2,9\nd,0,2,0.5,3\n", (2, 0.5)),
         ("MULTICUT\n0 1 2.5\n2\t0  -3\n", (2.5, -3)),
         ("u v weight\n0 1 2.5\n0 2 -3\n", (2.5, -3)),
     ],
@@ -314,7 +314,7 @@ def test_a_softmax_with_its_dummy_gives_the_models_choice(read):
     assert problem.logits == ((0, 1, -math.inf), (0, 2, pytest.approx(math.log(4 / 3))), (1, 2, 0))
 
 
-@pytest.mark.parametrize("header", ["source,target", "id1,id2", "record_a,record_b", "person_id_l,person_id_r", "u,v"])
+@pytest.mark.parametrize("header", ["source,target", "id1,id2", "id_a,id_b", "unique_id_l,unique_id_r", "u,v"])
 def test_ids_become_names_in_an_order_that_the_rows_do_not_change(read, header):
     expected = [co.Problem(3, id="d", pairs=[(1, 2, 0.9), (0, 1, 0.2)], names=["Zoë", "m2", "m10"])]
     assert read(f"{header},p,note\nm10,m2,0.9,x\nZoë,m2,0.2,x\n") == expected
