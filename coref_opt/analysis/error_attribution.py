@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from coref_opt.analysis.estimates import counts_of
-from coref_opt.analysis.profiles import Profile
+from coref_opt.analysis.profiles import Profile, are_parts
 from coref_opt.analysis.resampling import Estimate, difference, resample
 from coref_opt.analysis.significance import f1_differences, f_score
 
@@ -41,7 +41,7 @@ def causes_of(profiles: Sequence[Profile], solvers: Sequence[str]) -> Causes | N
 
 def _losses(keyed: Sequence[Profile], solver: str) -> Losses:
     steps = ((profile.entries[solver], profile.repaired(solver), profile.key) for profile in keyed)
-    own, repaired, key = resample([counts_of(step) for step in zip(*steps, strict=True)])
+    own, repaired, key = resample([counts_of(step) for step in zip(*steps, strict=True)], of_parts=are_parts(keyed))
     conll = f_score("conll")
     return Losses(
         misses=sum(profile.is_missed_by(solver) for profile in keyed),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coref_opt.analysis.profiles import Entry, Profile
+from coref_opt.analysis.profiles import Entry, Profile, are_parts
 from coref_opt.analysis.resampling import Estimate, Sums, difference, interval, resample
 from coref_opt.analysis.significance import f1_differences, f1_intervals
 from coref_opt.comparison.rows import relative
@@ -38,8 +38,10 @@ def estimate(profiles: Sequence[Profile], solvers: Sequence[str]) -> tuple[dict[
     pairs = list(combinations(solvers, 2))
     metrics = listed_metrics(any(profile.has_names for profile in profiles))
     keyed = [profile for profile in profiles if profile.key]
-    tables = [counts_of(profile.entries[name] for profile in keyed) for name in solvers]
-    counts = dict(zip(solvers, resample(tables), strict=True)) if keyed else {}
+    counts = {}
+    if keyed:
+        tables = [counts_of(profile.entries[name] for profile in keyed) for name in solvers]
+        counts = dict(zip(solvers, resample(tables, of_parts=are_parts(keyed)), strict=True))
     intervals = {
         name: Intervals(gap, relative_gap, f1_intervals(counts[name], metrics) if keyed else None)
         for name, (gap, relative_gap) in zip(solvers, _gap_intervals(profiles, solvers), strict=True)
@@ -52,13 +54,13 @@ def estimate(profiles: Sequence[Profile], solvers: Sequence[str]) -> tuple[dict[
 
 
 def counts_of(entries: Iterable[Entry | None]) -> Floats:
-    return np.array([entry.counts for entry in entries if entry])
+    return np.vstack([entry.counts for entry in entries if entry and entry.counts is not None])
 
 
 def _gap_intervals(
     profiles: Sequence[Profile], solvers: Sequence[str]
 ) -> Iterable[tuple[Estimate | None, Estimate | None]]:
-    tables = [np.array([_gap_row(profile, name) for profile in profiles]) for name in solvers]
+    tables = [np.vstack([_gap_rows(profile, name) for profile in profiles]) for name in solvers]
     for sums in resample(tables):
         gap, optimum, documents = sums.observed.tolist()
         share = relative(gap, optimum)
@@ -78,15 +80,18 @@ def _relative_gap(share: float, sums: Sums) -> Estimate:
     return interval(lambda total: total[0] / np.maximum(total[1], 1), informative)
 
 
-def _gap_row(profile: Profile, solver: str) -> tuple[int, int, int]:
-    gap = profile.entries[solver].gap
-    return (0, 0, 0) if gap is None else (_units(gap), _units(profile.optimum), 1)
+def _gap_rows(profile: Profile, solver: str) -> Floats:
+    """Return the gap, the optimum and a 1; or zeros, if the solver has no gap here."""
+    if profile.entries[solver].gap is None or profile.best is None:
+        return np.zeros((profile.batches, 3))
+    optimum = _units(profile.entries[profile.best])
+    return np.column_stack([_units(profile.entries[solver]) - optimum, optimum, np.ones(profile.batches)])
 
 
 def _gap_differences(profiles: Sequence[Profile], pairs: Sequence[tuple[str, str]]) -> list[Estimate | None]:
     """Gaps differ as costs do, so this needs no proved optimum."""
     tables = [
-        np.array([_excess_row(profile.entries[one], profile.entries[other]) for profile in profiles])
+        np.vstack([_excess_rows(profile, one, other) for profile in profiles])
         for pair in pairs
         for one, other in (pair, pair[::-1])
     ]
@@ -97,9 +102,13 @@ def _gap_differences(profiles: Sequence[Profile], pairs: Sequence[tuple[str, str
     ]
 
 
-def _excess_row(one: Entry, other: Entry) -> tuple[int, int]:
-    is_shared = one.is_consistent and other.is_consistent
-    return (max(_units(one.cost) - _units(other.cost), 0), 1) if is_shared else (0, 0)
+def _excess_rows(profile: Profile, one: str, other: str) -> Floats:
+    """Return what one solver pays above the other, and a 1; or zeros, unless both are consistent."""
+    own = profile.entries[one]
+    others = profile.entries[other]
+    if not (own.is_consistent and others.is_consistent):
+        return np.zeros((profile.batches, 2))
+    return np.column_stack([np.maximum(_units(own) - _units(others), 0), np.ones(profile.batches)])
 
 
 def _first_cost(sums: Floats) -> Floats:
@@ -107,5 +116,8 @@ def _first_cost(sums: Floats) -> Floats:
     return cost
 
 
-def _units(cost: float | None) -> int:
-    return round((cost or 0) * UNITS)
+def _units(entry: Entry) -> Floats:
+    """Return the cost in millionths, for each row of a table."""
+    if entry.batch_costs is not None:
+        return entry.batch_costs
+    return np.array([round((entry.cost or 0) * UNITS)], np.float64)

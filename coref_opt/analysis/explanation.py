@@ -86,10 +86,10 @@ class ExplanationData:
         return [link for region in self.regions for link in region.links]
 
 
-def explanation_of(comparison: ComparisonData, document: str, first: str | None, second: str | None) -> ExplanationData:
-    if document not in comparison.documents:
-        close = get_close_matches(document, comparison.documents, 3, 0.4) or islice(comparison.documents, 3)
-        raise InputError(f"there is no document {document!r}; there is {', '.join(map(repr, close))}")
+def explanation_of(
+    comparison: ComparisonData, document: str | None, first: str | None, second: str | None
+) -> ExplanationData:
+    document = _checked_id(document, list(comparison.documents))
     problem, rows = comparison.problems[document], comparison.documents[document]
     is_infeasible = any(row.status == Status.INFEASIBLE for row in rows.values())
     conflict = find_conflict(problem) if is_infeasible else []
@@ -105,6 +105,17 @@ def explanation_of(comparison: ComparisonData, document: str, first: str | None,
         found = margins(problem, [link[:2] for link in links], time_limit=_MARGIN_SECONDS)
         links = [x._replace(margin=found[x[:2]], is_margin_proved=x[:2] not in found.unproved) for x in links]
     return ExplanationData(problem, sides, _regions(sides, links), conflict, comparison.settings.exclusive_rule)
+
+
+def _checked_id(document: str | None, ids: list[str]) -> str:
+    if document is None:
+        if len(ids) > 1:
+            raise InputError(f"the run has {len(ids):,} documents: name one, such as {ids[0]!r}")
+        return ids[0]
+    if document not in ids:
+        close = get_close_matches(document, ids, 3, 0.4) or ids[:3]
+        raise InputError(f"there is no document {document!r}; there is {', '.join(map(repr, close))}")
+    return document
 
 
 def _farthest_from(second: str, outcomes: Mapping[str, Row | Result]) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -26,8 +26,9 @@ class Entry(NamedTuple):
     gap: float | None
     seconds: float
     clustering: int | None  # equal for equal clusterings of this document
-    counts: Floats | None
+    counts: Floats | None  # a row for the document or, of one large problem, for each batch of its parts
     conll: float | None
+    batch_costs: Floats | None = None  # of one large problem: in millionths, for each batch
 
     @property
     def is_consistent(self) -> bool:
@@ -44,6 +45,7 @@ class Profile(NamedTuple):
     looks_ranked: bool = False  # Its scores may be those of a model that ranks antecedents.
     has_names: bool = False
     unlabelled: int = 0  # how many mentions the F-scores leave out
+    batches: int = 1  # the rows that it has in a table to resample; more than one only for one large problem
 
     @property
     def is_infeasible(self) -> bool:
@@ -69,6 +71,11 @@ def profiles_of(comparison: ComparisonData) -> list[Profile]:
         _profile(comparison.problems[document], rows, comparison.settings.singletons)
         for document, rows in comparison.documents.items()
     ]
+
+
+def are_parts(profiles: Sequence[Profile]) -> bool:
+    """Tell whether the parts of one large problem are resampled, and not documents."""
+    return any(profile.batches > 1 for profile in profiles)
 
 
 def best_solver(rows: Mapping[str, Row]) -> str | None:
@@ -107,7 +114,7 @@ def _profile(problem: Problem, rows: Mapping[str, Row], singletons: str) -> Prof
             gap,
             outcome.seconds,
             clustering=None if outcome.clusters is None else seen.index(outcome.clusters),
-            counts=None if scores is None else np.array(scores.counts, np.float64),
+            counts=None if scores is None else np.array([scores.counts], np.float64),
             conll=None if scores is None else scores.conll,
         )
 

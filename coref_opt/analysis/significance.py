@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -18,7 +18,8 @@ from coref_opt.analysis.resampling import (
     interval,
     resample,
 )
-from coref_opt.metrics.scores import LABELS, Scores
+from coref_opt.metrics.parts import Parts
+from coref_opt.metrics.scores import LABELS, DivisibleScores, Scores
 from coref_opt.plumbing.errors import InputError
 
 PerDocument: TypeAlias = Iterable[Scores] | Mapping[str, Scores]
@@ -39,7 +40,8 @@ def paired_difference(
     - `resamples`, `seed`: the number of random draws for the interval and the test, and their seed.
 
     The result has the difference as `value` (F runs from 0 to 1), its 95% bootstrap interval `low` to `high`,
-    and `p` of a two-sided paired randomisation test. One document gives no interval.
+    and `p` of a two-sided paired randomisation test. One document gives no interval, unless its mentions have
+    names: then its parts are resampled, for every metric but `blanc`.
 
     >>> from coref_opt import score
     >>> right, wrong = score([[0, 1, 2]], [[0, 1, 2]]), score([[0, 1, 2]], [[0], [1], [2]])
@@ -48,8 +50,20 @@ def paired_difference(
     """
     if resamples < 1:
         raise InputError(f"resamples must be at least 1, not {resamples!r}")
-    tables = [np.array([scores.counts for scores in side]) for side in _paired(first, second)]
-    return difference(f_score(metric), *resample(tables, resamples=resamples, seed=seed))
+    return f1_difference(metric, *resample_scores(_paired(first, second), resamples=resamples, seed=seed))
+
+
+def resample_scores(systems: Sequence[Sequence[Scores]], *, resamples: int = RESAMPLES, seed: int = SEED) -> list[Sums]:
+    """Resample the systems' documents or, if each has only the one large problem, its parts."""
+    lone = [documents[0] for documents in systems if len(documents) == 1 and isinstance(documents[0], DivisibleScores)]
+    if len(lone) < len(systems):
+        tables = [np.array([scores.counts for scores in documents]) for documents in systems]
+        return resample(tables, resamples=resamples, seed=seed)
+    if any(scores.key != lone[0].key for scores in lone):
+        raise InputError("the systems were scored against different keys, so their parts cannot be paired")
+    parts = Parts.of([lone[0].key, *(scores.response for scores in lone)])
+    tables = [parts.counts(scores.key, scores.response, scores.singletons) for scores in lone]
+    return resample(tables, of_parts=parts.count > 1, resamples=resamples, seed=seed)
 
 
 def f_score(metric: str) -> Statistic:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from coref_opt.analysis.error_attribution import Causes, causes_of, key_verdict
 from coref_opt.analysis.estimates import Difference, Intervals, estimate
 from coref_opt.analysis.optima import Spread, spread_of
+from coref_opt.analysis.parts import Division, divided
 from coref_opt.analysis.profiles import Profile, profiles_of
 from coref_opt.analysis.resampling import CONFIDENCE, RESAMPLES, SEED
 from coref_opt.analysis.ties import Ties, ties_of
@@ -25,6 +26,7 @@ class Analysis(NamedTuple):
     causes: Causes | None
     ties: list[Ties]
     spread: Spread | None  # on request
+    parts: Division | None = None  # of one large problem
 
     @property
     def proved(self) -> int:
@@ -61,6 +63,7 @@ class Analysis(NamedTuple):
             "resampling": {"resamples": RESAMPLES, "seed": SEED, "confidence": CONFIDENCE},
             **{name: plain(getattr(self, name)) for name in ("intervals", "differences", "causes", "ties")},
             **({"spread": plain(self.spread)} if self.spread else {}),
+            **({"parts": {"count": self.parts.total, "largest": self.parts.largest}} if self.parts else {}),
             "by_document": {profile.id: _costs(profile) for profile in self.profiles},
         }
 
@@ -69,11 +72,17 @@ def analyse(
     comparison: ComparisonData, optima: int | None = None, *, jobs: int | None = None, progress: bool = False
 ) -> Analysis:
     """With `optima`, draw that many of each document too."""
-    profiles, solvers = profiles_of(comparison), comparison.solvers
+    settings = comparison.settings
+    solvers = comparison.solvers
+    profiles = profiles_of(comparison)
+    parts = None
+    if problem := comparison.lone_problem:
+        rows = comparison.documents[problem.id]
+        profiles[0], parts = divided(profiles[0], problem, rows, settings.singletons)
     intervals, differences = estimate(profiles, solvers)
     causes, ties = causes_of(profiles, solvers), ties_of(profiles, solvers)
     spread = None if optima is None else spread_of(comparison, profiles, optima, Workers(jobs), progress)
-    return Analysis(comparison.settings, comparison.totals, profiles, intervals, differences, causes, ties, spread)
+    return Analysis(settings, comparison.totals, profiles, intervals, differences, causes, ties, spread, parts)
 
 
 def plain(value: Any) -> Any:

@@ -14,7 +14,7 @@ import numpy as np
 
 from coref_opt.analysis.resampling import Estimate, Sums, resample
 from coref_opt.analysis.significance import f1_difference, f1_differences, f1_interval, f1_intervals, f_score
-from coref_opt.analysis.trials import Pricing, Runner, Trial, lone_problem
+from coref_opt.analysis.trials import Pricing, Runner, Trial
 from coref_opt.analysis.wording import counted
 from coref_opt.comparison.plan import PROVER, SolverSpec, by_name
 from coref_opt.comparison.results import ComparisonData
@@ -300,7 +300,7 @@ def _usable_documents(comparison: ComparisonData, run: str, *, may_be_one: bool)
     usable = [problem.id for problem in problems if problem.gold is not None and not problem.has_weights]
     if not usable:
         raise InputError(f"a sweep needs documents with probabilities and a key (see --gold), but {run} has 0")
-    if len(usable) == 1 and not may_be_one and lone_problem(comparison) is None:
+    if len(usable) == 1 and not may_be_one and comparison.lone_problem is None:
         cause = f"a sweep needs two documents with probabilities and a key, but {run} has 1"
         raise InputError(f"{cause}; or choose on another run, with --tune-on DEV")
     if left_out := len(comparison.documents) - len(usable):

@@ -6,10 +6,8 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from coref_opt.analysis.resampling import Estimate, resample
-from coref_opt.analysis.significance import f1_differences, f1_intervals
+from coref_opt.analysis.resampling import Estimate
+from coref_opt.analysis.significance import f1_differences, f1_intervals, resample_scores
 from coref_opt.metrics.scores import Scores
 
 
@@ -19,6 +17,7 @@ class Contest(NamedTuple):
     totals: dict[str, Scores]
     f1: dict[str, dict[str, Estimate]]
     differences: dict[tuple[str, str], dict[str, Estimate]]
+    of_parts: bool  # The parts of one large problem were resampled, and not documents.
 
     def to_dict(self, fields: Mapping[str, dict[str, Any]]) -> dict[str, Any]:
         """Return what `coref-opt score --json` prints of several systems, given what it prints of each alone."""
@@ -34,10 +33,10 @@ class Contest(NamedTuple):
 
 def compare_systems(systems: Mapping[str, Sequence[Scores]]) -> Contest:
     """Each system has the scores of the same documents, in the same order."""
-    tables = [np.array([scores.counts for scores in documents]) for documents in systems.values()]
-    sums = dict(zip(systems, resample(tables), strict=True))
+    sums = dict(zip(systems, resample_scores(list(systems.values())), strict=True))
     return Contest(
         {name: sum(documents, Scores()) for name, documents in systems.items()},
         {name: f1_intervals(own) for name, own in sums.items()},
         {(later, earlier): f1_differences(sums[later], sums[earlier]) for earlier, later in combinations(systems, 2)},
+        of_parts=any(own.of_parts for own in sums.values()),
     )

@@ -100,7 +100,7 @@ class Runner:
     unsettled: Counter[str] = field(default_factory=Counter)  # by solver, the runs without a clustering or a proof
 
     def run(self, comparison: ComparisonData, documents: Sequence[str], trials: Iterable[Trial]) -> Outcomes:
-        outcomes = Outcomes(documents, lone_problem(comparison), self.settings.singletons)
+        outcomes = Outcomes(documents, comparison.lone_problem, self.settings.singletons)
         solvers_under: dict[Pricing, list[str]] = {}
         for solver, pricing in dict.fromkeys(trials):
             solvers_under.setdefault(pricing, []).append(solver)
@@ -127,15 +127,6 @@ class Runner:
                 packed = pack(problem.with_objective(*pricing))
                 for name in names:
                     yield Task(name, self.solvers[name], packed, time_limit, self.settings.singletons)
-
-
-def lone_problem(comparison: ComparisonData) -> Problem | None:
-    """Return the run's only problem if that has names, and so is taken by its parts."""
-    if len(comparison.documents) != 1:
-        return None
-    [document] = comparison.documents
-    problem = comparison.problems[document]
-    return None if problem.names is None else problem
 
 
 def _is_unsettled(row: Row, solver: Solver) -> bool:

@@ -10,14 +10,17 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from msgspec.structs import replace
+
 from coref_opt.analysis.summary import analyse
 from coref_opt.comparison.defaults import DEFAULT_SOLVERS
 from coref_opt.comparison.disk_mapping import DiskMapping
 from coref_opt.comparison.plan import Plan, SolverSpec
 from coref_opt.comparison.results import ComparisonData
-from coref_opt.comparison.rows import COLUMNS, Row, cells
+from coref_opt.comparison.rows import COLUMNS, Row, cells, response_of
 from coref_opt.comparison.sources import GivenProblems, Source
 from coref_opt.evaluation.responses import Response
+from coref_opt.metrics.scores import DivisibleScores
 from coref_opt.plumbing.textfile import AnyPath
 from coref_opt.problem.problem import Problem
 from coref_opt.report.terminal import summary_text
@@ -44,6 +47,19 @@ class Comparison(ComparisonData):
     - `margins[id]`: what the function `margins` returns, if the run was asked for them.
     - `settings`: what `settings.json` holds, such as `objective`, `threshold`, `time_limit` and `singletons`.
     """
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        if problem := self.lone_problem:
+            rows = self.documents[problem.id]
+            self.documents = {problem.id: {name: self._divisible(row, problem) for name, row in rows.items()}}
+
+    def _divisible(self, row: Row, problem: Problem) -> Row:
+        """Let `paired_difference` take the row's scores by their parts."""
+        if row.scores is None or problem.gold is None:
+            return row
+        response = problem.labelled(response_of(row, problem))
+        return replace(row, scores=DivisibleScores.of(row.scores, problem.gold, response, self.settings.singletons))
 
     @cached_property
     def rows(self) -> list[Row]:

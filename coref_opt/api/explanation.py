@@ -15,11 +15,13 @@ class Explanation(ExplanationData):
         return explanation_text(self)
 
 
-def explain(comparison: Comparison, document: str, first: str | None = None, second: str | None = None) -> Explanation:
+def explain(
+    comparison: Comparison, document: str | None = None, first: str | None = None, second: str | None = None
+) -> Explanation:
     """Set two clusterings of a document side by side: where they differ, at what cost, and why.
 
     - `comparison`: from `compare` or `read_results`.
-    - `document`: the id of one of its problems.
+    - `document`: the id of one of its problems. It can be left out if there is only one.
     - `first`, `second`: each a solver's name, or `"key"`. By default `second` is the optimum, and `first` the
       solver with the largest gap.
 

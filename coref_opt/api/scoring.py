@@ -13,7 +13,7 @@ from coref_opt.evaluation.matching import MATCHES, ZEROS
 from coref_opt.evaluation.pairing import name_documents
 from coref_opt.evaluation.responses import Response, plain_clusters
 from coref_opt.evaluation.scoring import Key, Rules
-from coref_opt.metrics.scores import SINGLETONS, Scores, figures_of, score_clusters
+from coref_opt.metrics.scores import SINGLETONS, DivisibleScores, Scores, figures_of, score_clusters
 from coref_opt.plumbing.errors import InputError, check_choice, warn
 from coref_opt.plumbing.jsonlines import first_object, starts_json
 from coref_opt.plumbing.textfile import AnyPath, first_line
@@ -138,5 +138,9 @@ def _against_problems(path: AnyPath, responses: Iterable[Response], rules: Rules
                 answer = answers.for_problem(problem)
                 clusters = problem.labelled(answer.response) if answer else []
                 scores[problem.id] = score_clusters(problem.gold, clusters, singletons=rules.singletons)
+                if has_names and len(golds) == 1:
+                    scores[problem.id] = DivisibleScores.of(
+                        scores[problem.id], problem.gold, clusters, rules.singletons
+                    )
         answers.warn_of_unused(golds)
         yield _summed(scores, has_names)

@@ -14,7 +14,9 @@ _SOLVERS = "One or two solvers, or key. [default: the one with the largest gap, 
 
 def explain(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The results of compare.")],
-    document: Annotated[str, typer.Argument(metavar="DOCUMENT", help="The document's id.")],
+    document: Annotated[
+        str | None, typer.Argument(metavar="[DOCUMENT]", help="The document's id, unless the run has only one.")
+    ] = None,
     solvers: Annotated[str | None, typer.Option(metavar="A,B", help=_SOLVERS)] = None,
 ) -> None:
     """Show the links on which two solvers differ, what each costs, and the constraint behind it.

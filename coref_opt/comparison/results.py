@@ -39,6 +39,15 @@ class ComparisonData:
         return self._problems
 
     @cached_property
+    def lone_problem(self) -> Problem | None:
+        """The run's only problem if that has names, and so is taken by its parts."""
+        if len(self.documents) != 1:
+            return None
+        [document] = self.documents
+        problem = self.problems[document]
+        return None if problem.names is None else problem
+
+    @cached_property
     def optima(self) -> dict[str, float | None]:
         """Each document's optimum, or None if no solver proved one."""
         return {document: optimum(rows.values()) for document, rows in self.documents.items()}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from itertools import product
+from itertools import chain, count, product
 from typing import Any, NamedTuple
 
 import msgspec
@@ -90,6 +90,19 @@ def cells(row: Row) -> list[Any]:
         for name, measure in product((*METRICS, "pairs"), _MEASURES):
             fields[f"{name}_{measure}"] = getattr(getattr(row.scores, name), measure)
     return [fields.get(name) for name in COLUMNS]
+
+
+def response_of(row: Row, problem: Problem) -> list[list[int]]:
+    """Return the row's clusters with the mentions that an outside answer has, and the problem lacks.
+
+    Of these, one that the key lacks too gets a new number.
+    """
+    if not row.unpriced:
+        return row.clusters or []
+    numbered = {mention for mention in chain(*row.unpriced) if isinstance(mention, int)}
+    new_numbers = count(max([problem.mentions, *numbered, *chain(*problem.gold or ())]) + 1)
+    extended = [[m if isinstance(m, int) else next(new_numbers) for m in cluster] for cluster in row.unpriced]
+    return [cluster for cluster in row.clusters or [] if cluster[0] not in numbered] + extended
 
 
 def cheapest(rows: Iterable[Row]) -> Row | None:

@@ -9,16 +9,13 @@ from __future__ import annotations
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from coref_opt.metrics.counts import Counts
-from coref_opt.metrics.scores import Scores, score_clusters
+from coref_opt.metrics.scores import Clustering, Scores, score_clusters
 from coref_opt.plumbing.collector import collector_paused
-
-Clustering: TypeAlias = Sequence[Collection[Hashable]]
 
 MOST_BATCHES = 1_000
 """More parts than these are dealt at random into so many batches, which keeps resampling quick at any size.

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from coref_opt.metrics import measures
 from coref_opt.metrics.counts import BlancCounts, Counts
 from coref_opt.plumbing.errors import InputError, check_choice
 
 AnyMention = TypeVar("AnyMention", bound=Hashable)
+Clustering: TypeAlias = Sequence[Collection[Hashable]]
 
 METRICS = ("muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "mentions")  # those with counts of their own
 LABELS = {
@@ -105,6 +106,19 @@ class Scores:
 
     def _by_name(self) -> dict[str, Counts | BlancCounts]:
         return {name: getattr(self, name) for name in METRICS}
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class DivisibleScores(Scores):
+    """The scores of a problem with names. They keep their clusters, so that a test can divide them into parts."""
+
+    key: Clustering = ()
+    response: Clustering = ()
+    singletons: str = "keep"
+
+    @staticmethod
+    def of(scores: Scores, key: Clustering, response: Clustering, singletons: str) -> DivisibleScores:
+        return DivisibleScores(**vars(scores), key=key, response=response, singletons=singletons)
 
 
 def score_clusters(

@@ -9,6 +9,7 @@ from coref_opt.analysis.wording import amount, counted
 from coref_opt.comparison.plan import PROVER
 from coref_opt.problem.objectives import FOR_RANKING_MODELS
 from coref_opt.problem.result import Status
+from coref_opt.report.parts import dominant_part
 from coref_opt.report.phrases import marked_command, marked_name, marked_names, some_of
 from coref_opt.report.subject import ARGMAX
 from coref_opt.solvers.registry import CLASSIC_DECODERS
@@ -49,6 +50,7 @@ def limits(analysis: Analysis) -> Iterator[str]:
     if analysis.settings.other_objective:
         names = marked_names(analysis.settings.other_objective)
         yield f"More than the links is priced, so the gap of {names} is not search error alone."
+    yield from dominant_part(analysis)
     keyed = _keyed_documents(analysis)
     if 0 < keyed < documents:
         yield f"F-scores cover the {keyed:,} of {documents:,} documents that have a key."
@@ -93,8 +95,9 @@ def _misreads_ranking_scores(analysis: Analysis) -> bool:
 
 
 def _can_sweep(analysis: Analysis) -> bool:
-    """A sweep needs scores that a threshold can shift, and two documents with a key, to hold one out."""
-    return _keyed_documents(analysis) >= 2 and not analysis.settings.has_only_weights
+    """A sweep needs scores that a threshold can shift, and two documents or parts with a key, to hold one out."""
+    needed = 1 if analysis.parts else 2
+    return _keyed_documents(analysis) >= needed and not analysis.settings.has_only_weights
 
 
 def _sweep_command(analysis: Analysis, folder: str, decoder: str) -> str:

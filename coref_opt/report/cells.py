@@ -9,6 +9,7 @@ from coref_opt.analysis.resampling import Estimate
 from coref_opt.analysis.wording import NOTHING, amount, signed
 
 INTERVALS = "Brackets hold 95% intervals of a paired bootstrap over documents."
+PART_INTERVALS = "Brackets hold 95% intervals of a paired bootstrap over the parts of the problem."
 TESTS = "p is from a paired permutation test, and is not adjusted for the number of comparisons."
 
 

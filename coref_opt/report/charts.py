@@ -49,12 +49,10 @@ class Chart(NamedTuple):
 
 def charts_of(analysis: Analysis, sweep: SweepData | None) -> dict[str, Chart]:
     """Return the charts that this run has something to put in."""
-    charts = [
-        _gaps(analysis),
-        _gap_and_f(analysis),
-        _time(analysis),
-        *([sweep_chart(sweep)] if sweep else []),
-    ]
+    # These have a mark for each document, and so say nothing of one large problem.
+    charts = [] if analysis.parts else [_gaps(analysis), _gap_and_f(analysis), _time(analysis)]
+    if sweep:
+        charts.append(sweep_chart(sweep))
     return {chart.name: chart for chart in charts if chart.panels}
 
 

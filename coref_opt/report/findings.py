@@ -11,7 +11,7 @@ from coref_opt.analysis.summary import Analysis
 from coref_opt.analysis.sweep import SweepData
 from coref_opt.analysis.wording import amount, counted, listed, signed
 from coref_opt.problem.result import Status
-from coref_opt.report import questions
+from coref_opt.report import parts, questions
 from coref_opt.report.cautions import limits, misfit
 from coref_opt.report.phrases import all_of, gap_of, marked_name, some_of
 from coref_opt.report.subject import ARGMAX, solvers_that_miss, subject
@@ -27,6 +27,7 @@ def findings_of(analysis: Analysis, sweep: SweepData | None) -> Findings:
     """Return what opens the report. A question that the run cannot answer is left out."""
     sentences_by_question = {
         "How far from the optimum?": questions.distance_from_optimum(analysis),
+        "Where?": parts.dearest_parts(analysis),
         "Does it matter?": questions.effect_on_f(analysis),
         "Which solver?": questions.best_solver(analysis, is_tuned=sweep is not None),
         "Search or model?": questions.search_or_model(analysis),
@@ -49,9 +50,12 @@ def opening(analysis: Analysis) -> Iterator[str]:
     if not analysis.proved:
         yield from questions.distance_from_optimum(analysis)
     name = subject(analysis)
-    if name is None:
-        return
+    if name is not None:
+        yield from _misses(analysis, name)
+    yield from parts.dearest_parts(analysis)
 
+
+def _misses(analysis: Analysis, name: str) -> Iterator[str]:
     faults = _faults(analysis, name)
     if faults:
         yield f"It {listed(faults)}."
@@ -74,10 +78,15 @@ def _headline(analysis: Analysis) -> str:
     name = subject(analysis)
     if name is None:
         who = f"{marked_name(ARGMAX)}, the model's own argmax," if solvers_that_miss(analysis) else "Every solver"
+        if analysis.parts:
+            return f"{who} reaches the optimum in {all_of(analysis.parts.total, 'part')}"
         return f"{who} reaches the optimum on {all_of(analysis.proved, noun)}"
 
     misses = analysis.proved - analysis.totals[name].at_optimum
-    distance = f"{marked_name(name)} misses the optimum on {some_of(misses, analysis.proved, noun)}"
+    scope = f"on {some_of(misses, analysis.proved, noun)}"
+    if analysis.parts and name in analysis.parts.solvers:
+        scope = f"in {some_of(parts.missed_parts(analysis, name), analysis.parts.total, 'part')}"
+    distance = f"{marked_name(name)} misses the optimum {scope}"
     gain = _gain(analysis, name)
     if gain is None or gain.low is None:
         return distance

@@ -12,7 +12,7 @@ from markupsafe import Markup, escape
 
 from coref_opt.analysis.summary import Analysis
 from coref_opt.analysis.sweep import SweepData
-from coref_opt.analysis.wording import counted
+from coref_opt.analysis.wording import counted, signed
 from coref_opt.comparison.results import ComparisonData
 from coref_opt.plumbing.errors import printable
 from coref_opt.report.axes import Axis, linear_axis
@@ -20,7 +20,8 @@ from coref_opt.report.cells import Table
 from coref_opt.report.charts import charts_of
 from coref_opt.report.findings import findings_of
 from coref_opt.report.page_data import index_json, listed_profiles, texts_json
-from coref_opt.report.phrases import COMMAND_END, COMMAND_START, NAME_END, NAME_START
+from coref_opt.report.parts import deviations
+from coref_opt.report.phrases import COMMAND_END, COMMAND_START, NAME_END, NAME_START, extent
 from coref_opt.report.provenance import pricing, provenance
 from coref_opt.report.tables import tables_of
 
@@ -36,6 +37,8 @@ def page_html(comparison: ComparisonData, analysis: Analysis, sweep: SweepData |
         charts=charts_of(analysis, sweep),
         pricing=pricing(analysis.settings),
         provenance=provenance(analysis.settings),
+        extent=extent(analysis),
+        deviations=deviations(analysis),
         listed=len(profiles),
         index=Markup(index_json(comparison, analysis, profiles)),
         texts=map(Markup, texts_json(comparison, profiles)),
@@ -53,6 +56,7 @@ def templates() -> Environment:
     )
     environment.filters |= {
         "counted": counted,
+        "signed": signed,
         "printable": printable,
         "named": _named,
         "unnamed": _unnamed,

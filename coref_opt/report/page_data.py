@@ -77,6 +77,8 @@ def texts_json(comparison: ComparisonData, profiles: Sequence[Profile]) -> Itera
     """Yield what the view of each document needs, until the page is full."""
     room = MOST_TEXT_BYTES
     for profile in profiles:
+        if profile.batches > 1 and profile.mentions > MOST_MENTIONS:
+            return  # The list of parts shows more of one large problem than its first mentions would.
         text = _script_safe(_view(comparison, profile))
         room -= len(text)
         if room < 0:

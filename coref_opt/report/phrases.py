@@ -45,6 +45,15 @@ def all_of(total: int, noun: str) -> str:
     return f"all {counted(total, noun)}"
 
 
+def extent(analysis: Analysis) -> str:
+    """Return "5 documents", or "1 document of 90 mentions in 12 parts"."""
+    documents = counted(len(analysis.profiles))
+    if analysis.parts is None:
+        return documents
+    mentions = counted(analysis.profiles[0].mentions, "mention")
+    return f"{documents} of {mentions} in {counted(analysis.parts.total, 'part')}"
+
+
 def gap_of(analysis: Analysis, name: str) -> str:
     """Return "1.20% for beam": a solver's gap as a share of the optimum, or as a cost where there is no such share."""
     totals = analysis.totals[name]

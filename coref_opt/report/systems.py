@@ -10,7 +10,7 @@ from coref_opt.analysis.systems import Contest
 from coref_opt.metrics.scores import LABELS
 from coref_opt.plumbing.errors import printable
 from coref_opt.plumbing.text_table import aligned
-from coref_opt.report.cells import INTERVALS, TESTS, Cell, Table, points, tested
+from coref_opt.report.cells import INTERVALS, PART_INTERVALS, TESTS, Cell, Table, points, tested
 from coref_opt.report.markup import latex
 
 _IN_A_PAPER = ("muc", "bcub", "ceafe", "pairs")
@@ -62,4 +62,5 @@ def _notes(contest: Contest, figure: str) -> str:
     difference = f"A difference is the system's {figure} less that of {first}. " * bool(contest.differences)
     if contest.f1[first]["conll"].low is None:
         return f"{difference}One document gives no interval and no test."
-    return f"{difference}{INTERVALS} {TESTS}" if difference else INTERVALS
+    intervals = PART_INTERVALS if contest.of_parts else INTERVALS
+    return f"{difference}{intervals} {TESTS}" if difference else intervals

@@ -8,7 +8,8 @@ from coref_opt.analysis.sweep import SweepData
 from coref_opt.analysis.wording import NOTHING, UNCOMPILED, amount, counted, on_some, signed
 from coref_opt.metrics.scores import LABELS, listed_metrics
 from coref_opt.problem.result import Status
-from coref_opt.report.cells import INTERVALS, TESTS, Cell, Table, estimate_cell, p_cell, points, tested
+from coref_opt.report.cells import INTERVALS, PART_INTERVALS, TESTS, Cell, Table, estimate_cell, p_cell, points, tested
+from coref_opt.report.parts import missed_parts
 from coref_opt.report.sweep_tables import sweep_tables
 
 
@@ -33,8 +34,11 @@ def _overview(analysis: Analysis) -> Table:
     rows = []
     for name, totals in analysis.totals.items():
         own = analysis.intervals[name]
-        reached = f"{totals.at_optimum:,} of {analysis.proved:,}" if analysis.proved else NOTHING
-        row = [_solver(analysis, name), Cell(reached), Cell(f"{totals.statuses[Status.INCONSISTENT]:,}")]
+        row = [
+            _solver(analysis, name),
+            Cell(_reached(analysis, name)),
+            Cell(f"{totals.statuses[Status.INCONSISTENT]:,}"),
+        ]
         gap = points(own.relative_gap) if analysis.proved else _bracket(analysis, name)
         if totals.gap and own.relative_gap is None:  # An optimum of 0 has no per cent.
             gap = Cell(f"{amount(totals.gap)} above 0")
@@ -52,7 +56,7 @@ def _overview(analysis: Analysis) -> Table:
         header += ["CoNLL F", "Change at optimum", "p"]
         caption += " The change is that in CoNLL F if the optimum replaced every miss."
     caption += (
-        f" {INTERVALS}{_marks(analysis)}"
+        f" {_intervals(analysis)}{_marks(analysis)}"
         + " ‡ Only on so many documents, where it keeps the constraints." * bool(partial)
     )
     if any(cell.mark == "§" for row in rows for cell in row):
@@ -79,7 +83,7 @@ def _costs(analysis: Analysis) -> Table:
     header = ["Solver", "Proved", "Cost", "Gap", "Gap covers", *unproved, "Seconds"]
     caption = (
         "Sums over documents. Proved counts the solver's own proofs. An inconsistent clustering has a cost, "
-        f"which may lie below the optimum, but no gap. {INTERVALS}{_marks(analysis)}"
+        f"which may lie below the optimum, but no gap. {_intervals(analysis)}{_marks(analysis)}"
     )
     caption += f" ~ {UNCOMPILED}" * any(totals.uncompiled for totals in analysis.totals.values())
     return Table("costs", "Costs", caption, header, rows)
@@ -93,9 +97,11 @@ def _scores(analysis: Analysis) -> Table:
         if own.f1
     ]
     singletons = "kept" if analysis.settings.singletons == "keep" else "dropped"
-    caption = f"F from counts summed over documents, singletons {singletons}. {INTERVALS}{_marks(analysis)}"
+    caption = f"F from counts summed over documents, singletons {singletons}. {_intervals(analysis)}{_marks(analysis)}"
     if analysis.unlabelled:
         caption += f" {unlabelled_note(analysis.unlabelled)}"
+    if analysis.parts:
+        caption += " BLANC does not add up over parts, and has no interval."
     return Table("scores", "F-scores", caption, ["Solver", *(LABELS[metric] for metric in metrics)], rows)
 
 
@@ -123,7 +129,7 @@ def _differences(analysis: Analysis) -> Table:
         rows.append([Cell(first), Cell(second), excess, p_cell(gap), *(tested(f1["conll"]) if f1 else [])])
     caption = (
         "The first solver's figure less the second's; gaps on the documents where both are consistent. "
-        f"{INTERVALS} {TESTS}"
+        f"{_intervals(analysis)} {TESTS}"
     )
     header = ["First", "Second", "Gap", "p", *(["CoNLL F", "p"] if analysis.causes else [])]
     plotted = 4 if analysis.causes else 2
@@ -145,7 +151,7 @@ def _causes(analysis: Analysis) -> Table:
     caption = (
         "The way from each solver's CoNLL F to 100: first the optimum in place of every miss, then the key's "
         "clustering of the same mentions, then the key's mentions. Where the key is consistent and cheaper "
-        f"than the solver's clustering, the search is surely at fault. {INTERVALS}"
+        f"than the solver's clustering, the search is surely at fault. {_intervals(analysis)}"
     )
     header = ["Solver", "CoNLL F", "Perfect search", "Perfect model", "Perfect mentions", "Key is cheaper on"]
     return Table("causes", "Where the points are lost", caption, header, rows)
@@ -193,6 +199,19 @@ def spread_table(analysis: Analysis) -> Table:
         caption += f" Draws are missing for {counted(len(spread.unfinished))}." * bool(spread.unfinished)
     header = ["Solver", "CoNLL F", "Gain of the optima", "Within the spread"]
     return Table("optima", "The spread over optima", caption, header, rows)
+
+
+def _reached(analysis: Analysis, name: str) -> str:
+    """Count the documents, or the parts of one large problem, in which the solver has the optimum."""
+    if not analysis.proved:
+        return NOTHING
+    if analysis.parts and analysis.totals[name].with_cost:
+        return f"{analysis.parts.total - missed_parts(analysis, name):,} of {counted(analysis.parts.total, 'part')}"
+    return f"{analysis.totals[name].at_optimum:,} of {analysis.proved:,}"
+
+
+def _intervals(analysis: Analysis) -> str:
+    return PART_INTERVALS if analysis.parts else INTERVALS
 
 
 def _solver(analysis: Analysis, name: str) -> Cell:

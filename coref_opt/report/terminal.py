@@ -19,7 +19,8 @@ from coref_opt.problem.result import Status
 from coref_opt.report.cautions import misfit
 from coref_opt.report.cells import Table
 from coref_opt.report.findings import opening
-from coref_opt.report.phrases import COMMAND_END, COMMAND_START, NAME_END, NAME_START
+from coref_opt.report.parts import dominant_part
+from coref_opt.report.phrases import COMMAND_END, COMMAND_START, NAME_END, NAME_START, extent
 from coref_opt.report.provenance import pricing
 from coref_opt.report.subject import subject
 from coref_opt.report.tables import shown_metrics, unlabelled_note
@@ -43,7 +44,7 @@ def summary_text(comparison: ComparisonData, analysis: Analysis | None = None, f
         first_errors = {name: row for name, row in rows.items() if row.status == Status.ERROR} | first_errors
     blocks = [
         "\n".join(line for text in findings for line in _finding_lines(text)),
-        _paragraphs(_heading(comparison, unproved, infeasible)),
+        _paragraphs(_heading(comparison, analysis, unproved, infeasible)),
         _cost_table(comparison, analysis),
         _score_table(comparison, analysis),
         _paragraphs(_notes(comparison, analysis, unproved, first_errors), indent="  "),
@@ -59,10 +60,12 @@ def tables_text(tables: Iterable[Table]) -> str:
     )
 
 
-def _heading(comparison: ComparisonData, unproved: list[str], infeasible: list[str]) -> Iterator[str]:
+def _heading(
+    comparison: ComparisonData, analysis: Analysis, unproved: list[str], infeasible: list[str]
+) -> Iterator[str]:
     settings, documents = comparison.settings, len(comparison.documents)
     limit = "no time limit" if settings.time_limit is None else f"time limit {settings.time_limit:g} s"
-    yield f"{counted(documents)}; {pricing(settings)}; {limit}."
+    yield f"{extent(analysis)}; {pricing(settings)}; {limit}."
     proved = documents - len(unproved) - len(infeasible)
     yield f"The optimum is proved for {proved:,} of {documents:,}."
     if infeasible:
@@ -128,6 +131,7 @@ def _notes(
         yield f"  {name}: {faults}." + (f" On {error.id}: {error.message}" if error else "")
     if analysis.unlabelled:
         yield unlabelled_note(analysis.unlabelled)
+    yield from dominant_part(analysis)
     yield from _differing_provers(comparison)
     yield from _repaired_score(analysis)
     if unproved:

@@ -26,7 +26,7 @@ def timeless(results):
     return [{**row.to_dict(), "seconds": 0, "uncompiled": False} for row in results]
 
 
-@pytest.mark.parametrize("objective", ["positive", "all", "log-odds", "ranking", "consensus"])
+@pytest.mark.parametrize("objective", ["positive", "all", "log-odds", "average", "ranking", "consensus"])
 def test_the_shares_give_what_the_whole_gives(objective):
     constraints = {
         "must_link": [(0, 9)],
@@ -35,7 +35,7 @@ def test_the_shares_give_what_the_whole_gives(objective):
         "distinct": {"source": [mention % 3 if mention > 20 else None for mention in range(80)]},
     }
     problem = records(20, objective=objective, threshold=0.4, **constraints)
-    for row in co.compare([problem], ["exact", "best-first", "left-to-right", "beam"]):
+    for row in co.compare([problem], ["exact", "best-first", "left-to-right", "average-link", "beam"]):
         alone = co.solve(problem, row.solver)
         assert (row.status, row.cost, row.bound, row.message) == (alone.status, alone.cost, alone.bound, alone.message)
 
