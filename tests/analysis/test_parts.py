@@ -95,6 +95,6 @@ def test_the_interval_covers_a_known_difference_in_about_95_of_100_runs():
     generator = np.random.default_rng(0)
     covered = 0
     for _ in range(100):
-        found = co.paired_difference(*made_up_systems(generator, 80), metric="muc", resamples=400)
+        found = co.paired_difference(*made_up_systems(generator, 50), metric="muc", resamples=400)
         covered += found.low <= first - second <= found.high
     assert 90 <= covered <= 99

@@ -13,9 +13,7 @@ from coref_opt.workers import sharing
 def records(parts, seed=0, **keywords):
     """Groups of four records with any scores, and a low score between neighbouring groups."""
     rng = random.Random(seed)
-    pairs = [
-        (g + i, g + j, rng.randint(0, 10) / 10) for g in range(0, 4 * parts, 4) for j in range(4) for i in range(j)
-    ]
+    pairs = [(g + i, g + j, round(rng.random(), 4)) for g in range(0, 4 * parts, 4) for j in range(4) for i in range(j)]
     pairs += [(g - 1, g, 0.1) for g in range(4, 4 * parts, 4)]
     names = [f"r{mention}" for mention in range(4 * parts)]
     gold = [list(range(g, g + 4)) for g in range(0, 4 * parts, 4)]
