@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from coref_opt.api.explanation import explain as explain
     from coref_opt.api.scoring import score as score
     from coref_opt.api.sweep import sweep_thresholds as sweep_thresholds
+    from coref_opt.certificates.prover import certify as certify
     from coref_opt.corpus.document import Document as Document
     from coref_opt.corpus.files import read_corpus as read_corpus
     from coref_opt.corpus.files import write_corpus as write_corpus
@@ -56,6 +57,7 @@ _HOME_OF = {
     "k_best": "solvers.alternatives.k_best",
     "margins": "solvers.alternatives.margins",
     "final_beam": "solvers.registry",
+    "certify": "certificates.prover",
     "write_ilp": "solvers.textbook.export",
     "Document": "corpus.document",
     "read_corpus": "corpus.files",

@@ -116,10 +116,16 @@ class StarRelaxation:
         prices = self._prices * self._stiffness
         most_scale = _LARGEST_SUM / self._largest_sum(prices)
         scale = max(int(most_scale), 1)
-        whole_prices = (prices * min(scale, most_scale)).astype(np.int64)
+        return self.bound_of((prices * min(scale, most_scale)).astype(np.int64), scale)
 
+    def whole_prices(self, scale: int) -> Ints:
+        """Round the prices to multiples of 1 / scale. A scale above that of `bound` could overflow."""
+        return np.rint(self._prices * self._stiffness * scale).astype(np.int64)
+
+    def bound_of(self, whole_prices: Ints, scale: int) -> ScaledBound:
+        """Return the bound that these prices give, which are in multiples of 1 / scale."""
         reduced = self.matrix.weights * scale
-        charge(self._as_arrays(), whole_prices, reduced)
+        charge(self.stars(), whole_prices, reduced)
         reduced[self.matrix.is_forbidden] = -_LARGEST_SUM
         of_pairs = int(reduced.clip(min=0).sum()) // 2  # Each pair stands twice.
         of_stars = int(whole_prices @ self._limits())
@@ -192,7 +198,7 @@ class StarRelaxation:
             factors=np.empty(len(sizes)),
             divisors=np.ones(len(sizes)),
         )
-        write_rows(self._as_arrays(), self._unclipped, rows)
+        write_rows(self.stars(), self._unclipped, rows)
         return rows
 
     def _limits(self) -> Ints:
@@ -205,6 +211,6 @@ class StarRelaxation:
         totals: Ints = np.diff(running_total[self._stars.indptr])
         return totals
 
-    def _as_arrays(self) -> Stars:
+    def stars(self) -> Stars:
         stars = self._stars
         return Stars(stars.indptr.astype(np.int64), stars.indices.astype(np.int64), stars.data, self._prices)

@@ -175,7 +175,7 @@ class DenseSearch:
         if not can_gain.any():  # Then it is best to join nothing more.
             self._keep_if_better(branch.node_of)
             return []
-        chosen = _branching_pair(branch.relaxation, can_gain)
+        chosen = branching_pair(branch.relaxation, can_gain)
         apart = _decided(branch, must_join, must_part | chosen)
         together = _decided(branch, chosen, must_part)
         return apart + together
@@ -213,7 +213,7 @@ def warm_up() -> None:
     forced_pairs(relaxation.bound(), 0, np.inf)
 
 
-def _branching_pair(relaxation: StarRelaxation, is_candidate: Flags) -> Flags:
+def branching_pair(relaxation: StarRelaxation, is_candidate: Flags) -> Flags:
     """Mark one candidate, both ways: a heavy, fractional pair, between nodes that have many such pairs.
 
     Any choice is correct. This one is likely to change the relaxation's solution much in both children.

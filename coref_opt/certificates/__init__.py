@@ -1,0 +1,1 @@
+"""Certificates: the prover that writes them, and `verify.py`, which checks them and shares no code with it."""

@@ -1,0 +1,140 @@
+"""Making a certificate: solve the problem, and then prove for each of its parts that the solution is the best."""
+
+from __future__ import annotations
+
+import json
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from coref_opt.certificates.dense import DenseProver
+from coref_opt.certificates.parts import Part, Splitter
+from coref_opt.certificates.proofs import IMPOSSIBLE, Proof
+from coref_opt.certificates.sparse import SparseProver
+from coref_opt.compiling.clock import is_past, now, seconds_left
+from coref_opt.plumbing.errors import InputError, warn
+from coref_opt.problem.arrays import Ints
+from coref_opt.problem.chances import listed_pairs, ranked_chances
+from coref_opt.problem.files import problem_line
+from coref_opt.problem.judge import labels_of
+from coref_opt.problem.objectives import FOR_RANKING_MODELS, UNITS
+from coref_opt.problem.problem import Problem
+from coref_opt.solvers.graphs.graph import FORBIDDEN
+from coref_opt.solvers.registry import DEFAULT_TIME_LIMIT, check_problem, check_time_limit, solve
+
+_SOLVERS_SHARE = 0.5  # of the time limit, at most
+_MOST_NODES_FOR_SIMPLEX = 20  # in a dense part. The simplex method's proofs are shorter, but it is slow on large ones.
+_LEAST_DENSITY = 0.5
+_MOST_DENSE_WEIGHT = 2**50  # The prices of stars are held in 64 bits.
+
+
+class _PartProof(NamedTuple):
+    excess: int  # by how many millionths its bound lies above the target
+    saved: int  # by how many it lies below the bound without a proof
+    written: dict[str, Any]
+
+
+def certify(problem: Problem, *, time_limit: float = DEFAULT_TIME_LIMIT) -> dict[str, Any]:
+    """Solve `problem`, and return a certificate that `verify.py` can check without this package.
+
+    It is plain data, with the keys `problem`, `objective`, `threshold`, `clusters`, `cost`, `bound` and `proof`.
+    The clusters are proved optimal if `bound` equals `cost`. Without a clustering, `clusters` and `cost` are None.
+    If `bound` is None too, it is proved that there is none.
+
+    Args:
+        problem: The objective "ranking" and the constraint `need_anchor` raise `InputError`. Under "consensus", the
+            certificate is for the problem of the chances, and a warning says so.
+        time_limit: In seconds, for solving and proving. When they are up, the bound so far is certified.
+
+    >>> certificate = certify(Problem(3, pairs=[(0, 1, 0.9), (1, 2, 0.8)], exclusive=[(0, 2)]))
+    >>> certificate["clusters"], certificate["cost"], certificate["bound"]
+    ([[0, 1], [2]], 0.9, 0.9)
+    """
+    check_problem("certify", problem)
+    check_time_limit(time_limit)
+    problem = _as_certified(problem)
+    deadline = now() + time_limit
+    result = solve(problem, time_limit=_SOLVERS_SHARE * time_limit)
+    labels = None if result.clusters is None else labels_of(result.clusters, problem.mentions)
+
+    edges = problem.edges
+    plain_bound = int(np.minimum(edges.together, edges.apart).sum())
+    highest_cost = int(np.maximum(edges.together, edges.apart).sum())
+    highest_cost += problem.mentions**2 * edges.unlisted
+    proofs = _prove_parts(Splitter(problem), labels, highest_cost, deadline)
+    bound = plain_bound + sum(proof.saved for proof in proofs)
+    return {
+        "problem": json.loads(problem_line(problem)),
+        "objective": problem.objective,
+        "threshold": problem.threshold,
+        "clusters": result.clusters,
+        "cost": result.cost,
+        "bound": None if bound > highest_cost else bound / UNITS,
+        "proof": [proof.written for proof in proofs if proof.saved > 0],
+    }
+
+
+def check_certifiable(problem: Problem) -> None:
+    """Raise `InputError` if the checker has no rules for the problem."""
+    name = f"{problem.id}: " if problem.id else ""
+    if problem.objective == "ranking" and not problem.has_weights:
+        raise InputError(f"{name}certificates do not cover the objective ranking; consensus suits the same scores")
+    if problem.need_anchor:
+        raise InputError(f"{name}certificates do not cover the constraint need_anchor")
+
+
+def _as_certified(problem: Problem) -> Problem:
+    """Return the problem under an objective that the checker knows, with the same costs."""
+    check_certifiable(problem)
+    if problem.objective not in FOR_RANKING_MODELS:
+        return problem
+    if problem.has_weights:  # No objective applies to them.
+        return problem.with_objective("all")
+    warn("under consensus, what is certified is the problem of the chances, under all: the checker takes those as given")
+    chances = listed_pairs(ranked_chances(problem.scores), problem.needs)
+    return problem.replace(pairs=chances.rows(), objective="all", default_objective="all")
+
+
+def _prove_parts(splitter: Splitter, labels: Ints | None, highest_cost: int, deadline: float) -> list[_PartProof]:
+    """Give each part an equal share of the time that is left. Those that need more then share what the rest spared."""
+    mention_sets = splitter.mention_sets(labels)
+    proofs: dict[int, _PartProof] = {}
+    seconds_given: dict[int, float] = {}
+    waiting = list(range(len(mention_sets)))
+    for _ in range(2):
+        for place, number in enumerate(waiting):
+            seconds = seconds_left(deadline) / (len(waiting) - place)
+            if is_past(deadline) or seconds < 1.5 * seconds_given.get(number, 0):
+                continue
+            seconds_given[number] = seconds
+            proof = _prove_part(splitter.part(mention_sets[number]), labels, highest_cost, now() + seconds)
+            if proof.saved > highest_cost:  # This part has no consistent clustering.
+                return [proof]
+            proofs[number] = min(proofs.get(number, proof), proof, key=lambda proof: proof.excess)
+        waiting = [number for number, proof in proofs.items() if proof.excess > 0]
+    return list(proofs.values())
+
+
+def _prove_part(part: Part, labels: Ints | None, highest_cost: int, deadline: float) -> _PartProof:
+    # Without a clustering, aim at a gain so low that the cost would be higher than any clustering's.
+    target = -highest_cost // part.unit - 1 if labels is None else part.matrix.gain_of(labels[part.mentions])
+    if part.matrix.gain_of(part.must_link_groups()) == FORBIDDEN:
+        proof = Proof(IMPOSSIBLE)
+    elif _suits_stars(part):
+        proof = DenseProver(part, target, deadline).prove()
+    else:
+        proof = SparseProver(part, target, deadline).prove()
+    written = {
+        "mentions": part.mentions.tolist(),
+        "together": part.mentions[part.must_link].tolist(),
+        "apart": part.mentions[np.argwhere(np.triu(part.matrix.is_forbidden))].tolist(),
+        "proof": proof.step,
+    }
+    return _PartProof(part.unit * (proof.bound - target), part.positive_weight - part.unit * proof.bound, written)
+
+
+def _suits_stars(part: Part) -> bool:
+    weights = part.matrix.weights
+    if part.needs or len(weights) <= _MOST_NODES_FOR_SIMPLEX or np.abs(weights).sum(dtype=float) >= _MOST_DENSE_WEIGHT:
+        return False
+    return bool(np.count_nonzero(weights) >= _LEAST_DENSITY * np.count_nonzero(~part.matrix.is_forbidden))
