@@ -27,7 +27,7 @@ _STALL_ROUNDS_AT_ROOT = 20
 _STALL_ROUNDS = 6
 _LEAST_PROGRESS = 0.15
 
-_SCALES = [3 * 2**power for power in range(0, 20)]
+_SCALES = [3 * 2**power for power in range(20)]
 _MOST_ENTRIES = 8_000_000  # of all stars in a proof, so that the certificate fits the checker's longest line
 
 

@@ -31,7 +31,9 @@ class Prices(NamedTuple):
     def alone(self) -> Proof:
         return self.forcing([], [], Proof(self.bound))
 
-    def forcing(self, together: Sequence[Pair], apart: Sequence[Pair], rest: Proof, otherwise: int | None = None) -> Proof:
+    def forcing(
+        self, together: Sequence[Pair], apart: Sequence[Pair], rest: Proof, otherwise: int | None = None
+    ) -> Proof:
         """Go on with `rest`, after decisions that no clustering with a gain above `otherwise` goes against."""
         step = {
             "rule": "prices",

@@ -90,7 +90,7 @@ def _as_certified(problem: Problem) -> Problem:
         return problem
     if problem.has_weights:  # No objective applies to them.
         return problem.with_objective("all")
-    warn("under consensus, what is certified is the problem of the chances, under all: the checker takes those as given")
+    warn("under consensus, the problem of the chances is certified, under all: the checker takes the chances as given")
     chances = listed_pairs(ranked_chances(problem.scores), problem.needs)
     return problem.replace(pairs=chances.rows(), objective="all", default_objective="all")
 

@@ -283,7 +283,7 @@ def bound_by_branching(problem: Problem, case: Case, proof: Any) -> int:
 # weights, times a price ≥ 0, lowers no gain, and the plain bound of these *reduced* weights holds. Prices are
 # in units of 1 / scale. Gains are whole, so the bound is rounded down.
 def bound_by_prices(problem: Problem, case: Case, proof: Any) -> int:
-    scale = proof["scale"]
+    scale: int = proof["scale"]
     require(type(scale) is int and scale > 0, "a scale is not a positive whole number")
     amounts = defaultdict(int, {pair: scale * weight for pair, weight in case.weights.items()})
     for kind, inequality in (("stars", star_terms), ("walks", walk_terms), ("needs", need_terms)):

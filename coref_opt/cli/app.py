@@ -12,6 +12,7 @@ import typer
 
 import coref_opt
 from coref_opt.cli.build import build
+from coref_opt.cli.certify import certify
 from coref_opt.cli.combine import combine
 from coref_opt.cli.compare import compare
 from coref_opt.cli.compile import compile
@@ -25,7 +26,7 @@ from coref_opt.cli.train import train
 from coref_opt.plumbing.errors import InputError, InputWarning, UnwritableError
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for _command in (compare, build, combine, score, convert, train, resolve, explain, report, fetch, compile):
+for _command in (compare, build, combine, score, convert, train, resolve, explain, report, certify, fetch, compile):
     app.command()(_command)
 
 

@@ -1,0 +1,99 @@
+"""`coref-opt certify`."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from coref_opt.cli.outputs import protect_inputs
+from coref_opt.cli.setup_options import (
+    OBJECTIVE_HELP,
+    ColumnsOption,
+    ModelOption,
+    OnePerSourceOption,
+    SetupFlags,
+    load_model,
+    with_setup_options,
+)
+from coref_opt.plumbing.errors import InputError
+
+if TYPE_CHECKING:
+    from coref_opt.problem.problem import Problem
+
+_INPUTS = "Problem, CP-Lib or PACE files, corpora, tables of scores, or folders of them. Or one folder of results."
+_OUT = "The folder for certificates.jsonl.gz and its checker, verify.py."
+_OBJECTIVE = f"{OBJECTIVE_HELP} [default: that of the results or the problems, or else positive]"
+_THRESHOLD = "The probability at which a link starts. [default: that of the results, or else 0.5]"
+_TIME_LIMIT = "Seconds per document, to solve and to prove. When they are up, the bound so far is certified."
+
+
+@with_setup_options
+def certify(
+    inputs: Annotated[list[Path], typer.Argument(metavar="INPUT...", help=_INPUTS)],
+    out: Annotated[Path, typer.Option(metavar="DIR", help=_OUT)],
+    objective: Annotated[str | None, typer.Option(metavar="NAME", help=_OBJECTIVE)] = None,
+    threshold: Annotated[float | None, typer.Option(metavar="T", help=_THRESHOLD)] = None,
+    time_limit: Annotated[float, typer.Option(metavar="S", help=_TIME_LIMIT)] = 60,
+    model: ModelOption = None,
+    one_per_source: OnePerSourceOption = False,
+    columns: ColumnsOption = None,
+    *,
+    flags: SetupFlags,
+) -> None:
+    """Write proofs of the optima that a reviewer can check without coref-opt."""
+    from coref_opt.certificates import prover
+    from coref_opt.certificates.folder import CERTIFICATES, CHECKER, write_certificates
+    from coref_opt.comparison.disk_mapping import DiskMapping
+    from coref_opt.inputs.files import InputFiles
+    from coref_opt.plumbing.writing import check_writable
+    from coref_opt.solvers.registry import check_time_limit
+    from coref_opt.storage.folder import ResultFolder, is_result_file
+    from coref_opt.workers.progress import tracked
+
+    check_time_limit(time_limit)
+    outputs = [out / CERTIFICATES, out / CHECKER]
+    for output in outputs:
+        check_writable(output)
+        protect_inputs(output, *filter(Path.is_file, inputs))  # Within a folder, ours are passed over.
+
+    if len(inputs) == 1 and ResultFolder(inputs[0]).is_ours():
+        if flags.given or model or one_per_source or columns:
+            raise InputError("holds finished problems, so the options for making them do not apply", inputs[0])
+        source = _problems_of_results(inputs[0], objective, threshold)
+    else:
+        trained = load_model(model)
+        source = InputFiles(
+            inputs,
+            objective,
+            0.5 if threshold is None else threshold,
+            is_no_input=lambda file: is_result_file(file) or file.name in (CERTIFICATES, CHECKER),
+            setup=flags.setup(trained) if flags.given or trained else None,
+            model=(trained, model) if trained and model else None,
+            one_per_source=one_per_source,
+            columns=columns,
+        ).problems()
+
+    # All are read first, so that a fault in a late one wastes no proof.
+    problems: DiskMapping[Problem] = DiskMapping()
+    for problem in source:
+        prover.check_certifiable(problem)
+        problems[problem.id] = problem
+    certificates = (prover.certify(problem, time_limit=time_limit) for problem in problems.values())
+    claims = write_certificates(tracked(certificates, "Certifying", len(problems)), out)
+
+    print("Certified:", ", ".join(f"{count} {claim}" for claim, count in claims.most_common()))
+    print("Check with:", shlex.join(["python", "-I", "-S", str(out / CHECKER), str(out / CERTIFICATES)]))
+
+
+def _problems_of_results(path: Path, objective: str | None, threshold: float | None) -> Iterator[Problem]:
+    """Yield the problems that `compare` saved, priced as in that run unless the user says otherwise."""
+    from coref_opt.storage.folder import ResultFolder
+
+    folder = ResultFolder(path)
+    settings, _ = folder.read_finished()
+    for problem in folder.read_problems(settings):
+        yield problem.with_objective(objective, threshold)
