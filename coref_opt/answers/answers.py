@@ -6,7 +6,6 @@ import hashlib
 from collections.abc import Collection, Iterable
 from functools import cached_property
 from itertools import chain, count
-from os import PathLike
 from typing import NamedTuple
 
 from coref_opt.answers.doubts import doubts_about_counting, doubts_about_listing, doubts_about_text
@@ -16,7 +15,7 @@ from coref_opt.corpus.document import Document, Spans, is_named
 from coref_opt.evaluation.alignment import Aligner
 from coref_opt.evaluation.annotation import Annotation
 from coref_opt.evaluation.pairing import ById, ByText, name_documents
-from coref_opt.evaluation.responses import Listing, Response, read_response
+from coref_opt.evaluation.responses import Listing
 from coref_opt.plumbing.errors import InputError, naming_document, warn
 from coref_opt.plumbing.textfile import AnyPath, stem
 from coref_opt.problem.problem import Problem
@@ -156,12 +155,6 @@ class Answers:
     @cached_property
     def _named_by_text(self) -> ByText:
         return ByText(Annotation.of(document) for document in self._named.values() if isinstance(document, Document))
-
-
-def read_answers(source: Response) -> Answers:
-    """Read whatever `score` takes as a response."""
-    path = source if isinstance(source, str | PathLike) else None
-    return Answers(path, read_response(source))
 
 
 def _completed(numbered: Numbered, unmatched: list[Spans], problem: Problem) -> Answer:

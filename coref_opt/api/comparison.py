@@ -118,8 +118,8 @@ def compare(
     - `objective`, `threshold`: replace the problems' own, which must otherwise agree; see `Problem`.
     - `time_limit`: seconds for each document and solver.
     - `singletons`: `"drop"` or `"keep"` entities of one mention when scoring, in key and response.
-    - `answers`: by a name of your choice, an outside system's output to compare too: a file, a folder, documents
-      or `{id: clusters}`.
+    - `answers`: by a name of your choice, an outside system's output to compare too: a file, a folder, documents,
+      `{id: clusters}`, or a label table as a file or a data frame.
     - `margins`: also find each document's default `margins`, within `time_limit`.
     - `jobs`: the number of worker processes, which also train a corpus's folds. By default all is done in this one.
     - `executor`: a `concurrent.futures.Executor` to work on instead, of whose workers `jobs` are kept busy.

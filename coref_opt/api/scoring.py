@@ -8,6 +8,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from coref_opt.answers.label_scoring import as_label_table, paired_clusters
+from coref_opt.answers.label_table import read_label_table
+from coref_opt.answers.labels import LabelTable
 from coref_opt.corpus.document import Document
 from coref_opt.evaluation.matching import MATCHES, ZEROS
 from coref_opt.evaluation.pairing import name_documents
@@ -17,6 +20,8 @@ from coref_opt.metrics.scores import SINGLETONS, DivisibleScores, Scores, figure
 from coref_opt.plumbing.errors import InputError, check_choice, warn
 from coref_opt.plumbing.jsonlines import first_object, starts_json
 from coref_opt.plumbing.textfile import AnyPath, first_line
+from coref_opt.tabular.columns import Columns, parse_columns
+from coref_opt.tabular.frames import is_frame, is_parquet
 
 Scorable: TypeAlias = Response | Iterable[Iterable[Any]]
 
@@ -37,17 +42,25 @@ class CorpusScores(Scores):
 
 
 def score(
-    key: Scorable, response: Scorable, *, match: str = "exact", singletons: str = "keep", zeros: str = "dependent"
+    key: Scorable,
+    response: Scorable,
+    *,
+    match: str = "exact",
+    singletons: str = "keep",
+    zeros: str = "dependent",
+    columns: str | Columns | None = None,
 ) -> CorpusScores:
     """Score `response` against `key`. Each is a file, a folder, documents or `{id: clusters}`, or both are clusters.
 
     Documents are paired by id or, without one, by their text. A cluster lists its mentions, as numbers, spans or any
     values that can be equal; against a corpus, as inclusive token spans. A problem file with `gold` is a key too.
+    Either side may be a label table, as a file or a data frame, with the columns `id` and `cluster`.
 
     - `match`: a response mention is a key mention if it has the same tokens ("exact"), lies within it and holds its
       head ("partial"), or has the same head ("head").
     - `singletons`: "keep" or "drop" entities of one mention, on both sides.
     - `zeros`: mentions on empty nodes match by their parents ("dependent"), or by position ("linear").
+    - `columns`: which column of a label table is which, as in `{"id": "record", "cluster": "group"}`.
 
     The defaults give scorer.pl's figures; `match="head", singletons="drop"` gives the CorefUD scorer's.
 
@@ -63,9 +76,9 @@ def score(
     check_choice("zeros", zeros, ZEROS)
     rules = Rules(match, singletons, zeros)
     key, response = _held("key", key), _held("response", response)
-    kinds = {_is_clusters(side) for side in (key, response) if side != []}
+    kinds = {_is_clusters(side) for side in (key, response) if is_frame(side) or side != []}
     if kinds == {False}:
-        return next(score_each(key, [response], rules))
+        return next(score_each(key, [response], rules, parse_columns(columns)))
     if False in kinds:
         cause = "key and response must both be files or documents, or both be clusters"
         raise InputError(f"{cause}; to mix them, give the clusters as {{id: clusters}}")
@@ -75,11 +88,28 @@ def score(
     return _summed({"": score_clusters(ours, plain_clusters(response), singletons=singletons)})
 
 
-def score_each(key: Any, responses: Iterable[Any], rules: Rules) -> Iterator[CorpusScores]:
+def score_each(key: Any, responses: Iterable[Any], rules: Rules, columns: Columns) -> Iterator[CorpusScores]:
     """Score several responses against a key that is read once."""
     if _is_problem_file(key):
-        return _against_problems(key, responses, rules)
-    return map(_summed, map(Key(key, rules).score, responses))
+        yield from _against_problems(key, responses, rules, columns)
+        return
+    key_table = read_label_table(key, columns)
+    corpus_key = None if key_table else Key(key, rules)
+    for response in responses:
+        table = read_label_table(response, columns)
+        if key_table:
+            yield _of_tables(key_table, table or as_label_table(response, key_table, is_key=False), rules)
+        elif table:
+            yield _of_tables(as_label_table(key, table, is_key=True), table, rules)
+        elif corpus_key:
+            yield _summed(corpus_key.score(response))
+
+
+def _of_tables(key: LabelTable, response: LabelTable, rules: Rules) -> CorpusScores:
+    rules.check_without_heads()
+    sides = paired_clusters(key, response)
+    scores = {name: score_clusters(*both, singletons=rules.singletons) for name, both in sides.items()}
+    return _summed(scores, has_names=True)
 
 
 def _summed(documents: dict[str, Scores], has_names: bool = False) -> CorpusScores:
@@ -88,7 +118,7 @@ def _summed(documents: dict[str, Scores], has_names: bool = False) -> CorpusScor
 
 def _held(side: str, source: Any) -> Any:
     """Return what can be gone through more than once."""
-    if isinstance(source, str | PathLike | Document | Mapping):
+    if isinstance(source, str | PathLike | Document | Mapping) or is_frame(source):
         return source
     if not isinstance(source, Iterable):
         raise InputError(f"the {side} must be a path, documents or clusters, not {type(source).__name__}")
@@ -108,14 +138,18 @@ def _doubt_nesting(mentions: list[tuple[Any, ...]]) -> None:
 
 
 def _is_problem_file(key: object) -> bool:
-    if not isinstance(key, str | PathLike) or not Path(key).is_file() or not starts_json(first_line(key)[1]):
+    if not isinstance(key, str | PathLike) or not Path(key).is_file() or is_parquet(key):
+        return False
+    if not starts_json(first_line(key)[1]):
         return False
     return isinstance(first_object(key).get("mentions"), int)
 
 
-def _against_problems(path: AnyPath, responses: Iterable[Response], rules: Rules) -> Iterator[CorpusScores]:
+def _against_problems(
+    path: AnyPath, responses: Iterable[Response], rules: Rules, columns: Columns
+) -> Iterator[CorpusScores]:
     """Score as `compare` does."""
-    from coref_opt.answers.answers import read_answers
+    from coref_opt.answers.reading import read_answers
     from coref_opt.problem.files import read_problems
 
     rules.check_without_heads()
@@ -125,7 +159,8 @@ def _against_problems(path: AnyPath, responses: Iterable[Response], rules: Rules
         raise InputError("no problem has gold, so this file is no key", path)
     if keyless:
         warn(f"not scored, for lack of gold: {name_documents(keyless)}", path)
-    for answers in map(read_answers, responses):
+    for response in responses:
+        answers = read_answers(response, columns)
         answers.pair_lone(golds, [path])
         if len(answers) and not any(map(answers.document_for, read_problems(path))):
             cause = f"the key begins with {next(iter(golds))!r}, the response with {answers.unused()[0]!r}"

@@ -10,6 +10,7 @@ import typer
 from coref_opt.cli.outputs import protect_inputs
 from coref_opt.cli.setup_options import (
     ColumnsOption,
+    GoldOption,
     ModelOption,
     OnePerSourceOption,
     SetupFlags,
@@ -23,6 +24,7 @@ from coref_opt.plumbing.errors import InputError
 def build(
     corpus: Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Corpora, tables of scores, or folders.")],
     out: Annotated[Path, typer.Option(metavar="PROBLEMS", help="The file to write; gzipped if named .gz.")],
+    gold: GoldOption = None,
     model: ModelOption = None,
     one_per_source: OnePerSourceOption = False,
     columns: ColumnsOption = None,
@@ -42,12 +44,12 @@ def build(
     from coref_opt.workers.dispatch import Workers
     from coref_opt.workers.progress import tracked
 
-    protect_inputs(out, model, *filter(Path.is_file, corpus))
+    protect_inputs(out, model, gold, *filter(Path.is_file, corpus))
     # Not every file in a corpus's folder is protected: problems may lie there, and be built again.
     if out.is_file() and kind_of_found(out, parse_columns(columns)) in (Kind.CORPUS, Kind.SCORES):
         raise InputError("this is a corpus or a table of scores, which the problems would replace", out)
     for path in filter(Path.is_file, corpus):
-        if kind_of_found(path) is Kind.PROBLEMS:
+        if gold is None and kind_of_found(path) is Kind.PROBLEMS:
             raise InputError("expected a corpus or a table of scores, but this holds problems already", path)
     trained = load_model(model)
     inputs = InputFiles(
@@ -59,5 +61,6 @@ def build(
         model=(trained, model) if trained and model else None,
         one_per_source=one_per_source,
         columns=columns,
+        gold=gold,
     )
     write_problems(tracked(inputs.problems(Workers(jobs)), "Building"), out)

@@ -15,6 +15,7 @@ import typer
 from coref_opt.cli.setup_options import (
     OBJECTIVE_HELP,
     ColumnsOption,
+    GoldOption,
     ModelOption,
     OnePerSourceOption,
     SetupFlags,
@@ -54,6 +55,7 @@ def compare(
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask cluster.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help=_OUT)] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the folder's earlier results.")] = False,
+    gold: GoldOption = None,
     model: ModelOption = None,
     one_per_source: OnePerSourceOption = False,
     columns: ColumnsOption = None,
@@ -78,7 +80,7 @@ def compare(
     if scheduler is not None and jobs is not None:
         warn("--jobs has no effect with --scheduler: all the cluster's workers are used")
     answer_files = _answer_files(answers or [])
-    plan = Plan(solvers, answer_files, time_limit, singletons, margins)
+    plan = Plan(solvers, answer_files, time_limit, singletons, margins, columns)
     paths, trained = inputs or [sample_folder()], load_model(model)
     answers_within = _answers_within(paths, answer_files.values())
     source = InputFiles(
@@ -90,6 +92,7 @@ def compare(
         model=(trained, model) if trained and model else None,
         one_per_source=one_per_source,
         columns=columns,
+        gold=gold,
     )
     folder = out or _default_folder(paths[0], plan.settings(source))
     try:

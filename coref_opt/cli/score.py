@@ -14,9 +14,11 @@ from coref_opt.plumbing.textfile import stem
 if TYPE_CHECKING:
     from coref_opt.api.scoring import CorpusScores
 
+_COLUMNS = "Which column of a label table is which: id, cluster, source or document."
+
 
 def score(
-    key: Annotated[Path, typer.Argument(help="The correct coreference: a corpus file or folder, or problems.")],
+    key: Annotated[Path, typer.Argument(help="The correct coreference: a corpus, a label table, or problems.")],
     response: Annotated[str, typer.Argument(help="A system's output. Documents are matched by id, or by text.")],
     others: Annotated[
         list[str] | None,
@@ -33,6 +35,7 @@ def score(
         Literal["dependent", "linear"],
         typer.Option(help="Match zero mentions by their dependencies, or by their position."),
     ] = "dependent",
+    columns: Annotated[str | None, typer.Option(metavar="id=A,cluster=B", help=_COLUMNS)] = None,
     per_document: Annotated[bool, typer.Option("--per-document", help="Give each document's scores too.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, unrounded and with counts.")] = False,
     as_latex: Annotated[bool, typer.Option("--latex", help="Print a LaTeX table, a row for each system.")] = False,
@@ -45,11 +48,13 @@ def score(
     from coref_opt.evaluation import tables
     from coref_opt.evaluation.scoring import Rules
     from coref_opt.metrics.scores import listed_metrics
+    from coref_opt.tabular.columns import parse_columns
 
     if as_latex and (as_json or per_document):
         raise InputError("--latex goes with neither --json nor --per-document")
     files = _named_files([response, *(others or ())])
-    systems = dict(zip(files, score_each(key, files.values(), Rules(match, singletons, zeros)), strict=True))
+    scored = score_each(key, files.values(), Rules(match, singletons, zeros), parse_columns(columns))
+    systems = dict(zip(files, scored, strict=True))
     first = next(iter(systems.values()))
     metrics = listed_metrics(first.has_names)
     terms = f"documents: {len(first.documents)}, match: {match}, singletons: {singletons}, zeros: {zeros}"

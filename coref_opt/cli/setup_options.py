@@ -23,6 +23,10 @@ ModelOption = Annotated[
 ]
 
 OBJECTIVE_HELP = "What a clustering costs: positive, all, log-odds, ranking or consensus."
+GoldOption = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="The key: a table with the columns id and cluster or, for spans, a corpus."),
+]
 OnePerSourceOption = Annotated[
     bool, typer.Option("--one-per-source", help="Allow a cluster at most one record from each of a table's sources.")
 ]

@@ -10,13 +10,14 @@ from inspect import isroutine
 from types import CodeType, FunctionType, MethodType
 from typing import Any, TypeAlias
 
-from coref_opt.answers.answers import read_answers
+from coref_opt.answers.reading import read_answers
 from coref_opt.comparison.settings import Settings
 from coref_opt.comparison.sources import Source
 from coref_opt.evaluation.responses import Response
 from coref_opt.metrics.scores import SINGLETONS
 from coref_opt.plumbing.errors import InputError, check_choice
 from coref_opt.solvers.registry import Decoder, check_time_limit, parse_solver
+from coref_opt.tabular.columns import Columns, parse_columns
 
 SolverSpec: TypeAlias = str | Decoder
 
@@ -33,6 +34,7 @@ class Plan:
         time_limit: float,
         singletons: str,
         margins: bool = False,
+        columns: Columns | str | None = None,
     ) -> None:
         check_time_limit(time_limit)
         check_choice("singletons", singletons, SINGLETONS)
@@ -42,7 +44,7 @@ class Plan:
         for name in answers:
             if not name or name in (*specs, PROVER):
                 raise InputError(f"answers cannot be called {name!r}: give them a name that no solver has")
-        self.answers = {name: read_answers(source) for name, source in answers.items()}
+        self.answers = {name: read_answers(source, parse_columns(columns)) for name, source in answers.items()}
         self._answer_digests = {name: given.digest() for name, given in self.answers.items()}
         self._function_digests = {name: _code_digest(spec) for name, spec in specs.items() if callable(spec)}
         self._adds_prover = not any(solver.proves for solver in self.solvers.values())

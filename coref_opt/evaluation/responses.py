@@ -15,8 +15,11 @@ from coref_opt.corpus.json.layouts import NAME_FIELDS, USUAL, unread_coreference
 from coref_opt.plumbing.errors import InputError, naming_document, warn
 from coref_opt.plumbing.jsonlines import read_objects, starts_json
 from coref_opt.plumbing.textfile import AnyPath, first_line
+from coref_opt.tabular.frames import DataFrame
 
-Response: TypeAlias = AnyPath | Document | Iterable[AnyPath | Document] | Mapping[str, Iterable[Iterable[Any]]]
+Response: TypeAlias = (
+    AnyPath | Document | Iterable[AnyPath | Document] | Mapping[str, Iterable[Iterable[Any]]] | DataFrame
+)
 
 MAX_NUMBER = 2**31
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from coref_opt.corpus.digests import digest
 from coref_opt.corpus.files import read_corpus
+from coref_opt.inputs.gold import with_gold
 from coref_opt.inputs.kinds import Kind, find_inputs
 from coref_opt.pipeline.setup import FIXED_BY_TRAINING, FROM_TABLE, Setup, recorded
 from coref_opt.plumbing.errors import InputError, warn
@@ -45,10 +46,15 @@ class InputFiles:
         model: tuple[Model, Path] | None = None,
         one_per_source: bool = False,
         columns: Columns | str | None = None,
+        gold: Path | None = None,
     ) -> None:
         check_pricing(objective, threshold)
         self._columns = parse_columns(columns)
-        kinds = find_inputs(paths, is_no_input, self._columns)
+        inputs = list(map(Path, paths))
+        # A key in an input's folder is no input, unless that folder is the key.
+        key_alone = None if any(_is_within(path, gold) for path in inputs) else gold
+        kinds = find_inputs(inputs, lambda file: is_no_input(file) or _is_within(file, key_alone), self._columns)
+        self._gold = gold
         self._problem_files = [file for file in kinds if kinds[file] is Kind.PROBLEMS]
         self._corpora = [file for file in kinds if kinds[file] is Kind.CORPUS]
         self._tables = [file for file in kinds if kinds[file] is Kind.SCORES]
@@ -66,6 +72,8 @@ class InputFiles:
             warn("no input is a corpus, so the options for scoring one have no effect")
 
         self.digests = {bytes(file).decode(errors="replace"): digest(file) for file in kinds}
+        if gold is not None:
+            self.digests[bytes(gold).decode(errors="replace")] = digest(gold)
         self.setup = self._recorded_setup(model_file)
         if one_per_source:
             self.setup["one_per_source"] = True
@@ -90,6 +98,10 @@ class InputFiles:
 
     def problems(self, jobs: Jobs | None = None) -> Iterator[Problem]:
         """Yield the problems of the problem files, and then those made from tables and corpora."""
+        problems = self._problems_as_given(jobs)
+        return problems if self._gold is None else with_gold(problems, self._gold, self._columns, self.digests)
+
+    def _problems_as_given(self, jobs: Jobs | None) -> Iterator[Problem]:
         file_of: dict[str, Path] = {}
         yield from self._read_problem_files(file_of)
         for problem in self._make_problems(jobs):
@@ -157,6 +169,10 @@ class InputFiles:
             from coref_opt.pipeline.building import build_with
 
             yield from build_with(jobs, read_corpus(*self._corpora), self._setup, self._model)
+
+
+def _is_within(file: Path, place: Path | None) -> bool:
+    return place is not None and file.resolve().is_relative_to(place.resolve())
 
 
 def _read_through(items: Iterable[object]) -> None:

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable
 from enum import Enum
 from pathlib import Path
 
+from coref_opt.answers.label_table import is_label_table
 from coref_opt.corpus.files import corpus_format
 from coref_opt.corpus.folders import files_below, is_named_like_a_corpus, warn_of_passed_over
 from coref_opt.corpus.json.layouts import USUAL
@@ -73,6 +74,8 @@ def scored_files(path: Path, columns: Columns | None = None) -> dict[Path, Kind]
 
 def _kind_in_system(file: Path, columns: Columns | None) -> Kind:
     """Tell a system's scores from its output. Any output counts as a corpus here, even clusters without their text."""
+    if is_label_table(file, columns):
+        return Kind.CORPUS
     kind = _evident_kind(file, columns)
     if is_parquet(file) or not _is_json(file):
         return kind or (Kind.SCORES if is_score_table(file, columns) else Kind.CORPUS)
@@ -108,6 +111,8 @@ def _kind_of_named(file: Path, columns: Columns | None) -> Kind:
         raise InputError("is a pipe or a device, but inputs are read more than once: save it to a file", file)
     if kind := _evident_kind(file, columns):
         return kind
+    if is_label_table(file, columns):
+        raise InputError("this table has clusters, and no scores: give it with --gold or --answers", file)
     if is_parquet(file):
         return Kind.SCORES
     number, start = first_line(file)

@@ -13,8 +13,11 @@ from typing import TypeAlias
 
 from msgspec.structs import replace
 
-from coref_opt.answers.answers import Answers, read_answers
+from coref_opt.answers.answers import Answers
+from coref_opt.answers.label_answers import LabelAnswers
+from coref_opt.answers.label_table import read_label_table
 from coref_opt.answers.matching import match_document, match_listing
+from coref_opt.answers.reading import read_answers
 from coref_opt.corpus.document import Document, Spans, is_named
 from coref_opt.evaluation.alignment import Aligner
 from coref_opt.evaluation.pairing import ById, name_documents
@@ -68,13 +71,14 @@ def combined_problems(
 def _read_systems(paths: Sequence[Path], columns: Columns | None) -> Sequence[_System]:
     scored = [scored_files(path, columns) for path in paths]
     if not any(scored):
-        return _read_outputs(paths)
+        return _read_outputs(paths, columns)
     return [
-        _read_scores(files, columns) if files else read_answers(path) for path, files in zip(paths, scored, strict=True)
+        _read_scores(files, columns) if files else read_answers(path, columns)
+        for path, files in zip(paths, scored, strict=True)
     ]
 
 
-def _read_outputs(paths: Sequence[Path]) -> list[Answers]:
+def _read_outputs(paths: Sequence[Path], columns: Columns | None) -> list[Answers]:
     """Read outputs, and keep apart the ids that are made from files' names, so that such texts pair by their words."""
     first_with: dict[str, int] = {}
 
@@ -84,10 +88,12 @@ def _read_outputs(paths: Sequence[Path]) -> list[Answers]:
         first = first_with.setdefault(document.id, system)
         return document if first == system else replace(document, id=f"{document.id}-{system}")
 
-    return [
-        Answers(path, (kept_apart(document, system) for document in read_response(path)))
-        for system, path in enumerate(paths, 1)
-    ]
+    def read(path: Path, system: int) -> Answers:
+        if table := read_label_table(path, columns):
+            return LabelAnswers(table)
+        return Answers(path, (kept_apart(document, system) for document in read_response(path)))
+
+    return [read(path, system) for system, path in enumerate(paths, 1)]
 
 
 def _read_scores(files: dict[Path, Kind], columns: Columns | None) -> _Scores:
@@ -116,12 +122,14 @@ def _read_scores(files: dict[Path, Kind], columns: Columns | None) -> _Scores:
 
 def _unite_lone(systems: Sequence[_System]) -> None:
     """Where each system has one document, those without an id are the same as the others."""
-    if any(len(system) != 1 for system in systems):
+    # A label table with several documents may be about one problem that spans them.
+    has_scores = any(isinstance(system, _Scores) for system in systems)
+    if any(len(system) != 1 and not (has_scores and isinstance(system, LabelAnswers)) for system in systems):
         return
     shared_id = next((name for system in systems for name in system.given_ids), None)
     for system in systems:
         if isinstance(system, Answers):
-            system.pair_lone(system.unused())
+            system.pair_lone(system.unused()[:1])
         elif not system.given_ids:
             [own_id] = system
             if shared_id is None:

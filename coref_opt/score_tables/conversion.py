@@ -33,7 +33,7 @@ def problem_of(table: Table, one_per_source: bool = False, mentions: int = 0) ->
     if table.naming is int:
         number_of = np.array(names)
     else:
-        order = _order_of_ids(names) if table.naming is str else _order_of_spans(names)
+        order = order_of_ids(names) if table.naming is str else _order_of_spans(names)
         number_of = np.argsort(order)
         fields["names" if table.naming is str else "spans"] = [names[place] for place in order]
     size = max(mentions, int(number_of.max()) + 1)
@@ -58,7 +58,7 @@ def is_ranked(table: Table) -> bool:
     return table.has_dummies or (table.layout.is_directed and table.layout.kind == "logit")
 
 
-def _order_of_ids(names: list[str]) -> list[int]:
+def order_of_ids(names: list[str]) -> list[int]:
     """Order ids as people do, m2 before m10, so that the order of the rows does not matter."""
 
     def padded(name: str) -> str:

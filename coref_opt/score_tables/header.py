@@ -37,7 +37,7 @@ def names_mentions(source: Source, columns: Columns | None = None) -> bool:
     if naming_in(roles) in MENTION_NAMINGS:
         return True
     # Two columns of ids alone may as well be a list of labelled pairs.
-    return _names_pairs(start, roles) and _has_score(roles)
+    return names_pairs(start, roles) and _has_score(roles)
 
 
 def is_bare_edge_list(path: AnyPath) -> bool:
@@ -71,13 +71,14 @@ def _is_header(row: Header, columns: Columns) -> bool:
     if len(row.names) < 3:
         return False
     roles = roles_of(row, columns)
-    signs = [_names_pairs(row, roles), _has_score(roles)]
+    signs = [names_pairs(row, roles), _has_score(roles)]
     if row.may_be_prose:
         return all(signs) and "" not in roles
     return sum(signs) + ("document" in roles) >= 2
 
 
-def _names_pairs(header: Header, roles: list[str]) -> bool:
+def names_pairs(header: Header, roles: list[str]) -> bool:
+    """Tell whether each row names two mentions."""
     return bool(naming_in(roles) or splink_pairs(header, roles))
 
 

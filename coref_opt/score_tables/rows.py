@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterable
 from contextlib import suppress
-from unicodedata import normalize
 
 import numpy as np
 
@@ -18,7 +16,7 @@ from coref_opt.score_tables.scores import may_be_split, number, read_scores
 from coref_opt.score_tables.table import ScoredRows, Table, table_of
 from coref_opt.tabular.columns import Columns, columns_advice
 from coref_opt.tabular.frames import Source
-from coref_opt.tabular.sheet import Distinct, Sheet, read_sheet
+from coref_opt.tabular.sheet import Distinct, Sheet, doubt_spellings, read_sheet
 
 
 def read_tables(source: Source, columns: Columns | None = None) -> list[Table]:
@@ -92,22 +90,12 @@ def _doubt_weights(layout: Layout, rows: ScoredRows) -> None:
 
 
 def _doubt_spellings(tables: list[Table], path: AnyPath) -> None:
-    _doubt_like("documents", ((table.id, table.line) for table in tables), path)
+    doubt_spellings("documents", ((table.id, table.line) for table in tables), path)
     for table in tables:
         if table.sources is not None:
-            _doubt_like("sources", zip(table.sources, table.line_of.values(), strict=True), path)
+            doubt_spellings("sources", zip(table.sources, table.line_of.values(), strict=True), path)
         if table.naming is str:
-            _doubt_like("records", ((str(name), line) for name, line in table.line_of.items()), path)
-
-
-def _doubt_like(things: str, names: Iterable[tuple[str, int]], path: AnyPath) -> None:
-    """Name the first two that differ only in case, in the coding of their letters, or as 7.0 does from 7."""
-    first_like: dict[str, str] = {}
-    for name, line in names:
-        like = first_like.setdefault(normalize("NFKC", name).casefold().removesuffix(".0").rstrip("."), name)
-        if like != name:
-            warn(f"{name!r} and {like!r} are read as two {things}", path, line)
-            return
+            doubt_spellings("records", ((str(name), line) for name, line in table.line_of.items()), path)
 
 
 def _doubt_documents(tables: list[Table], layout: Layout) -> None:

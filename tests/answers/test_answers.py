@@ -3,7 +3,7 @@ import json
 import pytest
 
 import coref_opt as co
-from coref_opt.answers.answers import read_answers
+from coref_opt.answers.reading import read_answers
 from tests.evaluation.texts import conllu, write
 
 pytestmark = pytest.mark.filterwarnings("error")

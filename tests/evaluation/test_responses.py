@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import coref_opt as co
-from coref_opt.answers.answers import read_answers
+from coref_opt.answers.reading import read_answers
 from tests.evaluation.texts import document, write
 
 pytestmark = pytest.mark.filterwarnings("error")
