@@ -20,7 +20,7 @@ from coref_opt.analysis.resampling import (
 )
 from coref_opt.metrics.parts import Parts
 from coref_opt.metrics.scores import LABELS, DivisibleScores, Scores
-from coref_opt.plumbing.errors import InputError
+from coref_opt.plumbing.errors import InputError, warn
 
 PerDocument: TypeAlias = Iterable[Scores] | Mapping[str, Scores]
 
@@ -55,12 +55,10 @@ def paired_difference(
 
 def resample_scores(systems: Sequence[Sequence[Scores]], *, resamples: int = RESAMPLES, seed: int = SEED) -> list[Sums]:
     """Resample the systems' documents or, if each has only the one large problem, its parts."""
-    lone = [documents[0] for documents in systems if len(documents) == 1 and isinstance(documents[0], DivisibleScores)]
-    if len(lone) < len(systems):
+    lone = _lone_scores(systems)
+    if not lone:
         tables = [np.array([scores.counts for scores in documents]) for documents in systems]
         return resample(tables, resamples=resamples, seed=seed)
-    if any(scores.key != lone[0].key for scores in lone):
-        raise InputError("the systems were scored against different keys, so their parts cannot be paired")
     parts = Parts.of([lone[0].key, *(scores.response for scores in lone)])
     tables = [parts.counts(scores.key, scores.response, scores.singletons) for scores in lone]
     return resample(tables, of_parts=parts.count > 1, resamples=resamples, seed=seed)
@@ -86,6 +84,17 @@ def f1_intervals(counts: Sums, metrics: Collection[str] = LABELS) -> dict[str, E
 def f1_differences(first: Sums, second: Sums, metrics: Collection[str] = LABELS) -> dict[str, Estimate]:
     changes = zip(metrics, differences(map(f_score, metrics), first, second), strict=True)
     return {metric: _if_valid(change, metric, first) for metric, change in changes}
+
+
+def _lone_scores(systems: Sequence[Sequence[Scores]]) -> list[DivisibleScores]:
+    """Return each system's scores if all are of one large problem, the same for all. Otherwise return none."""
+    lone = [documents[0] for documents in systems if len(documents) == 1 and isinstance(documents[0], DivisibleScores)]
+    if len(lone) < len(systems):
+        return []
+    if any(scores.key != lone[0].key for scores in lone):
+        warn("there is no interval: the systems' keys differ, or name the mentions in different ways")
+        return []
+    return lone
 
 
 def _if_valid(estimate: Estimate, metric: str, counts: Sums) -> Estimate:

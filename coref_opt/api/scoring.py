@@ -109,6 +109,9 @@ def _of_tables(key: LabelTable, response: LabelTable, rules: Rules) -> CorpusSco
     rules.check_without_heads()
     sides = paired_clusters(key, response)
     scores = {name: score_clusters(*both, singletons=rules.singletons) for name, both in sides.items()}
+    if len(sides) == 1:
+        [(name, (ours, theirs))] = sides.items()
+        scores[name] = DivisibleScores.of(scores[name], ours, theirs, rules.singletons)
     return _summed(scores, has_names=True)
 
 

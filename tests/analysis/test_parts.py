@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
 import coref_opt as co
 from coref_opt.analysis.summary import analyse
+from coref_opt.cli.app import app
 from coref_opt.metrics.scores import DivisibleScores, score_clusters
 from tests.workers.test_sharing import records
 
@@ -69,10 +71,23 @@ def test_paired_difference_takes_the_rows_of_a_saved_run_by_their_parts(tmp_path
     assert co.paired_difference(first, second, metric="blanc").low is None
 
 
-def test_systems_with_different_keys_are_refused():
+def test_score_takes_label_tables_by_their_parts(tmp_path):
+    files = []
+    for name, size in (("key", 4), ("pairs", 2), ("alone", 1)):
+        files.append(tmp_path / f"{name}.csv")
+        files[-1].write_text("id,cluster\n" + "".join(f"r{n},{n // size}\n" for n in range(24)))
+    first, second = (co.score(files[0], response).documents for response in files[1:])
+    # In each of the 6 parts, 2 of the 3 MUC links are found, against none. Only 2 of the 64 swaps are as extreme.
+    assert co.paired_difference(first, second, metric="muc") == pytest.approx((0.8, 0.8, 0.8, 2 / 64))
+    printed = CliRunner().invoke(app, ["score", *map(str, files)]).stdout
+    assert "[80.00, 80.00]" in printed
+    assert "over the parts" in " ".join(printed.split())
+
+
+def test_systems_with_different_keys_get_no_interval():
     first, second = ([scored(key, [[0], [1], [2]])] for key in ([[0, 1], [2]], [[0], [1, 2]]))
-    with pytest.raises(co.InputError, match="different keys"):
-        co.paired_difference(first, second)
+    with pytest.warns(co.InputWarning, match="keys differ"):
+        assert co.paired_difference(first, second).low is None
 
 
 def scored(key, response):
