@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from coref_opt.corpus.document import Document as Document
     from coref_opt.corpus.files import read_corpus as read_corpus
     from coref_opt.corpus.files import write_corpus as write_corpus
+    from coref_opt.deciding.questions import questions as questions
     from coref_opt.inputs.problems import read_problems as read_problems
     from coref_opt.pipeline.building import build_problems as build_problems
     from coref_opt.pipeline.model import Model as Model
@@ -56,6 +57,7 @@ _HOME_OF = {
     "solve": "solvers.registry",
     "k_best": "solvers.alternatives.k_best",
     "margins": "solvers.alternatives.margins",
+    "questions": "deciding.questions",
     "final_beam": "solvers.registry",
     "certify": "certificates.prover",
     "write_ilp": "solvers.textbook.export",

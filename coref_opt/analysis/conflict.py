@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain, combinations
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from coref_opt.problem.problem import Problem
 from coref_opt.problem.result import Status
 from coref_opt.solvers.registry import solve
 
+Demand = TypeVar("Demand")
+
 _SECONDS_PER_TRIAL = 10
 
 
@@ -23,12 +25,10 @@ def find_conflict(problem: Problem) -> list[Constraint]:
 
     Should a trial run out of time, the set still conflicts, but may be larger than it has to be.
     """
-    joining = [Constraint("must_link", pair) for pair in problem.must_link]
-    joining += [Constraint("needs", (mention, *candidates)) for mention, candidates in problem.needs]
-    joining += [Constraint("need_anchor", (mention,)) for mention in problem.need_anchor]
+    joining = _joining(problem)
     # Agreement stands for very many pairs, so they are written out only once few mentions are left.
-    exclusive = [Constraint("exclusive", pair) for pair in problem.exclusive]
-    joining = _shrunk(joining, lambda kept: _is_infeasible(problem, kept, exclusive, with_columns=True))
+    exclusive = _exclusive(problem)
+    joining = shrunk(joining, lambda kept: _is_infeasible(problem, kept, exclusive, with_columns=True))
     if _is_infeasible(problem, joining, []):
         return joining
     exclusions = Exclusions(problem)
@@ -37,10 +37,27 @@ def find_conflict(problem: Problem) -> list[Constraint]:
         for one, other in combinations(_involved(problem, joining), 2)
         for constraint in exclusions.between([one], [other])
     ]
-    return joining + _shrunk(parting, lambda kept: _is_infeasible(problem, joining, kept))
+    return joining + shrunk(parting, lambda kept: _is_infeasible(problem, joining, kept))
 
 
-def _shrunk(constraints: list[Constraint], conflicts: Callable[[list[Constraint]], bool]) -> list[Constraint]:
+def is_infeasible(problem: Problem) -> bool:
+    """Tell whether it is proved that no clustering keeps all constraints. Costs play no part, so this is quick."""
+    return _is_infeasible(problem, _joining(problem), _exclusive(problem), with_columns=True)
+
+
+def _joining(problem: Problem) -> list[Constraint]:
+    """Return the constraints that can force mentions together."""
+    joining = [Constraint("must_link", pair) for pair in problem.must_link]
+    joining += [Constraint("needs", (mention, *candidates)) for mention, candidates in problem.needs]
+    joining += [Constraint("need_anchor", (mention,)) for mention in problem.need_anchor]
+    return joining
+
+
+def _exclusive(problem: Problem) -> list[Constraint]:
+    return [Constraint("exclusive", pair) for pair in problem.exclusive]
+
+
+def shrunk(constraints: list[Demand], conflicts: Callable[[list[Demand]], bool]) -> list[Demand]:
     """Drop ever shorter runs of constraints, as long as the rest is proved to conflict."""
     run = len(constraints)
     while run > 1:

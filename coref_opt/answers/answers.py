@@ -27,6 +27,7 @@ class Answer(NamedTuple):
     clusters: list[list[int]]
     response: list[list[int]]
     unpriced: list[list[int | Spans]]  # the clusters with mentions that the problem lacks
+    given: int  # how many of the response's clusters are the system's. The rest are the mentions that it left out.
 
 
 class Answers:
@@ -166,7 +167,7 @@ def _completed(numbered: Numbered, unmatched: list[Spans], problem: Problem) -> 
     response += [[mention] for mention in range(problem.mentions) if mention not in listed]
     own_parts = [[mention for mention in cluster if mention < problem.mentions] for cluster in response]
     clusters = [part for part in own_parts if part]
-    return Answer(clusters, response, _unpriced(numbered, unmatched, problem))
+    return Answer(clusters, response, _unpriced(numbered, unmatched, problem), len(numbered))
 
 
 def _unpriced(numbered: Numbered, unmatched: list[Spans], problem: Problem) -> list[list[int | Spans]]:

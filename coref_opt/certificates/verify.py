@@ -35,7 +35,7 @@ PENALTY = 10**30  # for joining a pair that must be apart. No clustering in ques
 CLAIMS = {"problem", "objective", "threshold", "clusters", "cost", "bound", "proof"}
 SCORE_RANGES = {"pairs": (0, 1), "logits": (-math.inf, math.inf), "weights": (-9e9, 9e9)}
 CONSTRAINTS = {"exclusive", "agree", "distinct", "must_link", "needs"}
-ABOUT_THE_TEXT = {"id", "names", "texts", "sentences", "spans", "missed_spans", "gold", "unlabelled"}
+ABOUT_THE_TEXT = {"id", "names", "texts", "sentences", "spans", "missed_spans", "gold", "unlabelled", "voters"}
 FIELDS = {"version", "mentions", "default_objective", *SCORE_RANGES, *CONSTRAINTS, *ABOUT_THE_TEXT}
 
 # Limits for one certificate. They keep a file from exhausting the machine, and no proof rests on them.

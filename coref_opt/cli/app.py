@@ -22,11 +22,13 @@ from coref_opt.cli.fetch import fetch
 from coref_opt.cli.report import report
 from coref_opt.cli.resolve import resolve
 from coref_opt.cli.score import score
+from coref_opt.cli.solve import solve
 from coref_opt.cli.train import train
 from coref_opt.plumbing.errors import InputError, InputWarning, UnwritableError
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for _command in (compare, build, combine, score, convert, train, resolve, explain, report, certify, fetch, compile):
+_COMMANDS = (compare, solve, build, combine, score, convert, train, resolve, explain, report, certify, fetch, compile)
+for _command in _COMMANDS:
     app.command()(_command)
 
 

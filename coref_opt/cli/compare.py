@@ -6,12 +6,20 @@ import re
 import shlex
 import sys
 from collections.abc import Iterable
-from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from coref_opt.cli.outputs import protect_inputs
+from coref_opt.cli.run_options import (
+    DecisionsOption,
+    JobsOption,
+    SchedulerOption,
+    ThresholdOption,
+    chosen_workers,
+    decided,
+)
 from coref_opt.cli.setup_options import (
     OBJECTIVE_HELP,
     ColumnsOption,
@@ -41,7 +49,7 @@ def compare(
     inputs: Annotated[list[Path] | None, typer.Argument(metavar="[INPUT]...", help=_INPUTS)] = None,
     solvers: Annotated[str, typer.Option(metavar="A,B", help=_SOLVERS)] = ",".join(DEFAULT_SOLVERS),
     objective: Annotated[str | None, typer.Option(metavar="NAME", help=_OBJECTIVE)] = None,
-    threshold: Annotated[float, typer.Option(metavar="T", help="The probability at which a link starts.")] = 0.5,
+    threshold: ThresholdOption = 0.5,
     time_limit: Annotated[float, typer.Option(metavar="S", help="Seconds per document and solver.")] = 60,
     singletons: Annotated[str, typer.Option(metavar="drop|keep", help="In key and response.")] = "drop",
     answers: Annotated[
@@ -49,10 +57,9 @@ def compare(
         typer.Option(metavar="NAME=FILE", help="An outside system's clusters, to compare too. Repeatable."),
     ] = None,
     margins: Annotated[bool, typer.Option("--margins", help=_MARGINS)] = False,
-    jobs: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="Worker processes on this machine. [default: 1]")
-    ] = None,
-    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask cluster.")] = None,
+    decisions: DecisionsOption = None,
+    jobs: JobsOption = None,
+    scheduler: SchedulerOption = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help=_OUT)] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the folder's earlier results.")] = False,
     gold: GoldOption = None,
@@ -72,32 +79,32 @@ def compare(
     from coref_opt.inputs.sample import sample_folder
     from coref_opt.report.folder import write_report
     from coref_opt.report.terminal import summary_text
-    from coref_opt.storage.folder import MARGIN_TABLE, NAMED_CLUSTERS, is_result_file
+    from coref_opt.storage.folder import MARGIN_TABLE, NAMED_CLUSTERS, OWN_FILES, is_result_file
     from coref_opt.storage.resuming import saved_run
-    from coref_opt.workers.dask_cluster import cluster_workers
-    from coref_opt.workers.dispatch import Workers
 
-    if scheduler is not None and jobs is not None:
-        warn("--jobs has no effect with --scheduler: all the cluster's workers are used")
     answer_files = _answer_files(answers or [])
     plan = Plan(solvers, answer_files, time_limit, singletons, margins, columns)
     paths, trained = inputs or [sample_folder()], load_model(model)
     answers_within = _answers_within(paths, answer_files.values())
-    source = InputFiles(
+    passed_over = [*answers_within, *(file.resolve() for file in decisions or ())]
+    files = InputFiles(
         paths,
         objective,
         threshold,
-        is_no_input=lambda file: is_result_file(file) or any(map(file.resolve().is_relative_to, answers_within)),
+        is_no_input=lambda file: is_result_file(file) or any(map(file.resolve().is_relative_to, passed_over)),
         setup=flags.setup(trained) if flags.given or trained else None,
         model=(trained, model) if trained and model else None,
         one_per_source=one_per_source,
         columns=columns,
         gold=gold,
     )
+    source = decided(files, decisions)
     folder = out or _default_folder(paths[0], plan.settings(source))
+    for name in OWN_FILES:
+        protect_inputs(folder / name, *(decisions or ()))
     try:
         with (
-            nullcontext(Workers(jobs or 1)) if scheduler is None else cluster_workers(scheduler) as workers,
+            chosen_workers(jobs, scheduler) as workers,
             saved_run(plan, source, workers, folder, overwrite=overwrite, progress=True) as comparison,
         ):
             analysis = analyse(comparison)

@@ -25,7 +25,10 @@ PROVER = "exact"
 
 
 class Plan:
-    """The solvers and outside answers by name, and the terms on which they compete."""
+    """The solvers and outside answers by name, and the terms on which they compete.
+
+    If it `must_prove` the optimum and none of them can, `exact` is added.
+    """
 
     def __init__(
         self,
@@ -35,6 +38,7 @@ class Plan:
         singletons: str,
         margins: bool = False,
         columns: Columns | str | None = None,
+        must_prove: bool = True,
     ) -> None:
         check_time_limit(time_limit)
         check_choice("singletons", singletons, SINGLETONS)
@@ -47,7 +51,7 @@ class Plan:
         self.answers = {name: read_answers(source, parse_columns(columns)) for name, source in answers.items()}
         self._answer_digests = {name: given.digest() for name, given in self.answers.items()}
         self._function_digests = {name: _code_digest(spec) for name, spec in specs.items() if callable(spec)}
-        self._adds_prover = not any(solver.proves for solver in self.solvers.values())
+        self._adds_prover = must_prove and not any(solver.proves for solver in self.solvers.values())
         if self._adds_prover:
             self.solvers[PROVER] = parse_solver(PROVER)
 

@@ -70,6 +70,7 @@ class Source(Struct, frozen=True):
     is_named: bool = True
     withholds_heads: bool = False  # Its CorefUD mentions name no heads.
     is_cut_here: bool = False  # Its text is a string, so its words are no system's tokens.
+    rows: tuple[int, ...] = ()  # In CoNLL-2012, each token's place in `lines`.
 
     def __repr__(self) -> str:
         return f"<{self.format} at {self.path}, line {self.line}>"

@@ -27,6 +27,12 @@ if TYPE_CHECKING:
     from coref_opt.pipeline.model import Model
 
 _DIGEST_SHOWN = 12
+_WHICH_OBJECTIVE = (
+    "a table sets no objective, so name one with --objective: "
+    "average for records or mentions across documents, where a pair that is not listed is no match; "
+    "all if every pair that matters has a probability; "
+    "ranking for the scores of a mention-ranking model"
+)
 
 
 class InputFiles:
@@ -47,6 +53,7 @@ class InputFiles:
         one_per_source: bool = False,
         columns: Columns | str | None = None,
         gold: Path | None = None,
+        tables_need_objective: bool = False,
     ) -> None:
         check_pricing(objective, threshold)
         self._columns = parse_columns(columns)
@@ -63,6 +70,7 @@ class InputFiles:
         model_file = model[1] if model else None
         self._one_per_source = one_per_source
         self._named_objective = objective
+        self._lacks_objective = tables_need_objective and bool(self._tables) and objective is None
 
         if model and self._corpora and self._tables:
             raise InputError("the scores come from a table, so --model cannot give them too", model_file)
@@ -108,6 +116,8 @@ class InputFiles:
             if problem.id in file_of:
                 cause = f"duplicate id {problem.id!r}: a corpus or a table among the inputs has it too"
                 raise InputError(cause, file_of[problem.id])
+            if self._lacks_objective and not problem.has_weights:
+                raise InputError(_WHICH_OBJECTIVE, self._tables[0])
             yield self._priced(problem)
 
     def _recorded_setup(self, model_file: Path | None) -> dict[str, Any]:

@@ -22,6 +22,7 @@ from coref_opt.corpus.document import Document, Spans, is_named
 from coref_opt.evaluation.alignment import Aligner
 from coref_opt.evaluation.pairing import ById, name_documents
 from coref_opt.evaluation.responses import Listing, read_response
+from coref_opt.inputs.agreement import Agreement, Entities
 from coref_opt.inputs.kinds import Kind, scored_files
 from coref_opt.plumbing.errors import InputError, naming_document, warn
 from coref_opt.plumbing.textfile import stem
@@ -44,20 +45,25 @@ _System: TypeAlias = _Scores | Answers
 
 
 def combined_problems(
-    paths: Sequence[Path], weights: Sequence[float] | None, columns: Columns | None = None
+    paths: Sequence[Path], weights: Sequence[float] | None, agreement: Agreement, columns: Columns | None = None
 ) -> Iterator[Problem]:
-    """Yield a problem for each document that any of the systems has, from those that have it."""
+    """Yield a problem for each document that any of the systems has, from those that have it.
+
+    The outputs among them are counted into `agreement`.
+    """
     shares = shares_of(weights, len(paths))
     systems = _read_systems(paths, columns)
     _unite_lone(systems)
     lacking: list[list[str]] = [[] for _ in paths]  # for each system, the documents that it does not have
-    for name, problems in _by_document(systems):
+    for name, problems, entities_of in _by_document(systems):
+        agreement.add(entities_of)
         present = [number for number, problem in enumerate(problems) if problem]
         # If only systems of weight 0 have the document, they count equally.
         present_shares = shares[present] if shares[present].any() else None
         with naming_document(name, None, None):
             combined = combine(filter(None, problems), weights=present_shares)
-        yield combined
+        is_plain_vote = len(entities_of) == len(present) and len(set(shares[present])) == 1
+        yield combined.replace(voters=len(present)) if is_plain_vote else combined
         for ids, problem in zip(lacking, problems, strict=True):
             if not problem:
                 ids.append(name)
@@ -137,8 +143,8 @@ def _unite_lone(systems: Sequence[_System]) -> None:
             system[shared_id] = system.pop(own_id)
 
 
-def _by_document(systems: Sequence[_System]) -> Iterator[tuple[str, list[Problem | None]]]:
-    """Yield each document's id, and each system's problem for it.
+def _by_document(systems: Sequence[_System]) -> Iterator[tuple[str, list[Problem | None], dict[int, Entities]]]:
+    """Yield each document's id, each system's problem for it, and the entities of those systems that are outputs.
 
     Each system in turn supplies the documents that none before it had. Scores go before outputs, and given ids before
     made-up ones.
@@ -150,13 +156,14 @@ def _by_document(systems: Sequence[_System]) -> Iterator[tuple[str, list[Problem
         for name in names:
             scored = [_with_id(problems.get(name), name) for problems in taken]
             frame = _scored_frame(scored) or _bare_frame(name, in_turn)
-            problems = [
-                _output_as_problem(system, frame) if isinstance(system, Answers) else problem
-                for system, problem in zip(systems, scored, strict=True)
-            ]
+            problems = list(scored)
+            entities_of = {}
+            for number, system in enumerate(systems):
+                if isinstance(system, Answers) and (found := _output_as_problem(system, frame)):
+                    problems[number], entities_of[number] = found
             if not any(scored):
                 _check_same_naming(name, problems)
-            yield name, problems
+            yield name, problems, entities_of
 
 
 def _with_id(problem: Problem | None, name: str) -> Problem | None:
@@ -191,8 +198,8 @@ def _check_same_naming(name: str, problems: Sequence[Problem | None]) -> None:
         raise InputError(f"document {name}: the outputs mix spans, names or numbers; give their problems too")
 
 
-def _output_as_problem(output: Answers, frame: Problem) -> Problem | None:
-    """Return the output as a problem in which the pairs of its clusters have the probability 1."""
+def _output_as_problem(output: Answers, frame: Problem) -> tuple[Problem, Entities] | None:
+    """Return the output as a problem in which the pairs of its clusters have the probability 1, and its entities."""
     document = output.document_for(frame)
     if document is None:
         return None
@@ -200,8 +207,12 @@ def _output_as_problem(output: Answers, frame: Problem) -> Problem | None:
         widened = _widened(frame, document)
         check_size(widened.mentions)
     answer = output.for_problem(widened)
-    clusters = answer.clusters if answer else []
-    return widened.replace(pairs=[(i, j, 1) for cluster in clusters for i, j in combinations(cluster, 2)])
+    assert answer is not None
+    pairs = [(i, j, 1) for cluster in answer.clusters for i, j in combinations(cluster, 2)]
+    identity_of = dict(enumerate(widened.spans or widened.names or range(widened.mentions)))
+    given = answer.response[: answer.given]
+    entities: Entities = [[identity_of[mention] for mention in cluster if mention in identity_of] for cluster in given]
+    return widened.replace(pairs=pairs), entities
 
 
 def _widened(frame: Problem, document: Document | Listing) -> Problem:

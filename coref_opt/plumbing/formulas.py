@@ -20,10 +20,3 @@ def as_id(cell: str) -> str:
     """Like `as_text`, but a signed number is no formula, and removing one leading ' always gives the id back."""
     is_formula = _FORMULA.match(cell) and not _SIGNED_NUMBER.fullmatch(cell)
     return f"'{cell}" if is_formula or cell.startswith("'") else cell
-
-
-def from_id(cell: str) -> str:
-    """Undo `as_id`. A ' that it would not have added is part of the id."""
-    if cell.startswith("'") and as_id(cell[1:]) == cell:
-        return cell[1:]
-    return cell

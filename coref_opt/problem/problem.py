@@ -48,6 +48,7 @@ class Problem:
         names: Each mention's own id, a string.
         gold: The key's clusters, for F-scores. Numbers from `mentions` upward are key mentions that were missed.
         unlabelled: Mentions of which the key says nothing. They are solved, but left out of the F-scores.
+        voters: If each probability is a share of votes, how many systems voted. Questions show it.
         texts: Each mention's words, for reports.
         sentences: The document's tokens, by sentence.
         spans: Each mention's token ranges, `[[first, last], ...]` or just `[first, last]`, inclusive and counted
@@ -86,6 +87,7 @@ class Problem:
         names: Iterable[str] | None = None,
         gold: Clusters | None = None,
         unlabelled: Iterable[int] = (),
+        voters: int | None = None,
         texts: Iterable[str] | None = None,
         sentences: Iterable[Iterable[str]] | None = None,
         spans: Iterable[Clusters] | None = None,
@@ -117,6 +119,7 @@ class Problem:
         self.names = None if names is None else validation.own_names("names", names)
         self.gold = None if gold is None else validation.disjoint_clusters("gold", gold, _MAX_INDEX)
         self.unlabelled = validation.outside_key("unlabelled", unlabelled, self.mentions, self.gold or ())
+        self.voters = None if voters is None else validation.index("voters", voters, _MAX_INDEX, "count")
         self._describe(texts, sentences, spans, missed_spans)
         self._price(objective, threshold)
 
@@ -169,7 +172,7 @@ class Problem:
     @property
     def version(self) -> int:
         """The first version of the file format that can hold this problem."""
-        if self.unlabelled:
+        if self.unlabelled or self.voters:
             return 3
         has_logits = self.scores.field == "logits"
         has_names = self.names is not None
@@ -237,6 +240,7 @@ class Problem:
         has_new_scores = any(changes.get(field) is not None for field in _SCORE_FIELDS)
         if has_new_scores:
             del keywords[self.scores.field]
+            keywords["voters"] = None
         keywords.update(changes)
         return Problem(**keywords)
 
@@ -252,6 +256,7 @@ class Problem:
             "names": self.names,
             "gold": self.gold,
             "unlabelled": self.unlabelled or None,
+            "voters": self.voters or None,
             "texts": self.texts,
             "sentences": self.sentences,
             "spans": self.spans,

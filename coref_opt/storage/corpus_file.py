@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, chain
 from pathlib import Path
 
@@ -24,16 +24,16 @@ from coref_opt.storage.folder import ResultFolder
 class Onto:
     """A corpus that takes the problems' clusters. Making one checks that each problem has its place in it."""
 
-    def __init__(self, path: Path, problems: Iterable[Problem], inputs: Iterable[str]) -> None:
+    def __init__(self, path: Path, problems: Mapping[str, Problem], inputs: Iterable[str]) -> None:
         self._path = path
         self._documents = list(read_corpus(path))
         self._document_of: dict[str, Document] = {}  # by the problem's id
         self._spans_of: dict[str, Sequence[Spans]] = {}  # its mentions, in that document's tokens
-        given = list(problems)
         finder = Answers(path, self._documents)
-        finder.pair_lone([problem.id for problem in given], inputs)
+        finder.pair_lone(problems, inputs)
         problem_of: dict[str, str] = {}  # by the document's id
-        for problem in given:
+        for problem in problems.values():
+            check_spans(problem)
             document = finder.document_for(problem)
             if not isinstance(document, Document):
                 raise InputError(f"has no document {problem.id!r}; its first is {self._documents[0].id!r}", path)
@@ -114,7 +114,6 @@ def own_document(problem: Problem) -> Document:
 
 def _spans_in(document: Document, problem: Problem) -> Sequence[Spans]:
     """Return the problem's mentions in the document's tokens, among which may be empty nodes that the problem lacks."""
-    check_spans(problem)
     spans = problem.spans or ()
     tokens = range(len(document.tokens))
     if problem.sentences is None:

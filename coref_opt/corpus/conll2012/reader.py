@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate
-from operator import itemgetter
+from itertools import accumulate, chain, repeat
+from typing import NamedTuple
 
 from coref_opt.corpus.conll2012 import columns
 from coref_opt.corpus.conll2012.brackets import BLANKS, has_bracket, is_coreference, read_mentions
@@ -28,13 +28,22 @@ _END = re.compile(r"#\s*end\s+document\b", re.IGNORECASE)
 _NUMBERS_THAT_ARE_NO_TEXT = 10
 
 
+class _Part(NamedTuple):
+    """A document's lines, before they are cut into cells."""
+
+    first_line: int
+    header: str
+    sentences: list[Lines]
+    has_comments: bool
+    end_line: int | None  # that of #end document
+
+
 def read_conll2012(path: AnyPath) -> Iterator[Document]:
-    for position, (first_line, header, sentences) in enumerate(_parts(path)):
-        yield _document(path, position, first_line, header, sentences)
+    for position, part in enumerate(_parts(path)):
+        yield _document(path, position, part)
 
 
-def _parts(path: AnyPath) -> Iterator[tuple[int, str, list[Lines]]]:
-    """Yield each document's first line number, that line, and its sentences."""
+def _parts(path: AnyPath) -> Iterator[_Part]:
     first_line, header = 0, ""
     sentences: list[Lines] = []
     sentence: Lines = []
@@ -49,7 +58,7 @@ def _parts(path: AnyPath) -> Iterator[tuple[int, str, list[Lines]]]:
                 if header:
                     if begins:
                         warn("the document before this one lacks #end document", path, number)
-                    yield first_line, header, without_comments(sentences, path) if has_comments else sentences
+                    yield _Part(first_line, header, sentences, has_comments, None if begins else number)
                 first_line, header = number, text if begins else ""
                 sentences, sentence, has_comments = [], [], False
                 continue
@@ -70,10 +79,12 @@ def _parts(path: AnyPath) -> Iterator[tuple[int, str, list[Lines]]]:
     if header:
         if header != _IMPLIED_HEADER:
             warn("the document lacks #end document; the file may be cut short", path, first_line)
-        yield first_line, header, without_comments(sentences, path) if has_comments else sentences
+        yield _Part(first_line, header, sentences, has_comments, None)
 
 
-def _document(path: AnyPath, position: int, line: int, header: str, sentences: list[Lines]) -> Document:
+def _document(path: AnyPath, position: int, part: _Part) -> Document:
+    header = part.header
+    sentences = without_comments(part.sentences, path) if part.has_comments else part.sentences
     word, tables = read_tables(sentences, path)
     if header == _IMPLIED_HEADER:
         _refuse_several_documents(tables, word, path)
@@ -96,7 +107,7 @@ def _document(path: AnyPath, position: int, line: int, header: str, sentences: l
         gather_entities(mentions, tokens, document_id, path),
         tuple(label for table, start in placed if is_full for label in columns.read_names(table, start, path)),
         tuple(label for table, start in placed if is_full for label in columns.read_roles(table, start, path)),
-        source=Source(str(path), line, FORMAT, _kept_lines(sentences), bool(name)),
+        source=_source(path, part, tables, is_named=bool(name)),
         header=header if name else "",
     )
 
@@ -137,10 +148,11 @@ def _coreference(placed: list[tuple[Table, int]]) -> Iterator[tuple[int, int, st
         yield from [(start + at, table.numbers[at], cell) for at, cell in cells if cell not in BLANKS]
 
 
-def _kept_lines(sentences: list[Lines]) -> tuple[str, ...]:
-    """Return the rows, with an empty line after each sentence."""
-    kept: list[str] = []
-    for lines in sentences:
-        kept += map(itemgetter(1), lines)
-        kept.append("")
-    return tuple(kept)
+def _source(path: AnyPath, part: _Part, tables: list[Table], is_named: bool) -> Source:
+    """Keep the lines between #begin document and #end document, and note which of them are rows."""
+    start = part.first_line if part.header == _IMPLIED_HEADER else part.first_line + 1
+    text_of = dict(chain.from_iterable(part.sentences))
+    stop = part.end_line or max(text_of, default=start - 2) + 2  # Without an end, one empty line follows the last.
+    lines = tuple(map(text_of.get, range(start, stop), repeat("")))
+    rows = tuple(number - start for table in tables for number in table.numbers)
+    return Source(str(path), part.first_line, FORMAT, lines, is_named, rows=rows)

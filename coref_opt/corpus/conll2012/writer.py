@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import groupby
 
 from coref_opt.corpus.conll2012.headers import BLANK, header_id, header_of, name_and_part
 from coref_opt.corpus.conll2012.reader import FORMAT
 from coref_opt.corpus.conll2012.table import read_tables
-from coref_opt.corpus.document import Document, Entity, Source
+from coref_opt.corpus.document import Document, Entity, Sentence, Source
 from coref_opt.corpus.limits import is_number
 from coref_opt.corpus.losses import Losses, flatten
 
@@ -20,32 +19,31 @@ def conll2012_lines(documents: Iterable[Document], losses: Losses) -> Iterator[s
 
 
 def _document_lines(document: Document, losses: Losses) -> Iterator[str]:
-    source, header = document.source, header_of(document)
-    rows = _old_rows(source) if source and source.format == FORMAT else _new_rows(document, header, losses)
+    source = document.source
+    header = header_of(document)
     losses.change("blanks in ids; they become _", bool(BLANK.search(document.id)) and header_id(header) != document.id)
+    cells = _coreference_cells(document, losses)
     yield header
-    blank = _blank_of(source)
-    cells = iter(_coreference_cells(document, losses))
-    yield from (f"{row}\t{next(cells) or blank}" if row else "" for row in rows)
+    if source and source.format == FORMAT:
+        yield from _old_lines(source, document.sentences, cells)
+    else:
+        remaining = iter(cells)
+        yield from (f"{row}\t{next(remaining) or '-'}" if row else "" for row in _new_rows(document, header, losses))
     yield "#end document"
 
 
-def _blank_of(source: Source | None) -> str:
-    """Return the cell for a word without brackets: the file's own, so that such rows stay as they were."""
-    if source and source.format == FORMAT:
-        last_cells = {line[-2:].strip() for line in source.lines}
-        if "_" in last_cells and "-" not in last_cells:
-            return "_"
-    return "-"
-
-
-def _old_rows(source: Source) -> Iterator[str]:
-    """Yield the rows without their coreference, and an empty line after each sentence."""
-    groups = groupby(enumerate(source.lines), lambda entry: bool(entry[1]))
-    _, tables = read_tables([list(lines) for is_sentence, lines in groups if is_sentence], source.path)
-    for table in tables:
-        yield from map("\t".join, zip(*table.columns, strict=True))
-        yield ""
+def _old_lines(source: Source, sentences: Iterable[Sentence], cells: list[str]) -> Iterator[str]:
+    """Yield the document's own lines with new cells of coreference, and with the file's own mark for an empty one."""
+    lines = list(source.lines)
+    numbered = [[(row, lines[row]) for row in source.rows[sentence.start : sentence.stop]] for sentence in sentences]
+    _, tables = read_tables(numbered, source.path)
+    old_cells = [cell for table in tables for cell in table.coreference]
+    other_cells = [row for table in tables for row in zip(*table.columns, strict=True)]
+    blank = "_" if "_" in old_cells and "-" not in old_cells else "-"
+    for row, others, old, new in zip(source.rows, other_cells, old_cells, cells, strict=True):
+        start = lines[row].rstrip(" \t").removesuffix(old) if old else "\t".join(others) + "\t"
+        lines[row] = start + (new or blank)
+    return (line for line in lines if line.strip() != "null")
 
 
 def _new_rows(document: Document, header: str, losses: Losses) -> Iterator[str]:
