@@ -1,10 +1,13 @@
 """The solvers that prove an optimum on the graph: `balas`, `ilp`, and `exact`, which combines them.
 
 No method is best on every component, so `exact` interleaves them. A *turn* is one method's run on a budget of
-*effort*. Effort is counted in work, not in seconds, so that the same input gives the same clusters.
+*effort*. `graphs/rounds.py` shares the effort among the components.
 """
 
 from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
 
 from coref_opt.compiling.clock import is_past, paused
 from coref_opt.problem.arrays import Ints
@@ -12,31 +15,32 @@ from coref_opt.problem.problem import Problem
 from coref_opt.solvers.graphs.branch_and_bound import EVERYTHING, Ingredients, Part, search
 from coref_opt.solvers.graphs.from_problem import connected_within, graph_of
 from coref_opt.solvers.graphs.graph import FORBIDDEN
+from coref_opt.solvers.graphs.rounds import FIRST_EFFORT, GROWTH, UNLIMITED
 from coref_opt.solvers.graphs.solve import solve_on_graph
 from coref_opt.solvers.outcome import INFEASIBLE, Outcome
 from coref_opt.solvers.pieces import Piece
 
-_UNLIMITED = 2**62
-_FIRST_TURN = 2_000_000  # arcs that the branch and bound may see: about a twentieth of a second
+if TYPE_CHECKING:
+    from coref_opt.solvers.cutting.branch_and_cut import BranchAndCut
+
 _SIMPLEX_WORK_PER_ARC = 4
 _ARCS_PER_STAR_WORK = 4
-_GROWTH = 4  # of the effort, from one round of turns to the next
 _LEAST_DENSITY = 0.5  # Stars need a variable for every pair, which pays only where most have a weight.
 
 
 def balas(problem: Problem, deadline: float, uses: Ingredients = EVERYTHING) -> Outcome:
     """Branch and bound alone."""
-    return solve_on_graph(problem, deadline, uses, _UNLIMITED)
+    return solve_on_graph(problem, deadline, uses, FIRST_EFFORT, partial(_Restarts, uses))
 
 
 def ilp(problem: Problem, deadline: float) -> Outcome:
     """Branch and cut on each component that the reductions and the first bound leave open."""
-    return solve_on_graph(problem, deadline, EVERYTHING, 0, _cut)
+    return solve_on_graph(problem, deadline, EVERYTHING, 0, _Cuts)
 
 
 def exact(problem: Problem, deadline: float) -> Outcome:
     """Branch and bound first, which settles nearly every component at once. On the rest, methods take turns."""
-    return solve_on_graph(problem, deadline, EVERYTHING, _FIRST_TURN, _take_turns)
+    return solve_on_graph(problem, deadline, EVERYTHING, FIRST_EFFORT, _Turns)
 
 
 def at_once(piece: Piece, deadline: float) -> Outcome | None:
@@ -45,7 +49,7 @@ def at_once(piece: Piece, deadline: float) -> Outcome | None:
     graph, merged_into, cost, is_complete = graph_of(piece.mentions, piece.edges, constraints, constraints.exclusive)
     if cost == FORBIDDEN:
         return INFEASIBLE
-    gain, unfinished = search(graph, merged_into, EVERYTHING, _FIRST_TURN, deadline)
+    gain, unfinished = search(graph, merged_into, EVERYTHING, FIRST_EFFORT, deadline)
     if gain == FORBIDDEN:
         return INFEASIBLE
     if unfinished or not is_complete:
@@ -54,46 +58,80 @@ def at_once(piece: Piece, deadline: float) -> Outcome | None:
     return Outcome(labels, bound=cost - gain)
 
 
-def _cut(part: Part, merged_into: Ints, deadline: float) -> Part:
-    """Run branch and cut on a part, until it is solved or the time is up."""
-    with paused():
-        from coref_opt.solvers.cutting.branch_and_cut import BranchAndCut
+class _Restarts:
+    """Branch and bound on a part. It cannot be paused, so each round starts it again."""
 
-    return BranchAndCut(part, merged_into, deadline).run()
+    def __init__(self, uses: Ingredients, part: Part, merged_into: Ints, deadline: float) -> None:
+        self._uses = uses
+        self._part = part
+        self._merged_into = merged_into
+        self._deadline = deadline
+
+    def run(self, effort: int) -> Part:
+        self._part = _search_again(self._part, self._merged_into, effort, self._deadline, self._uses)
+        return self._part
 
 
-def _take_turns(part: Part, merged_into: Ints, deadline: float) -> Part:
-    """Give the methods that suit a part ever longer turns, until its gain meets its upper bound or the time is up.
+class _Cuts:
+    """Branch and cut on a part."""
+
+    def __init__(self, part: Part, merged_into: Ints, deadline: float) -> None:
+        with paused():
+            from coref_opt.solvers.cutting.branch_and_cut import BranchAndCut
+
+        self._cutter = BranchAndCut(part, merged_into, deadline)
+
+    def run(self, effort: int) -> Part:
+        return self._cutter.run(work=_SIMPLEX_WORK_PER_ARC * effort)
+
+
+class _Turns:
+    """Gives the methods that suit a part ever longer turns.
 
     Annealing looks for a better incumbent, if the part fits a matrix. The proof is left to the dense search if most
     pairs have a weight, and else to branch and cut and to branch and bound.
     """
-    with paused():
-        from coref_opt.solvers.cutting.branch_and_cut import BranchAndCut
-        from coref_opt.solvers.dense.matrix import fits_matrix
-        from coref_opt.solvers.dense.search import DenseSearch
 
-    dense = DenseSearch(part, merged_into, deadline) if fits_matrix(part.graph) else None
-    proves_densely = dense is not None and _is_dense(part)
-    if not proves_densely and _has_trivial_bound(part):  # The first turn was too short to bound it.
-        part = _search_again(part, merged_into, 0, deadline)
+    def __init__(self, part: Part, merged_into: Ints, deadline: float) -> None:
+        with paused():
+            from coref_opt.solvers.dense.matrix import fits_matrix
+            from coref_opt.solvers.dense.search import DenseSearch
 
-    cutter = None
-    effort = _FIRST_TURN
-    while _is_open(part, deadline):
-        effort *= _GROWTH
-        if dense is not None:
-            part = dense.anneal(part, effort)
-        if dense is not None and proves_densely:
-            part = dense.prove(part, effort // _ARCS_PER_STAR_WORK)
-            continue
-        if _is_open(part, deadline):
-            if cutter is None:
-                cutter = BranchAndCut(part, merged_into, deadline)
-            part = cutter.run(part.gain, _SIMPLEX_WORK_PER_ARC * effort)
-        if _is_open(part, deadline):
-            part = _search_again(part, merged_into, effort, deadline)
-    return part
+        self._merged_into = merged_into
+        self._deadline = deadline
+        self._effort = FIRST_EFFORT  # of the last turns
+        self._cutter: BranchAndCut | None = None
+        self._dense = DenseSearch(part, merged_into, deadline) if fits_matrix(part.graph) else None
+        self._proves_densely = self._dense is not None and _is_dense(part)
+        if not self._proves_densely and _has_trivial_bound(part):  # The first turn was too short to bound it.
+            part = _search_again(part, merged_into, 0, deadline)
+        self._part = part
+
+    def run(self, effort: int) -> Part:
+        while self._effort < effort and _is_open(self._part, self._deadline):
+            self._effort *= GROWTH
+            self._part = self._take_turns(self._part, self._effort)
+        return self._part
+
+    def _take_turns(self, part: Part, effort: int) -> Part:
+        """Give each method one turn."""
+        if self._dense is not None:
+            part = self._dense.anneal(part, effort)
+            if self._proves_densely:
+                return self._dense.prove(part, effort // _ARCS_PER_STAR_WORK)
+        if _is_open(part, self._deadline):
+            part = self._cut(part, effort)
+        if _is_open(part, self._deadline):
+            part = _search_again(part, self._merged_into, effort, self._deadline)
+        return part
+
+    def _cut(self, part: Part, effort: int) -> Part:
+        if self._cutter is None:
+            with paused():
+                from coref_opt.solvers.cutting.branch_and_cut import BranchAndCut
+
+            self._cutter = BranchAndCut(part, self._merged_into, self._deadline)
+        return self._cutter.run(part.gain, _SIMPLEX_WORK_PER_ARC * effort)
 
 
 def _is_open(part: Part, deadline: float) -> bool:
@@ -112,12 +150,12 @@ def _has_trivial_bound(part: Part) -> bool:
     return part.upper_bound == positive_weight
 
 
-def _search_again(part: Part, merged_into: Ints, effort: int, deadline: float) -> Part:
+def _search_again(part: Part, merged_into: Ints, effort: int, deadline: float, uses: Ingredients = EVERYTHING) -> Part:
     """Run branch and bound on a part from the start. Keep the better solution, and the tighter upper bound."""
     names = part.graph.names
     fresh = merged_into.copy()
     fresh[names] = names  # Each of the part's nodes is a cluster of its own again.
-    settled_gain, unfinished = search(part.graph, fresh, EVERYTHING, min(effort, _UNLIMITED), deadline)
+    settled_gain, unfinished = search(part.graph, fresh, uses, min(effort, UNLIMITED), deadline)
     gain = _total([settled_gain, *(rest.gain for rest in unfinished)])
     upper_bound = _total([settled_gain, *(rest.upper_bound for rest in unfinished)])
     if gain > part.gain:

@@ -120,18 +120,18 @@ def test_branching_alone_finds_the_optimum_and_every_pause_has_a_valid_bound(mon
 
 
 def test_the_turns_equal_brute_force_under_every_constraint(monkeypatch):
-    monkeypatch.setattr(exact, "_FIRST_TURN", 50)
+    monkeypatch.setattr(exact, "FIRST_EFFORT", 50)
     monkeypatch.setattr(exact, "_LEAST_DENSITY", 0)
     nothing = Ingredients(reductions=False, starts=0, packing=False)
     for seed in range(150):
         problem = random_problem(seed)
-        outcome, best = solve_on_graph(problem, math.inf, nothing, 0, exact._take_turns), optimum(problem)
+        outcome, best = solve_on_graph(problem, math.inf, nothing, 0, exact._Turns), optimum(problem)
         assert (None if outcome.is_infeasible else outcome.bound / 1e6) == best, seed
         assert best is None or problem.cost(clusters_of(outcome.labels)) == best, seed
 
 
 def test_the_search_over_stars_agrees_with_balas_beyond_brute_force(monkeypatch):
-    monkeypatch.setattr(exact, "_FIRST_TURN", 50)
+    monkeypatch.setattr(exact, "FIRST_EFFORT", 50)
     for seed in range(8):
         problem = frustrated_problem(seed, 20, spread=[1, 1000][seed % 2])
         problem = problem.replace(exclusive=random.Random(seed).sample(list(combinations(range(20), 2)), seed))
@@ -141,7 +141,7 @@ def test_the_search_over_stars_agrees_with_balas_beyond_brute_force(monkeypatch)
 
 
 def test_weights_of_very_different_sizes(monkeypatch):
-    monkeypatch.setattr(exact, "_FIRST_TURN", 50)
+    monkeypatch.setattr(exact, "FIRST_EFFORT", 50)
     for seed in range(8):
         draw = random.Random(seed)
         sizes = [(*pair, round(10 ** draw.uniform(-5, 6), 6)) for pair in combinations(range(22), 2)]
@@ -172,5 +172,5 @@ def test_a_part_that_the_first_turn_cannot_afford_to_bound(monkeypatch, density)
     unreduced = Ingredients(reductions=False)
     assert solve_on_graph(problem, math.inf, unreduced, 50).bound == 0
     monkeypatch.setattr(exact, "_LEAST_DENSITY", density)
-    outcome = solve_on_graph(problem, math.inf, unreduced, 50, exact._take_turns)
+    outcome = solve_on_graph(problem, math.inf, unreduced, 50, exact._Turns)
     assert problem.cost(clusters_of(outcome.labels)) == outcome.bound / 1e6 == least

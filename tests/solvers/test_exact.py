@@ -65,7 +65,7 @@ def test_ilp_branches_where_rows_are_not_enough(seed):
 
 
 def test_exact_takes_turns(monkeypatch):
-    monkeypatch.setattr(exact, "_FIRST_TURN", 50)
+    monkeypatch.setattr(exact, "FIRST_EFFORT", 50)
     monkeypatch.setattr(exact, "_LEAST_DENSITY", 1)
     for seed in range(4):
         problem = frustrated_problem(seed, 19, spread=1000)

@@ -10,7 +10,7 @@ import pytest
 import coref_opt as co
 from coref_opt.compiling.kernels import SWITCH
 from coref_opt.solvers.cutting import branch_and_cut, piecewise, separation
-from coref_opt.solvers.graphs import from_problem, solve
+from coref_opt.solvers.graphs import charges, from_problem, solve
 from coref_opt.solvers.graphs.branch_and_bound import Ingredients, search
 from coref_opt.solvers.graphs.near import near_disagreements
 from tests.solvers.random_problems import frustrated_problem, may_corefer, optimum, random_problem
@@ -112,6 +112,41 @@ def test_disagreements_that_are_left_out_are_found():
     assert incomplete > 50
 
 
+def sparse_under_average(seed, size=8):
+    """Unlisted pairs cost something here, and must-links make some of them one edge."""
+    draw = random.Random(seed)
+    problem = sparse_problem(seed, size)
+    return problem.replace(
+        pairs=[(i, j, (weight + 6) / 10) for i, j, weight in problem.weights],
+        must_link=[draw.sample(range(size), 2) for _ in range(draw.choice([0, 0, 1, 3]))],
+        objective="average",
+        threshold=draw.choice([0.1, 0.3, 0.5]),
+        **({"agree": {}, "distinct": {}} if seed % 3 else {}),
+    )
+
+
+@pytest.mark.usefixtures("few_written_out")
+def test_unlisted_pairs_that_are_left_out_are_found(monkeypatch):
+    monkeypatch.setattr(charges, "_FIRST_SHARE", 1)
+    for seed in range(80):
+        problem = sparse_under_average(seed)
+        result, best = co.solve(problem, "balas"), optimum(problem)
+        assert (result.cost, result.bound) == (best, best), seed
+
+
+@pytest.mark.usefixtures("few_written_out")
+def test_without_room_for_unlisted_pairs_the_bound_holds_and_average_link_is_matched(monkeypatch):
+    monkeypatch.setattr(charges, "_MOST_CHARGES", 0)
+    monkeypatch.setattr(charges, "_MOST_CHARGES_PER_EDGE", 0)
+    unproved = 0
+    for seed in range(1, 90, 3):
+        problem = sparse_under_average(seed)
+        result = co.solve(problem, "balas")
+        assert result.bound <= optimum(problem) <= result.cost <= co.solve(problem, "average-link").cost, seed
+        unproved += result.status == "feasible"
+    assert unproved > 20
+
+
 def test_near_goes_by_links_and_not_by_number():
     size, draw = 5000, random.Random(0)
     order = draw.sample(range(size), size)
@@ -146,6 +181,7 @@ def test_proved_clusters_are_in_one_optimum():
 @pytest.mark.usefixtures("few_written_out")
 def test_proved_clusters_of_a_relaxation_are_in_one_optimum():
     assert check_proved_clusters(sparse_problem(seed, 8) for seed in range(200)) > 30
+    assert check_proved_clusters(sparse_under_average(seed) for seed in range(1, 200, 3)) > 10
 
 
 def test_a_result_and_its_saved_row_name_the_proved_clusters(tmp_path):

@@ -7,8 +7,7 @@ The same goes for unlisted pairs that have a cost: those that a solution joins a
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,12 +19,10 @@ from coref_opt.solvers.graphs.charges import Charges
 from coref_opt.solvers.graphs.from_problem import connected_within, graph_of
 from coref_opt.solvers.graphs.graph import FORBIDDEN
 from coref_opt.solvers.graphs.near import near_disagreements
+from coref_opt.solvers.graphs.rounds import StartSearch, searched_in_rounds
 from coref_opt.solvers.incremental.average_link import average_link
 from coref_opt.solvers.incremental.greedy import repaired
 from coref_opt.solvers.outcome import INFEASIBLE, OTHER_LIMIT, OUT_OF_TIME, Outcome, cheapest
-
-Finish: TypeAlias = Callable[[Part, Ints, float], Part]
-"""Goes on with a part, given `merged_into` and the deadline."""
 
 _SECONDS_OF_GRACE = 0.5  # for a fallback, without which one huge cluster might be the answer
 
@@ -98,13 +95,13 @@ def solve_on_graph(
     deadline: float,
     uses: Ingredients,
     effort: int,
-    finish: Finish | None = None,
+    finish: StartSearch | None = None,
     *,
     proves: bool = True,
 ) -> Outcome:
-    """Search the problem's graph with so much effort for each part, and hand unfinished parts to `finish`.
+    """Search the problem's graph with so much effort for each part, and go on with unfinished parts by `finish`.
 
-    Each round whose solution gains by pairs that the graph lacks is followed by one that has them.
+    Each graph whose solution gains by pairs that the graph lacks is followed by one that has them.
     """
     model = _ProblemGraph(problem)
     lower_bound = 0
@@ -121,15 +118,15 @@ def solve_on_graph(
         if parts and finish is not None and not solution.is_too_loose and not is_past(deadline):
             if solution.is_consistent and not model.is_complete:
                 fallbacks.append(solution.outcome)
-            parts = _finished(parts, finish, model.merged_into, deadline)
+            parts = searched_in_rounds(parts, finish, model.merged_into, deadline)
             solution = _read_off(model, parts)
 
         if any(part.upper_bound == FORBIDDEN for part in parts):
             return INFEASIBLE
         most_gain = settled_gain + sum(part.upper_bound for part in parts)
         lower_bound = max(lower_bound, model.cost_of_singletons - most_gain)
-        wants_another_round = solution.is_too_loose if proves else solution.is_undercharged
-        if not wants_another_round or is_past(deadline) or not model.tighten(solution, deadline):
+        wants_more_pairs = solution.is_too_loose if proves else solution.is_undercharged
+        if not wants_more_pairs or is_past(deadline) or not model.tighten(solution, deadline):
             break
 
     best = solution.outcome if solution.is_consistent else _where_unproved(solution, repaired(problem, solution.labels))
@@ -143,12 +140,6 @@ def solve_on_graph(
         return best._replace(is_proved=None)
     why_unproved = OUT_OF_TIME if is_past(deadline) else OTHER_LIMIT  # It is shown only if the bound leaves a gap.
     return best._replace(bound=lower_bound, message=why_unproved)
-
-
-def _finished(parts: list[Part], finish: Finish, merged_into: Ints, deadline: float) -> list[Part]:
-    """Finish the parts while there is time. The smallest go first, so that a hard one does not starve the rest."""
-    by_size = sorted(parts, key=lambda part: len(part.graph.weights))
-    return [part if is_past(deadline) else finish(part, merged_into, deadline) for part in by_size]
 
 
 def _read_off(model: _ProblemGraph, parts: list[Part]) -> _Solution:
