@@ -7,7 +7,16 @@ from collections.abc import Iterator
 
 from coref_opt.corpus.conll2012.headers import HEADER_KEY
 from coref_opt.corpus.conllu.brackets import DEFAULT_FIELDS, BracketReader
-from coref_opt.corpus.conllu.sentences import COLUMNS, ID, MISC, Row, read_tokens, split_on_blanks, without_placeholders
+from coref_opt.corpus.conllu.sentences import (
+    COLUMNS,
+    ID,
+    MISC,
+    Row,
+    read_tokens,
+    split_on_blanks,
+    with_empty_nodes_in_place,
+    without_placeholders,
+)
 from coref_opt.corpus.document import Document, Sentence, Source, Token
 from coref_opt.corpus.entities import gather_entities
 from coref_opt.corpus.limits import MAX_DOCUMENT_LINES
@@ -87,7 +96,12 @@ class _Draft:
         self.name = comments.get("newdoc", self.name)
         self._header = comments.get(HEADER_KEY, self._header)
         self._read_declarations(comments, block[0][0])
-        if rows := self._read_rows(block):
+        kept = len(self._lines)
+        rows = self._read_rows(block)
+        if any("." in columns[ID] for _, columns in rows):
+            del self._lines[kept:]
+            rows = self._read_rows(with_empty_nodes_in_place(block))
+        if rows:
             start = len(self.tokens)
             self.tokens += read_tokens(rows, start, self.path)
             speaker, addressee = comments.get("speaker", ""), comments.get("addressee", "")

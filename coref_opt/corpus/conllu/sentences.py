@@ -39,6 +39,26 @@ def split_on_blanks(line: str, path: AnyPath, number: int) -> list[str]:
     return columns
 
 
+def with_empty_nodes_in_place(block: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    """Move each empty node among a sentence's numbered lines to where its id says. Stanza writes them all last.
+
+    Words keep their order, so that a fault in it is still found.
+    """
+    places = []
+    word = 0  # the last one so far
+    for _, line in block:
+        node = line.split(None, 1)[0] if line.strip() else ""
+        if _NODE_ID.fullmatch(node):
+            before, _, rank = node.partition(".")
+            places.append((int(before), 1, int(rank)))
+        elif is_number(node):
+            word += 1
+            places.append((word, 0, 0))
+        else:  # A comment or a multiword token stays right before the next word.
+            places.append((word + 1, -1, 0) if word or not line.startswith("#") else (0, -1, 0))
+    return [block[at] for at in sorted(range(len(block)), key=places.__getitem__)]
+
+
 def read_tokens(rows: list[Row], start: int, path: AnyPath) -> list[Token]:
     """Return the words and empty nodes of a sentence whose first token has the number `start`."""
     index_of = _number_nodes(rows, start, path)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from coref_opt.corpus.conll2012.headers import HEADER_KEY
 from coref_opt.corpus.document import Document, Label, Source, Token
 from coref_opt.corpus.entities import Listed, gather_entities
+from coref_opt.corpus.json.corenlp import in_e2e_layout, is_corenlp
 from coref_opt.corpus.json.layouts import (
     E2E,
     NAME_FIELDS,
@@ -37,10 +38,19 @@ def read_json(path: AnyPath, *, predicted: bool) -> Iterator[Document]:
     reader = _Reader(path, predicted)
     for line, fields in read_objects(path):
         try:
-            for part in split_into_parts(fields) if shape_of(fields.get("sentences")) is Shape.RECORDS else [fields]:
+            for part in _documents_in(fields):
                 yield reader.document(part, line)
         except InputError as error:
             raise InputError(error.cause, path, line) from None
+
+
+def _documents_in(fields: dict[str, Any]) -> Iterable[dict[str, Any]]:
+    """Return the object's documents, each in one of the `LAYOUTS`."""
+    if is_corenlp(fields):
+        return [in_e2e_layout(fields)]
+    if shape_of(fields.get("sentences")) is Shape.RECORDS:
+        return split_into_parts(fields)
+    return [fields]
 
 
 class _Reader:
