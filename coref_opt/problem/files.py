@@ -6,6 +6,10 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import msgspec
+import numpy as np
+
+from coref_opt.plumbing.collector import collector_paused
 from coref_opt.plumbing.errors import InputError
 from coref_opt.plumbing.jsonlines import read_objects
 from coref_opt.plumbing.textfile import AnyPath, stem
@@ -13,8 +17,11 @@ from coref_opt.plumbing.writing import write_whole
 from coref_opt.problem.cplib import is_cplib, read_cplib
 from coref_opt.problem.pace import is_pace, read_pace
 from coref_opt.problem.problem import KEYWORDS, Problem, check_pricing, check_version
+from coref_opt.problem.scores import Scores
 
 FIELDS = tuple(name for name in KEYWORDS if name not in ("objective", "threshold"))
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
 def read_problems(path: AnyPath, *, objective: str | None = None, threshold: float = 0.5) -> Iterator[Problem]:
@@ -44,7 +51,25 @@ def write_problems(problems: Iterable[Problem], path: AnyPath) -> None:
 
 def problem_line(problem: Problem) -> str:
     """Return the problem as a line of a problem file."""
-    return json.dumps(problem.fields(), ensure_ascii=False, separators=(",", ":")) + "\n"
+    rows = _encoded_rows(problem.scores)
+    fields = {name: value if value is rows else _encoded(value) for name, value in problem.fields_with(rows).items()}
+    return msgspec.json.encode(fields).decode() + "\n"
+
+
+def _encoded(value: object) -> msgspec.Raw:
+    return msgspec.Raw(_ENCODER.encode(value))
+
+
+def _encoded_rows(scores: Scores) -> msgspec.Raw:
+    """Return the very text that `json` gives, since digests of it are stored, but several times as fast."""
+    values: list[Any] = scores.values.tolist()
+    # msgspec has no infinity, and writes exponents in a way of its own.
+    sizes = np.abs(scores.values)
+    for at in np.flatnonzero((sizes > 0) & (sizes < 1e-4) | (sizes >= 1e16)).tolist():
+        values[at] = msgspec.Raw(repr(values[at]).replace("inf", "Infinity"))
+    with collector_paused():
+        rows = zip(scores.left.tolist(), scores.right.tolist(), values, strict=True)
+        return msgspec.Raw(msgspec.json.encode(list(rows)))
 
 
 def first_default_objective(path: AnyPath) -> str | None:

@@ -234,7 +234,7 @@ class Problem:
 
     def replace(self, **changes: Any) -> Problem:
         """Return a problem with these `changes` to the constructor's keywords. New scores replace those of any kind."""
-        keywords = self.fields()
+        keywords = self.fields_with(np.column_stack([self.scores.left, self.scores.right, self.scores.values]))
         keywords["objective"] = self._named_objective
         keywords["threshold"] = self.threshold
         has_new_scores = any(changes.get(field) is not None for field in _SCORE_FIELDS)
@@ -246,11 +246,15 @@ class Problem:
 
     def fields(self) -> dict[str, Any]:
         """Return what a problem file holds of this problem."""
+        return self.fields_with(self.scores.rows())
+
+    def fields_with(self, rows: object) -> dict[str, Any]:
+        """Return the `fields`, with `rows` for the scores: as tuples, those of a large problem are slow to make."""
         fields = {
             "version": self.version,
             "id": self.id or None,
             "mentions": self.mentions,
-            self.scores.field: self.scores.rows(),
+            self.scores.field: rows,
             "default_objective": self.default_objective,
             **{field: kind.stored() or None for field, kind in self.judge.kinds.items()},
             "names": self.names,

@@ -87,8 +87,16 @@ def scored_pairs(field: str, rows: Any, mentions: int) -> Scores:
     if not is_restated:
         _check_total_size(field, scores)
 
-    # `first_rows` has the first row of each pair, in the order of the pairs. `pair_of` has each row's place in it.
     pair_codes = ends[:, 0] * mentions + ends[:, 1]
+    rows = np.argsort(pair_codes)
+    has_repeats = not np.diff(pair_codes[rows]).all()
+    if has_repeats:
+        rows = _first_of_each_pair(field, pair_codes, ends, scores)
+    return Scores(field, mentions, left=ends[:, 0][rows], right=ends[:, 1][rows], values=scores[rows])
+
+
+def _first_of_each_pair(field: str, pair_codes: Ints, ends: Ints, scores: Floats) -> Ints:
+    """Return each pair's first row, in the order of the pairs, having checked that its other rows agree."""
     _, first_rows, pair_of = np.unique(pair_codes, return_index=True, return_inverse=True)
     first_scores = scores[first_rows]
     differs = scores != first_scores[pair_of]
@@ -96,7 +104,7 @@ def scored_pairs(field: str, rows: Any, mentions: int) -> Scores:
         row = differs.argmax()
         earlier = first_scores[pair_of[row]]
         raise InputError(f"{field}: {ends[row].tolist()} has two different scores, {earlier} and {scores[row]}")
-    return Scores(field, mentions, left=ends[first_rows, 0], right=ends[first_rows, 1], values=first_scores)
+    return first_rows
 
 
 def disjoint_clusters(field: str, clusters: Any, stop: int) -> tuple[tuple[int, ...], ...]:
@@ -124,7 +132,10 @@ def outside_key(field: str, values: Any, mentions: int, key: Iterable[Iterable[i
 
 def strings(field: str, values: Any) -> tuple[str, ...]:
     """Return a list of strings as a tuple."""
-    return tuple(string(field, value) for value in items(field, values))
+    values = items(field, values)
+    if set(map(type, values)) == {str} and all(map(str.isascii, values)):  # The usual case, ahead of slower checks.
+        return tuple(values)
+    return tuple(string(field, value) for value in values)
 
 
 def lists_of_strings(field: str, lists: Any) -> tuple[tuple[str, ...], ...]:
@@ -135,9 +146,8 @@ def lists_of_strings(field: str, lists: Any) -> tuple[tuple[str, ...], ...]:
 def own_names(field: str, values: Any) -> tuple[str, ...]:
     """Return a list of strings, having checked that none stands twice."""
     names = strings(field, values)
-    counts = Counter(names)
-    if len(counts) < len(names):
-        commonest, _ = counts.most_common(1)[0]
+    if len(set(names)) < len(names):
+        commonest, _ = Counter(names).most_common(1)[0]
         raise InputError(f"{field}: {reprlib.repr(commonest)} is listed twice")
     return names
 
@@ -239,7 +249,8 @@ def _ends(field: str, table: Floats, mentions: int) -> Ints:
     if is_loop.any():
         mention = int(ends[is_loop.argmax(), 0])
         raise InputError(f"{field}: mention {mention} is paired with itself")
-    return np.sort(ends.astype(np.int64), axis=1)
+    one, other = ends.T.astype(np.int64)
+    return np.column_stack([np.minimum(one, other), np.maximum(one, other)])
 
 
 def _check_each_score(field: str, ends: Ints, scores: Floats) -> None:

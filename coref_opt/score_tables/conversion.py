@@ -6,6 +6,7 @@ A ranking model also scores a *dummy* antecedent for each mention, which stands 
 from __future__ import annotations
 
 import re
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -60,13 +61,11 @@ def is_ranked(table: Table) -> bool:
 
 def order_of_ids(names: list[str]) -> list[int]:
     """Order ids as people do, m2 before m10, so that the order of the rows does not matter."""
-
-    def padded(name: str) -> str:
-        parts = _DIGITS.split(name)
-        parts[1::2] = [digits.zfill(20) for digits in parts[1::2]]
-        return f"{''.join(parts)}\0{name}"
-
-    keys = list(map(padded, names))
+    # All names are cut in one go, which is much quicker. None has a NUL.
+    parts = _DIGITS.split("\0".join(names))
+    parts[1::2] = map(str.zfill, parts[1::2], repeat(20))
+    padded = "".join(parts).split("\0")
+    keys = list(map("\0".join, zip(padded, names, strict=True)))
     return sorted(range(len(names)), key=keys.__getitem__)
 
 

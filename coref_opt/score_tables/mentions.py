@@ -48,6 +48,8 @@ def settled(layout: Layout, sheet: Sheet) -> Layout:
 def read_documents(layout: Layout, sheet: Sheet) -> tuple[list[str], Ints]:
     """Return the documents' ids in order of first appearance, and each row's place among them."""
     own_name = _ID_OF_A_FRAME if is_frame(layout.header.source) else stem(sheet.path)
+    if layout.document is None and layout.part is None:
+        return [own_name], np.zeros(len(sheet), np.int64)
     names = _column_or(sheet, layout.document, own_name)
     parts = _column_or(sheet, layout.part, "")
     part_of: dict[str, str] = {}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -40,7 +41,7 @@ def read_tables(source: Source, columns: Columns | None = None) -> list[Table]:
         own_sources = None if sources is None else Distinct(sources.values, sources.codes[own])
         tables.append(table_of(document, layout, names, rows.take(own), own_dummies, own_sources))
     _doubt_means(tables)
-    _doubt_weights(layout, rows.take(is_scored))
+    _doubt_weights(layout, rows.where(is_scored))
     _doubt_spellings(tables, sheet.path)
     _doubt_documents(tables, layout)
     return tables
@@ -67,7 +68,9 @@ def _read_cells(layout: Layout) -> Sheet:
     return read_sheet(layout.header, needed | for_checks, may_lack=for_checks - needed, is_row=is_row)
 
 
-def _rows_of_each(document_of: Ints) -> list[Ints]:
+def _rows_of_each(document_of: Ints) -> Sequence[Ints | slice]:
+    if not document_of.any():
+        return [slice(None)]
     by_document = np.argsort(document_of, kind="stable")
     return np.split(by_document, np.bincount(document_of).cumsum()[:-1])
 

@@ -25,8 +25,11 @@ class ScoredRows(NamedTuple):
     scores: Floats
     lines: Ints
 
-    def take(self, rows: Ints | Flags) -> ScoredRows:
+    def take(self, rows: Ints | slice) -> ScoredRows:
         return ScoredRows(self.ends[rows], self.scores[rows], self.lines[rows])
+
+    def where(self, is_kept: Flags) -> ScoredRows:
+        return self if is_kept.all() else self.take(np.flatnonzero(is_kept))
 
 
 @dataclass(frozen=True)
@@ -84,11 +87,11 @@ def table_of(
         raise _fault(f"mention {shown(names[rows.ends[row, 0]])} is paired with itself", layout, rows, row)
     dummy_rows = [] if dummies is None else [rows._replace(scores=dummies)]
     if layout.is_directed and is_loop.any():
-        dummy_rows.append(rows.take(is_loop))
+        dummy_rows.append(rows.where(is_loop))
     dummy_of = _dummy_of_each(layout, len(names), dummy_rows) if dummy_rows else None
 
     # A ranking model's two orders are different choices, which have no mean.
-    pairs, first_mean = _distinct_pairs(layout, rows.take(~is_loop), takes_means=layout.has_ids and not dummy_rows)
+    pairs, first_mean = _distinct_pairs(layout, rows.where(~is_loop), takes_means=layout.has_ids and not dummy_rows)
     source_of = None if sources is None else _source_of_each(layout, rows, sources, first_named)
     return Table(document, layout, line_of, pairs, dummy_of, source_of, first_mean)
 

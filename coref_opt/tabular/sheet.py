@@ -116,8 +116,7 @@ def read_sheet(
     """
     columns = sorted(set(wanted))
     if not header.delimiter:
-        cells = frames.text_columns(header.source, columns)
-        return Sheet(header, 1 + np.arange(len(cells[columns[0]])), cells)
+        return _from_frame(header, columns)
     from coref_opt.tabular import delimited
 
     needed = max(set(columns) - set(may_lack), default=-1) + 1
@@ -127,11 +126,21 @@ def read_sheet(
     return Sheet(header, lines, cells)
 
 
+def _from_frame(header: Header, columns: list[int]) -> Sheet:
+    cells = frames.text_columns(header.source, columns)
+    sheet = Sheet(header, 1 + np.arange(len(cells[columns[0]])), cells)
+    for column in columns:
+        has_nul = sheet.matches(column, r"(?s).*\x00.*")
+        if has_nul.any():
+            raise sheet.error(f"column {header.names[column]!r} is not text: it holds a NUL", int(has_nul.argmax()))
+    return sheet
+
+
 def plain_id(cell: str) -> str:
     """Return an id without the `'` that we write before a formula. Refuse one that has lost digits."""
-    if _ROUNDED.fullmatch(cell):
+    if "+" in cell and _ROUNDED.fullmatch(cell):
         raise InputError(f"the id {cell!r} was rounded by a spreadsheet or a data frame: import its column as text")
-    return cell[1:] if _GUARDED.match(cell) else cell
+    return cell[1:] if cell.startswith("'") and _GUARDED.match(cell) else cell
 
 
 def doubt_spellings(things: str, names: Iterable[tuple[str, int | None]], path: AnyPath | None) -> None:

@@ -1,10 +1,14 @@
 import json
+import math
 from pathlib import Path
 
 import networkx as nx
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import coref_opt as co
+from coref_opt.problem.files import problem_line
 from tests.solvers.random_problems import random_problem
 
 STORED = Path(__file__).parent.parent / "stored/problems-1.jsonl"
@@ -133,3 +137,9 @@ def test_a_graph_with_named_nodes():
     assert co.from_networkx(nx.empty_graph([1, "1"])).names == ("1#0", "1#1")
     with pytest.raises(co.InputError, match="has none of"):
         co.from_networkx(nx.path_graph(2))
+
+
+@given(st.lists(st.floats(-1e8, 1e8) | st.sampled_from([math.inf, -math.inf, 1e-4, 9e-5]), max_size=5), st.text())
+def test_a_line_is_what_json_writes_so_stored_digests_hold(logits, name):
+    problem = co.Problem(6, id=name, logits=[(0, j, logit) for j, logit in enumerate(logits, 1)])
+    assert problem_line(problem) == json.dumps(problem.fields(), ensure_ascii=False, separators=(",", ":")) + "\n"
