@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -60,10 +61,19 @@ def read_label_table(source: Any, columns: Columns | None = None) -> LabelTable 
         labels=cells["cluster"],
         sources=_if_used(cells.get("source")),
         documents=_if_used(cells.get("document")),
+        header=header.names,
     )
     _doubt_labels(table)
     _doubt_choice(header, column_of, columns)
     return table
+
+
+def check_columns_are_used(columns: Columns, tables: Iterable[LabelTable]) -> None:
+    """Refuse an entry of `--columns` that fits none of the tables, as another column would be read in its place."""
+    present = {squeezed(name) for table in tables for name in table.header}
+    for ours, theirs in columns.items():
+        if squeezed(theirs) not in present:
+            raise InputError(f"--columns {ours}={theirs}: no label table has a column {theirs!r}")
 
 
 def _find_header(source: Source, columns: Columns | None) -> Header | None:

@@ -64,6 +64,7 @@ class LabelTable:
     labels: list[str]
     sources: list[str] | None = None
     documents: list[str] | None = None
+    header: Sequence[str] = ()
 
     @classmethod
     def of_listings(cls, listings: Sequence[Listing]) -> LabelTable:

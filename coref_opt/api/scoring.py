@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from coref_opt.answers.label_scoring import as_label_table, paired_clusters
-from coref_opt.answers.label_table import read_label_table
+from coref_opt.answers.label_table import check_columns_are_used, read_label_table
 from coref_opt.answers.labels import LabelTable
 from coref_opt.corpus.document import Document
 from coref_opt.evaluation.matching import MATCHES, ZEROS
@@ -65,8 +65,8 @@ def score(
     The defaults give scorer.pl's figures; `match="head", singletons="drop"` gives the CorefUD scorer's.
 
     The result has `muc`, `bcub`, `ceafm`, `ceafe`, `blanc`, `lea`, `mentions` and `pairs`, each with `recall`,
-    `precision` and `f1` as fractions; `conll`, a mean of F-scores; `to_dict()`; and `documents`, with
-    the same for each id.
+    `precision` and `f1` as fractions; `conll`, a mean of F-scores; `to_dict()`; and `documents`, with the same
+    for each id.
 
     >>> score([[0, 1, 2], [3, 4]], [[0, 1, 2, 3, 4]]).muc.precision
     0.75
@@ -88,15 +88,16 @@ def score(
     return _summed({"": score_clusters(ours, plain_clusters(response), singletons=singletons)})
 
 
-def score_each(key: Any, responses: Iterable[Any], rules: Rules, columns: Columns) -> Iterator[CorpusScores]:
+def score_each(key: Any, responses: Collection[Any], rules: Rules, columns: Columns) -> Iterator[CorpusScores]:
     """Score several responses against a key that is read once."""
     if _is_problem_file(key):
         yield from _against_problems(key, responses, rules, columns)
         return
     key_table = read_label_table(key, columns)
     corpus_key = None if key_table else Key(key, rules)
-    for response in responses:
-        table = read_label_table(response, columns)
+    tables = [read_label_table(response, columns) for response in responses]
+    check_columns_are_used(columns, filter(None, [key_table, *tables]))
+    for response, table in zip(responses, tables, strict=True):
         if key_table:
             yield _of_tables(key_table, table or as_label_table(response, key_table, is_key=False), rules)
         elif table:

@@ -56,6 +56,8 @@ def score(
     scored = score_each(key, files.values(), Rules(match, singletons, zeros), parse_columns(columns))
     systems = dict(zip(files, scored, strict=True))
     first = next(iter(systems.values()))
+    if len({len(scores.documents) for scores in systems.values()}) > 1:
+        raise InputError("some responses are divided into documents and some are not, so they cannot be compared")
     metrics = listed_metrics(first.has_names)
     terms = f"documents: {len(first.documents)}, match: {match}, singletons: {singletons}, zeros: {zeros}"
     if per_document and not as_json:

@@ -6,7 +6,7 @@ from coref_opt.analysis.resampling import Estimate
 from coref_opt.analysis.sweep import SweepData, Tuned
 from coref_opt.analysis.wording import NOTHING, amount, counted, signed
 from coref_opt.metrics.scores import LABELS
-from coref_opt.report.cells import INTERVALS, TESTS, Cell, Table, points, tested
+from coref_opt.report.cells import INTERVALS, PART_INTERVALS, TESTS, Cell, Table, points, tested
 
 
 def sweep_tables(sweep: SweepData) -> list[Table]:
@@ -30,6 +30,8 @@ def _scores(sweep: SweepData) -> Table:
         f"F on test at each solver's {_what_is_chosen(sweep)} from dev, singletons {singletons}. {_intervals(sweep)} "
         "The gap is the cost above the optimum at that threshold, so costs compare only where thresholds are equal."
     )
+    if sweep.parts:
+        caption += " BLANC does not add up over parts, and has no interval."
     if any(own.gap is None for own in solvers):
         caption += " A gap is a range where the optimum is not proved. It is missing where a constraint is broken."
     return Table("tuned-scores", "Tuned on dev, scored on test", caption + _marks(sweep), ["", *sweep.solvers], rows)
@@ -143,6 +145,4 @@ def _relative_gap(own: Tuned) -> Cell:
 
 
 def _intervals(sweep: SweepData) -> str:
-    if sweep.parts:
-        return f"Brackets hold 95% intervals of a paired bootstrap over {counted(sweep.parts, 'part')} of the problem."
-    return INTERVALS
+    return PART_INTERVALS if sweep.parts else INTERVALS

@@ -56,7 +56,7 @@ def test_the_intervals_of_one_large_problem_resample_its_parts():
     assert tuned.f1["pairs"].value == pytest.approx(2 * 24 / (24 + 32))
     assert tuned.held_out.low < tuned.held_out.value < tuned.held_out.high
     assert tuned.f1["blanc"].low is None
-    assert "over 32 parts" in " ".join(str(sweep).split())
+    assert "over the parts" in " ".join(str(sweep).split())
 
 
 def test_one_large_problem_is_cross_validated_by_its_parts():

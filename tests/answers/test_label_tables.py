@@ -55,6 +55,8 @@ def test_an_unknown_header_is_answered_by_columns(score):
     with pytest.raises(co.InputError, match=r"line 1: .*--columns id=record,cluster=group"):
         score(KEY, response)
     assert score(KEY, response, columns="id=record,cluster=group") == EXPECTED
+    with pytest.raises(co.InputError, match="no label table has a column 'gruop'"):
+        score(KEY, RESPONSE, columns="cluster=gruop")
 
 
 @pytest.mark.parametrize("response", ["id,cluster\na,x\nb,x\n", "id,cluster\na,x\nb,x\nc,\nd,\ne\n"])
@@ -129,6 +131,14 @@ def test_the_command_shows_pairs(cli, saved):
     files = saved("key.csv", KEY), saved("response.csv", RESPONSE)
     assert "Pairs      50.00      50.00   50.00" in cli("score", *files).out
     assert json.loads(cli("score", *files, "--json").out)["pairs"]["counts"] == [2, 4, 2, 4]
+
+
+def test_several_systems_are_tested_over_parts(cli, saved):
+    key = "id,cluster\n" + "".join(f"{n},{n // 2}\n" for n in range(20))
+    apart = "id,cluster\n" + "".join(f"{n},{n}\n" for n in range(20))
+    out = cli("score", saved("key.csv", key), saved("apart.csv", apart), saved("right.csv", key), "--json").out
+    [difference] = json.loads(out)["differences"]
+    assert difference["pairs"] == {"value": 1, "low": 1, "high": 1, "p": 2 / 2**10}
 
 
 def test_an_answer_is_priced_and_scored_without_its_unknown_ids(saved):
