@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -11,11 +11,12 @@ from typing import Any
 from coref_opt.answers.labels import LabelTable
 from coref_opt.corpus.files import corpus_format
 from coref_opt.plumbing.errors import InputError, warn
-from coref_opt.plumbing.textfile import stem
+from coref_opt.plumbing.jsonlines import starts_json
+from coref_opt.plumbing.textfile import AnyPath, first_line, stem
 from coref_opt.score_tables.header import names_pairs
 from coref_opt.score_tables.roles import roles_of
 from coref_opt.tabular.columns import Columns, column_named, columns_advice, find_columns, squeezed
-from coref_opt.tabular.frames import Source, is_frame
+from coref_opt.tabular.frames import Source, is_frame, is_parquet
 from coref_opt.tabular.header import Header, find_header, likeliest_header
 from coref_opt.tabular.sheet import Sheet, doubt_spellings, read_sheet
 
@@ -25,9 +26,12 @@ _NAMES = {
     "source": ("source", "source_dataset"),
     "document": ("document", "doc", "doc_id", "doc_key"),
 }
+_NEEDS_HEADER = "a label table needs a header with the columns id and cluster"
 _KNOWN = {squeezed(name) for names in _NAMES.values() for name in names}
 _WRITTEN_BY_US = {"document", "name", "source", "id", "cluster", "solver", "status"}
-_SIGNS_OF_NO_LABEL = {"-1", "-1.0", "-", "?", "na", "n/a", "#n/a", "<na>", "nan", "none", "null", r"\n"}
+# What clustering programs, data frames, databases and spreadsheets write for a missing value.
+_SIGN_OF_NO_LABEL = re.compile(r"(?i)-1(\.0)?|[-?]|<?na>?|#?n/a|nan|none|null|\\N|#[a-z/0]+[!?]")
+_SIGN_OF_A_TOTAL = re.compile(r"(?i)(grand )?(totals?|sum):?")
 
 
 def is_label_table(source: Source, columns: Columns | None = None) -> bool:
@@ -63,7 +67,7 @@ def read_label_table(source: Any, columns: Columns | None = None) -> LabelTable 
         documents=_if_used(cells.get("document")),
         header=header.names,
     )
-    _doubt_labels(table)
+    _doubt_cells(table)
     _doubt_choice(header, column_of, columns)
     return table
 
@@ -91,20 +95,26 @@ def _find_header(source: Source, columns: Columns | None) -> Header | None:
 
 def _refuse_other_table(source: Source, columns: Columns | None) -> None:
     """Refuse a table whose header we do not know. Anything else is left to the readers of corpora."""
+    if isinstance(source, str | os.PathLike) and not _is_meant_as_table(source):
+        return
     header = likeliest_header(source)
     if header is None:
-        return
-    if header.delimiter:
-        is_named_like_a_table = os.fspath(header.path).lower().removesuffix(".gz").endswith((".csv", ".tsv"))
-        if not is_named_like_a_table or corpus_format(header.path):
-            return
+        raise InputError(_NEEDS_HEADER, source if isinstance(source, str | os.PathLike) else None)
     _refuse_pairs(header, columns)
     found = find_columns(header, _NAMES, columns)
     free = [name for at, name in enumerate(header.names) if name and at not in found.values()]
     missing = [role for role in ("id", "cluster") if role not in found]
     example = dict(zip(missing, [*free, "NAME", "NAME"], strict=False))
-    cause = f"a label table needs a header with the columns id and cluster: {columns_advice(header, example)}"
-    raise InputError(cause, header.path, header.line)
+    raise InputError(f"{_NEEDS_HEADER}: {columns_advice(header, example)}", header.path, header.line)
+
+
+def _is_meant_as_table(path: AnyPath) -> bool:
+    if is_parquet(path):
+        return True
+    if not os.fspath(path).lower().removesuffix(".gz").endswith((".csv", ".tsv")):
+        return False
+    _, start = first_line(path)
+    return not starts_json(start) and not corpus_format(path)
 
 
 def _names_two_mentions(header: Header, columns: Columns | None) -> bool:
@@ -155,13 +165,13 @@ def _doubt_choice(header: Header, column_of: dict[str, int], columns: Columns | 
         warn(f"{cause}; for another, say --columns cluster={others[0]}", header.path, header.line)
 
 
-def _doubt_labels(table: LabelTable) -> None:
-    """Warn of labels that may not mean what they are read as."""
-    size_of = Counter(table.labels)
-    for label, size in size_of.items():
-        if size > 1 and label.casefold() in _SIGNS_OF_NO_LABEL:
-            cause = f"the {size:,} ids with the label {label!r} are one cluster; if it means none, leave the cell empty"
-            warn(cause, table.path, table.lines[table.labels.index(label)])
+def _doubt_cells(table: LabelTable) -> None:
+    """Warn of cells that may not mean what they are read as."""
+    for label in filter(_SIGN_OF_NO_LABEL.fullmatch, dict.fromkeys(table.labels)):
+        cause = f"{label!r} is read as the label of a cluster; if it means that there is none, leave the cell empty"
+        warn(cause, table.path, table.lines[table.labels.index(label)])
+    if _SIGN_OF_A_TOTAL.fullmatch(table.ids[-1]):
+        warn(f"{table.ids[-1]!r} is read as an id; if this row is a total, delete it", table.path, table.lines[-1])
     for things, column in (("clusters", table.labels), ("sources", table.sources), ("documents", table.documents)):
         if column:
             doubt_spellings(things, zip(column, table.lines, strict=True), table.path)

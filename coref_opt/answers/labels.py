@@ -16,6 +16,7 @@ from coref_opt.evaluation.responses import Listing
 from coref_opt.plumbing.errors import InputError, warn
 from coref_opt.plumbing.textfile import AnyPath
 from coref_opt.problem.validation import MAX_MENTIONS
+from coref_opt.tabular.sheet import doubt_spellings
 
 
 class Labels(NamedTuple):
@@ -46,11 +47,16 @@ class Labels(NamedTuple):
         return {name: int(name) for name in self.label_of}
 
     def check_overlap(self, names: Collection[str], other_side: str) -> None:
-        """Refuse labels of which none is for one of these names."""
+        """Refuse labels of which none is for one of these names. Warn of an id that just misses one."""
         if names and self.label_of and self.label_of.keys().isdisjoint(names):
             own = next(iter(self.label_of))
             cause = f"no id in common: this table has {own!r}, the {other_side} {next(iter(names))!r}"
             raise InputError(cause, self.path, self.line_of[own])
+        known = set(names)
+        only_there = [(name, None) for name in names if name not in self.label_of]
+        only_here = [(name, line) for name, line in self.line_of.items() if name not in known]
+        if only_there and only_here:
+            doubt_spellings("ids", [*only_there, *only_here], self.path)
 
 
 @dataclass(frozen=True)

@@ -97,6 +97,7 @@ def test_documents_qualify_ids_against_a_lone_document(score):
         (RESPONSE + ",y\n", "line 7: the id is missing"),
         (RESPONSE + "1.23457E+11,y\n", "line 7: .*rounded"),
         ("id,cluster\n", "no rows"),
+        ("id\na\nb\n", "needs a header with the columns id and cluster"),
         ("id,cluster\nA,x\n", "no id in common: this table has 'A', the key 'a'"),
         ("id,cluster,cluster\na,x,y\n", "2 columns are called 'cluster'"),
         ("id,id1,id2,p,label\n0,a,b,0.9,1\n", "two mentions in a row"),
@@ -112,11 +113,15 @@ def test_refusals(score, response, message):
 @pytest.mark.parametrize(
     ("response", "message"),
     [
-        (RESPONSE.replace("y", "-1"), "the 3 ids with the label '-1' are one cluster"),
+        (RESPONSE.replace("y", "-1"), "line 4: '-1' is read as the label of a cluster"),
+        (RESPONSE.replace("e,y", "e,#REF!"), "'#REF!' is read as the label"),
+        (RESPONSE + "Total,5\n", "if this row is a total"),
+        (RESPONSE.replace("e,y", "E,y"), "line 6: 'E' and 'e' are read as two ids"),
         (RESPONSE.replace("e,y", "e,Y"), "'Y' and 'y' are read as two clusters"),
         ("id,entity,label\na,x,1\n", "those of column 'entity'"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*the key does not label")
 def test_doubts(score, response, message):
     with pytest.warns(co.InputWarning, match=message):
         score(KEY, response)

@@ -46,7 +46,7 @@ def test_the_key_adds_no_constraint(build):
 @pytest.mark.parametrize(
     ("scores", "key"),
     [
-        ("id1,id2,p\none:1,two:1,0.9\n", "doc,id,cluster\none,1,x\ntwo,1,x\n"),
+        ("doc1,id1,doc2,id2,p\none,1,two,1,0.9\n", "doc,id,cluster\none,1,x\ntwo,1,x\n"),
         ("id1,id2,p\na,b,0.9\n", "doc,id,cluster\none,a,x\ntwo,b,x\n"),
         ("document,id1,id2,p\nours,a,b,0.9\n", "doc,id,cluster\ntheirs,a,x\ntheirs,b,x\n"),
         ("i,j,p\n0,1,0.9\n", "id,cluster\n0,x\n1,x\n"),
