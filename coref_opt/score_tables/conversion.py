@@ -61,6 +61,8 @@ def is_ranked(table: Table) -> bool:
 
 def order_of_ids(names: list[str]) -> list[int]:
     """Order ids as people do, m2 before m10, so that the order of the rows does not matter."""
+    if not names:
+        return []
     # All names are cut in one go, which is much quicker. None has a NUL.
     parts = _DIGITS.split("\0".join(names))
     parts[1::2] = map(str.zfill, parts[1::2], repeat(20))
