@@ -26,6 +26,7 @@ from coref_opt.problem.objectives import UNITS
 from coref_opt.problem.problem import Problem
 from coref_opt.problem.result import Result, Status
 from coref_opt.solvers.alternatives.margins import margins
+from coref_opt.solvers.pieces import unlisted_by_cluster
 
 KEY = "key"
 
@@ -58,16 +59,25 @@ class Link(NamedTuple):
     is_margin_proved: bool = False  # if not, it is a floor
 
 
+class Unlisted(NamedTuple):
+    """How many unlisted pairs each side joins, under an objective that prices them."""
+
+    first: int = 0
+    second: int = 0
+    cost: float = 0.0  # what the first side pays for them, less what the second does
+
+
 class Region(NamedTuple):
     """Mentions that the two sides divide differently, and that share no cluster with any others."""
 
     first: list[list[int]]
     second: list[list[int]]
     links: list[Link]
+    unlisted: Unlisted = Unlisted()
 
     @property
     def cost(self) -> float:
-        return round(sum(link.cost for link in self.links), 6)
+        return round(sum(link.cost for link in self.links) + self.unlisted.cost, 6)
 
 
 @dataclass(frozen=True)
@@ -82,7 +92,7 @@ class ExplanationData:
 
     @property
     def links(self) -> list[Link]:
-        """The differences. Their costs add up to the first side's cost less the second's."""
+        """The differences. With the unlisted pairs, their costs add up to the first side's cost less the second's."""
         return [link for region in self.regions for link in region.links]
 
 
@@ -104,7 +114,8 @@ def explanation_of(
     if links and best_solver(rows):
         found = margins(problem, [link[:2] for link in links], time_limit=_MARGIN_SECONDS)
         links = [x._replace(margin=found[x[:2]], is_margin_proved=x[:2] not in found.unproved) for x in links]
-    return ExplanationData(problem, sides, _regions(sides, links), conflict, comparison.settings.exclusive_rule)
+    regions = _regions(problem, sides, links)
+    return ExplanationData(problem, sides, regions, conflict, comparison.settings.exclusive_rule)
 
 
 def _checked_id(document: str | None, ids: list[str]) -> str:
@@ -195,7 +206,7 @@ def _ranked_links(problem: Problem, names: list[str], labels: list[Ints], reason
             yield Link(antecedent, mention, score, names[joiner], units / UNITS, names[dearer], reason, instead)
 
 
-def _regions(sides: tuple[Side, ...], links: list[Link]) -> list[Region]:
+def _regions(problem: Problem, sides: tuple[Side, ...], links: list[Link]) -> list[Region]:
     """Group clusters and links by region, the largest difference in cost first."""
     overlapping = nx.utils.UnionFind()
     for side in sides:
@@ -208,5 +219,17 @@ def _regions(sides: tuple[Side, ...], links: list[Link]) -> list[Region]:
         regions[overlapping[cluster[0]]].second.append(cluster)
     for link in links:
         regions[overlapping[link.left]].links.append(link)
-    differing = (region for region in regions.values() if region.first != region.second)
+    differing = [region for region in regions.values() if region.first != region.second]
+    if problem.edges.unlisted > 0:
+        differing = list(_with_unlisted(problem, sides, differing))
     return sorted(differing, key=lambda region: -abs(region.cost))
+
+
+def _with_unlisted(problem: Problem, sides: tuple[Side, ...], regions: list[Region]) -> Iterator[Region]:
+    """Count, for each region, the unlisted pairs in either side's clusters. A cluster's label is its first mention."""
+    by_first, by_second = (unlisted_by_cluster(problem.edges, labels_of(s.clusters, problem.mentions)) for s in sides)
+    for region in regions:
+        first = sum(int(by_first[cluster[0]]) for cluster in region.first)
+        second = sum(int(by_second[cluster[0]]) for cluster in region.second)
+        cost = (first - second) * problem.edges.unlisted / UNITS
+        yield region._replace(unlisted=Unlisted(first, second, cost))

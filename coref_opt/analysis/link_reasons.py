@@ -45,9 +45,12 @@ class Reasons:
         self._graph = nx.empty_graph(problem.mentions)
         self._graph.add_edges_from(np.column_stack([edges.left, edges.right])[is_together & edges.is_link].tolist())
         self._graph.add_edges_from((one, other) for one, other in self._ties if labels[one] == labels[other])
+        # By two clusters: what joining them costs, less what it would if all their pairs were unlisted.
         self._merge_units: Counter[frozenset[int]] = Counter()
-        across = np.column_stack([labels[edges.left], labels[edges.right], edges.together - edges.apart])
-        for one, other, units in across[~is_together & (edges.together != edges.apart)].tolist():
+        self._sizes = Counter(labels.tolist())
+        beyond_unlisted = edges.together - edges.apart - edges.unlisted
+        across = np.column_stack([labels[edges.left], labels[edges.right], beyond_unlisted])
+        for one, other, units in across[~is_together & (beyond_unlisted != 0)].tolist():
             self._merge_units[frozenset((one, other))] += units
 
     def for_cutting(self, left: int, right: int) -> Reason:
@@ -90,7 +93,8 @@ class Reasons:
         """No pair of the two clusters is exclusive: together they lack an anchor, or it is a matter of cost."""
         judge, (one, other) = self._problem.judge, self._labels[[left, right]].tolist()
         if not is_ranked(self._problem) and not {left, right} <= self._need_anchor:
-            return Reason(merge_cost=self._merge_units[frozenset((one, other))] / UNITS)
+            if_unlisted = judge.edges.unlisted * self._sizes[one] * self._sizes[other]
+            return Reason(merge_cost=(if_unlisted + self._merge_units[frozenset((one, other))]) / UNITS)
         merged = np.where(self._labels == one, other, self._labels)
         for breach in judge.kinds["need_anchor"].breaches(merged):
             if left in breach.mentions and right in breach.mentions:

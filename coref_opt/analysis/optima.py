@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import islice
+from itertools import combinations, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -20,11 +20,13 @@ from coref_opt.comparison.disk_mapping import pack, unpack
 from coref_opt.comparison.results import ComparisonData
 from coref_opt.metrics.scores import LABELS, score_clusters
 from coref_opt.plumbing.errors import InputError, warn
-from coref_opt.problem.arrays import Floats
+from coref_opt.problem.arrays import Floats, Ints
+from coref_opt.problem.judge import clusters_of
 from coref_opt.problem.objectives import UNITS
 from coref_opt.problem.problem import Problem
 from coref_opt.problem.result import Status, judge
 from coref_opt.problem.validation import MAX_TOTAL_WEIGHT
+from coref_opt.solvers.pieces import connected, unlisted_by_cluster, whole
 from coref_opt.solvers.registry import solve
 from coref_opt.workers.dispatch import Workers
 from coref_opt.workers.progress import tracked
@@ -34,6 +36,7 @@ MOST_DRAWS = 10_000
 _NOISE = 100  # millionths, either way
 _GROWTH = 100
 _ROUNDING = 1e-12
+_MOST_UNLISTED = 5_000_000
 
 
 class Spread(NamedTuple):
@@ -66,6 +69,12 @@ def random_optima(problem: Problem, optimum: float, time_limit: float) -> Iterat
     is_kept = problem.constraints.needs.added_to(edges.counts)
     pairs = np.column_stack([edges.left, edges.right])[is_kept]
     units, counts = (edges.apart - edges.together)[is_kept].astype(np.float64), edges.counts[is_kept]
+    if edges.unlisted > 0:  # Weights cannot say what an unlisted pair costs, so those that could be joined are listed.
+        if (unlisted := _unlisted_within_components(problem)) is None:
+            return
+        pairs = np.concatenate([pairs, unlisted])
+        units = np.append(units, np.full(len(unlisted), -edges.unlisted))
+        counts = np.pad(counts, (0, len(unlisted)))
     constraints = {name: kind.stated for name, kind in problem.judge.kinds.items()}
     scale, noise = 1, None
     while True:
@@ -83,6 +92,18 @@ def random_optima(problem: Problem, optimum: float, time_limit: float) -> Iterat
             scale *= _GROWTH  # The noise outweighed a real difference. Which optimum it favours stays the same.
         else:
             return
+
+
+def _unlisted_within_components(problem: Problem) -> Ints | None:
+    """Return the unlisted pairs that an optimum could join, one to a row, or None if they are too many."""
+    component_of = connected(whole(problem), problem.is_tie)
+    if unlisted_by_cluster(problem.edges, component_of).sum() > _MOST_UNLISTED:
+        return None
+    # The pair i < j is coded as the number i · mentions + j.
+    codes = [i * problem.mentions + j for members in clusters_of(component_of) for i, j in combinations(members, 2)]
+    listed_codes = problem.edges.left * problem.mentions + problem.edges.right
+    unlisted_codes = np.setdiff1d(np.array(codes, np.int64), listed_codes)
+    return np.column_stack(np.divmod(unlisted_codes, problem.mentions))
 
 
 class _Drawn(NamedTuple):

@@ -35,6 +35,7 @@ def explain(
       `score` that the other side gives the mention.
       Its `margin` is that of `margins`, which gets ten seconds for all links; unless `is_margin_proved` it is a floor.
     - `regions`: the same by group of mentions, each with the clusters `first` and `second`, `links` and `cost`.
+      Under "average" that includes `unlisted`: how many unlisted pairs `first` and `second` join, and their `cost`.
     - `conflict`: of an infeasible problem, constraints that cannot all hold, each with `kind`, `mentions` and
       `attribute`. Such a problem has sides only if they are named.
 

@@ -22,7 +22,7 @@ ModelOption = Annotated[
     typer.Option("--model", metavar="MODEL", help="Score a corpus with this model, written by `train`."),
 ]
 
-OBJECTIVE_HELP = "What a clustering costs: positive, all, log-odds, ranking or consensus."
+OBJECTIVE_HELP = "What a clustering costs: positive, all, log-odds, average, ranking or consensus."
 GoldOption = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="The key: a table with the columns id and cluster or, for spans, a corpus."),

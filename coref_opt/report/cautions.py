@@ -14,12 +14,18 @@ from coref_opt.report.phrases import marked_command, marked_name, marked_names, 
 from coref_opt.report.subject import ARGMAX
 from coref_opt.solvers.registry import CLASSIC_DECODERS
 
+_AVERAGE_MAY_SUIT = (
+    "Under this objective, a pair that the table does not list is free to join. If pairs were left out because they "
+    f"are unlikely to match, or if most scores are near 0 or 1, compare with {marked_command('--objective average')}."
+)
+
 
 def misfit(analysis: Analysis, folder: str = "DIR") -> Iterator[str]:
     """Yield the signs that the optimum is that of the wrong problem, and the command that finds out.
 
     One sign is a classic decoder whose F is above the optimum's. The other is a ranking model's scores under an
-    objective that reads them pair by pair. The command stands once, after the first.
+    objective that reads them pair by pair. The command stands once, after the first. A table with ids is also told
+    when the objective `average` would suit it.
     """
     leads = _leads_over_optimum(analysis)
     decoder = max(leads, key=lambda name: leads[name], default=ARGMAX)
@@ -34,6 +40,8 @@ def misfit(analysis: Analysis, folder: str = "DIR") -> Iterator[str]:
             yield f"{sign} To try them: {command}."
         else:
             yield f"{sign} To try one, compare with --objective."
+    if analysis.has_names and analysis.settings.objective != "average" and not analysis.settings.has_only_weights:
+        yield _AVERAGE_MAY_SUIT
 
 
 def limits(analysis: Analysis) -> Iterator[str]:
@@ -107,6 +115,8 @@ def _sweep_command(analysis: Analysis, folder: str, decoder: str) -> str:
         suited = ["all", *FOR_RANKING_MODELS]
     else:
         suited = ["positive", "all", "log-odds"]
+    if analysis.has_names:
+        suited.append("average")
     others = ",".join(objective for objective in suited if objective != own)
     # The run's own solvers may need their whole time limit under the other objectives, so two quick ones are named.
     return marked_command(f"coref-opt report {folder} --sweep --objectives {others} --solvers {decoder},{PROVER}")

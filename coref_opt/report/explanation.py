@@ -81,7 +81,11 @@ def _region(words: Wording, explanation: ExplanationData, number: int, region: R
         if link.instead and link.instead.antecedent is not None:
             antecedent, other_score = words.mention(link.instead.antecedent), link.instead.score
             yield f"{_INDENT}its antecedent there is {antecedent}, {_score(problem, other_score)}"
-    if not region.links:
+    unlisted = region.unlisted
+    if unlisted.first or unlisted.second:
+        joins = f"{names[0]} joins {unlisted.first:,}, and {names[1]} {unlisted.second:,}"
+        yield f"{in_full(unlisted.cost, '+'):>11}  unlisted pairs, which have p = 0: {joins}"
+    elif not region.links:
         yield "  Each mention pays the same in both." if is_ranked(problem) else "  No priced pair tells these apart."
 
 
@@ -104,8 +108,10 @@ def _total(explanation: ExplanationData) -> str:
     if not explanation.regions:
         return "The clusterings are the same."
     links = explanation.links
-    total = in_full(round(sum(link.cost for link in links), 6), "+")
+    total = in_full(round(sum(region.cost for region in explanation.regions), 6), "+")
     summed = counted(len(links), "mention" if is_ranked(explanation.problem) else "pair")
+    if any(region.unlisted.cost for region in explanation.regions):
+        summed += " and the unlisted pairs"
     return f"Sum over {summed}: {total}, the cost of {first} less that of {second}."
 
 

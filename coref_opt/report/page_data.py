@@ -206,7 +206,7 @@ def _contested(problem: Problem, labels: list[Ints | None], shown: int) -> _Diff
         is_against = (side[edges.left[kept]] == side[edges.right[kept]]) != edges.is_link[kept]
         return [link[:2] for link in compress(links, is_against)]
 
-    data = {"links": links, "hasAllLinks": len(kept) == len(contested)}
+    data = {"links": links, "hasAllLinks": len(kept) == len(contested), "unlistedCost": edges.unlisted / UNITS}
     return _Differences(data, [[] if each is None else against_scores(each) for each in labels])
 
 

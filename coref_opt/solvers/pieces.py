@@ -62,6 +62,13 @@ def is_within_cluster(edges: Edges, labels: Ints) -> Flags:
     return is_within
 
 
+def unlisted_by_cluster(edges: Edges, labels: Ints) -> Ints:
+    """Count, by label, the unlisted pairs within each cluster. Each label is a mention."""
+    sizes = np.bincount(labels, minlength=len(labels))
+    listed = np.bincount(labels[edges.left[is_within_cluster(edges, labels)]], minlength=len(labels))
+    return sizes * (sizes - 1) // 2 - listed
+
+
 def restated(problem: Problem, piece: Piece) -> dict[str, Any]:
     """Return the keywords of a `Problem` that is this piece of `problem`.
 

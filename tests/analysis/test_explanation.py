@@ -21,7 +21,7 @@ def listed_costs(text):
     return [Decimal(cost) for cost in re.findall(r"^ +([+-][\d.]+|0)  ", text, re.MULTILINE)]
 
 
-@pytest.mark.parametrize("objective", ["positive", "all", "log-odds", "ranking", "consensus"])
+@pytest.mark.parametrize("objective", ["positive", "all", "log-odds", "average", "ranking", "consensus"])
 def test_the_listed_differences_add_up_to_the_difference_in_cost(objective):
     comparison = co.compare(
         random_problems(6, mentions=12), ["balas-first", "best-first"], objective=objective, threshold=0.4
@@ -34,7 +34,16 @@ def test_the_listed_differences_add_up_to_the_difference_in_cost(objective):
             explanation = co.explain(comparison, document, first, second)
             expected = Decimal(f"{costs[first]:.6f}") - Decimal(f"{costs[second]:.6f}")
             assert sum(listed_costs(str(explanation))) == expected
-            assert sum(link.cost for link in explanation.links) == pytest.approx(float(expected))
+            of_unlisted = sum(region.unlisted.cost for region in explanation.regions)
+            assert sum(link.cost for link in explanation.links) + of_unlisted == pytest.approx(float(expected))
+
+
+def test_under_average_the_unlisted_pairs_have_a_line_and_count_in_a_merge():
+    chain = co.Problem(3, pairs=[(0, 1, 0.9), (1, 2, 0.7)], objective="average", threshold=0.4, id="chain")
+    text = str(explained(chain, "aggressive-merge"))
+    assert "+0.4  unlisted pairs, which have p = 0: aggressive-merge joins 1, and exact 0" in text
+    assert "joining the two clusters would cost 0.1" in text
+    assert "Sum over 1 pair and the unlisted pairs: +0.1," in text
 
 
 def test_on_real_problems_the_differences_add_up_to_the_gap(test_data):

@@ -30,7 +30,7 @@ def test_every_draw_is_a_consistent_optimum(seed):
         assert {(problem.cost(each), problem.is_consistent(each)) for each in draws} == {(best.cost, True)}
 
 
-@pytest.mark.parametrize("objective", ["positive", "all", "log-odds", "consensus", "ranking"])
+@pytest.mark.parametrize("objective", ["positive", "all", "log-odds", "average", "consensus", "ranking"])
 def test_symmetric_optima_are_all_drawn_and_the_draws_are_seeded(objective):
     # The last mention may join any one of three that exclude each other.
     problem = co.Problem(4, pairs=[(i, 3, 0.9) for i in range(3)], distinct={"source": [1, 1, 1, None]})
@@ -39,6 +39,11 @@ def test_symmetric_optima_are_all_drawn_and_the_draws_are_seeded(objective):
     assert draws.keys() == {((i, 3),) for i in range(3)}
     assert min(draws.values()) >= 8
     assert drawn(problem, 45) == draws
+
+
+def test_draws_pay_for_unlisted_pairs():
+    chain = co.Problem(3, pairs=[(0, 1, 0.9), (1, 2, 0.9)], objective="average")
+    assert drawn(chain, 20).keys() == {((0, 1),), ((1, 2),)}
 
 
 def test_draws_keep_anchors():

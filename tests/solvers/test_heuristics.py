@@ -7,11 +7,15 @@ from coref_opt.solvers.incremental.greedy import repaired
 from tests.solvers.random_problems import anchored_problem, is_held_together, optimum, random_problem, ranked_problem
 
 
-@pytest.mark.parametrize("solver", ["local-search", "balas-first", "beam", "beam-strict", "left-to-right"])
+@pytest.mark.parametrize(
+    "solver", ["local-search", "balas-first", "beam", "beam-strict", "left-to-right", "average-link"]
+)
 @pytest.mark.parametrize(("draw", "count"), [(random_problem, 600), (ranked_problem, 200), (anchored_problem, 150)])
 def test_a_heuristic_is_consistent_and_claims_nothing_false(solver, draw, count):
     for seed in range(count):
         problem = draw(seed)
+        if solver == "average-link" and problem.has_weights:
+            continue
         best, result = optimum(problem), co.solve(problem, solver)
         if best is None:
             assert result.status in ("infeasible", "unknown"), seed
@@ -20,6 +24,8 @@ def test_a_heuristic_is_consistent_and_claims_nothing_false(solver, draw, count)
             assert result.cost >= best
             reads_own_scores = solver == "left-to-right" and problem.objective == "consensus"
             seen = problem.with_objective("positive", 0.5) if reads_own_scores else problem
+            if solver == "average-link" and problem.objective == "consensus":
+                seen = problem.with_objective("average")
             assert is_held_together(seen, result.clusters), seed
 
 

@@ -81,6 +81,12 @@ function linkCells(view, clusterings, chosen, [left, right, score, byFirst, cost
   return [...pair(), joiner, score, signed(cost, 3), why()];
 }
 
+function unlistedWords(view, links, difference) {
+  const rest = links.reduce((left, link) => left - link[4], difference);
+  const share = view.hasAllLinks ? ` These make up ${signed(Math.round(rest * 1e6) / 1e6, 3)} of the difference.` : "";
+  return `Each unlisted pair within a cluster costs ${view.unlistedCost}.${share}`;
+}
+
 function drawLinks(doc, view, clusterings, chosen) {
   if (!clusterings.every(Boolean)) return fill(byId("links"), "");
   const links = view.choices ? differingChoices(view, chosen) : differingPairs(view, clusterings);
@@ -94,6 +100,7 @@ function drawLinks(doc, view, clusterings, chosen) {
     note(
       rows.length && `A cost with + is what ${first} pays more; one with − is what ${second} pays more.`,
       links.length > LINKS_SHOWN && `These are the ${LINKS_SHOWN} weightiest.`,
+      view.unlistedCost && unlistedWords(view, links, difference),
     ),
     table([0, 1, 2, 5], ["Mention", "Mention", "Joined by", view.score, "Cost", "Why"], rows),
   );

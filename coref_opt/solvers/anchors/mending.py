@@ -18,7 +18,7 @@ from coref_opt.problem.objectives import Ranking
 from coref_opt.problem.problem import Problem
 from coref_opt.solvers.incremental.greedy import follow
 from coref_opt.solvers.outcome import OUT_OF_TIME, Outcome
-from coref_opt.solvers.pieces import Piece, connected, edge_scores, is_within_cluster, whole
+from coref_opt.solvers.pieces import Piece, connected, edge_scores, is_within_cluster, unlisted_by_cluster, whole
 
 Solve: TypeAlias = Callable[[Problem, float], Outcome]
 
@@ -187,11 +187,9 @@ def _costs_of_dissolving(problem: Problem, labels: Ints) -> Floats:
     edges = problem.edges
     if isinstance(problem.judge.objective, Ranking):
         return _sums(labels, _scores_received(edges, labels), problem.mentions)
-    within = edges.take(is_within_cluster(edges, labels))
-    group_of_edge = labels[within.left]
-    sizes = np.bincount(labels, minlength=problem.mentions)
-    unlisted_within = sizes * (sizes - 1) // 2 - np.bincount(group_of_edge, minlength=problem.mentions)
-    return _sums(group_of_edge, edge_scores(within), problem.mentions) - float(edges.unlisted) * unlisted_within
+    scores_within = edge_scores(edges) * is_within_cluster(edges, labels)
+    costs_of_unlisted = float(edges.unlisted) * unlisted_by_cluster(edges, labels)
+    return _sums(labels[edges.left], scores_within, problem.mentions) - costs_of_unlisted
 
 
 def _scores_received(edges: Edges, labels: Ints) -> Ints:

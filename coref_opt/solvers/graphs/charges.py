@@ -13,7 +13,7 @@ from coref_opt.compiling.kernels import in_place, kernel
 from coref_opt.problem.arrays import Edges, Flags, Ints
 from coref_opt.problem.problem import Problem
 from coref_opt.solvers.graphs.near import members_of_large_components
-from coref_opt.solvers.pieces import is_within_cluster
+from coref_opt.solvers.pieces import unlisted_by_cluster
 from coref_opt.solvers.primitives import NONE, Incidence, components, filled, incidence
 
 _FIRST_SHARE = 8  # new charges for each block. It doubles from round to round.
@@ -58,10 +58,7 @@ class Charges:
 
     def undercharged(self, labels: Ints) -> Ints:
         """Return the mentions whose cluster has more unlisted pairs than it is charged for."""
-        sizes = np.bincount(labels, minlength=self._mentions)
-        free_pairs = sizes * (sizes - 1) // 2
-        listed_within = self._listed.left[is_within_cluster(self._listed, labels)]
-        free_pairs -= np.bincount(labels[listed_within], minlength=self._mentions)
+        free_pairs = unlisted_by_cluster(self._listed, labels)
         is_paid = labels[self._left] == labels[self._right]
         np.subtract.at(free_pairs, labels[self._left[is_paid]], self._pairs[is_paid])
         return np.flatnonzero(self._is_in_large & (free_pairs[labels] > 0))
