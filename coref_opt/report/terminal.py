@@ -116,10 +116,7 @@ def _notes(
 ) -> Iterator[str]:
     totals = comparison.totals
     if comparison.settings.other_objective:
-        yield (
-            "* Priced by an objective that it does not minimise: it looks at links alone, "
-            "so its gap is not search error alone."
-        )
+        yield "* Priced by an objective that it does not minimise, so its gap is not search error alone."
     faulty = {name: _faults(totals[name]) for name in totals if _faults(totals[name])}
     if faulty:
         yield (

@@ -168,3 +168,10 @@ def test_the_tables_for_papers_give_precision_and_recall():
     # Against the key {1, 2, 3}, the clusters {0, 1} and {2, 3} have one link of two right, and find one of two.
     table = tables_of(analyse(traps(2)), None)["precision-recall"]
     assert [cell.text for cell in table.rows[0][:7]] == ["greedy", "50.0", "50.0", "50.0", "62.5", "55.6", "58.8"]
+
+
+def test_a_table_with_ids_is_told_when_average_would_suit_it():
+    table = co.Problem(3, pairs=[(0, 1, 0.9), (1, 2, 0.7)], names=["a", "b", "c"], id="table")
+    assert "--objective average" in str(co.compare([table], ["exact"], objective="all"))
+    assert "--objective average" not in str(co.compare([table], ["exact"], objective="average"))
+    assert "--objective average" not in str(co.compare([table.replace(names=None)], ["exact"], objective="all"))

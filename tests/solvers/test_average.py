@@ -9,7 +9,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 
 import coref_opt as co
 from coref_opt.problem.judge import clusters_of
-from tests.solvers.random_problems import may_corefer, random_problem
+from tests.solvers.random_problems import anchored_problem, consistent_partitions, may_corefer, random_problem
 
 CHAIN = co.Problem(3, pairs=[(0, 1, 0.9), (1, 2, 0.7)], objective="average", threshold=0.4)
 
@@ -107,6 +107,24 @@ def test_the_decoders_of_links_decode_as_under_all(solver):
         problem = random_problem(seed, fewest=6)
         under_all = co.solve(problem.with_objective("all"), solver)
         assert co.solve(problem.with_objective("average"), solver).clusters == under_all.clusters, seed
+
+
+def test_margins_of_all_pairs_equal_brute_force_with_anchors():
+    for seed in range(40):
+        problem = anchored_problem(seed, most=5).with_objective("average")
+        labels, costs = consistent_partitions(problem)
+        if len(costs) == 0:
+            continue
+        for (i, j), margin in co.margins(problem, combinations(range(problem.mentions), 2)).items():
+            is_together = labels[:, i] == labels[:, j]
+            together, apart = (min(costs[side], default=np.inf) for side in (is_together, ~is_together))
+            assert margin == abs(together - apart) / 1e6, (seed, i, j)
+
+
+def test_joining_an_unlisted_pair_needs_no_anchor():
+    # The optimum is all singletons. Joining 0 and 3 ties nothing, so it costs just the threshold.
+    problem = co.Problem(4, pairs=[(0, 1, 0.51), (1, 2, 0.4)], need_anchor=[0, 1], objective="average")
+    assert co.margins(problem, [(0, 3)]) == {(0, 3): 0.5}
 
 
 def test_a_long_chain_is_proved_from_few_of_its_unlisted_pairs():
