@@ -93,8 +93,11 @@ def _within_slack(problem: Problem, optimum: Ints, slack: float, deadline: float
     component = connected(everything, is_tie)
     optimum = connected(everything, is_tie, optimum)
     index = ComponentIndex(everything, component)
-    with_several_mentions = np.flatnonzero(np.bincount(component) > 1).tolist()
-    lists = [ComponentList(problem, index.piece_of(label), optimum, slack) for label in with_several_mentions]
+    lists = []
+    for label in np.flatnonzero(np.bincount(component) > 1).tolist():
+        if is_past(deadline):
+            raise UnprovedError
+        lists.append(ComponentList(problem, index.piece_of(label), optimum, slack))
     return _merged(lists, optimum, slack, deadline)
 
 

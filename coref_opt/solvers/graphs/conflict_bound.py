@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 from coref_opt.compiling.kernels import in_place, inner
 from coref_opt.problem.arrays import Ints
-from coref_opt.solvers.graphs.graph import FORBIDDEN, Graph, end_of_need, index_arcs, is_overdue, mirrors
+from coref_opt.solvers.graphs.graph import FORBIDDEN, Graph, end_of_need, index_arcs, mirrors
+from coref_opt.solvers.graphs.timer import Timer, is_overdue, spend, timer_for
 from coref_opt.solvers.primitives import NONE, filled
 
 _MOST_VISITS = 1000  # of one search, which keeps the work linear in a long document
@@ -31,6 +32,7 @@ class Packing(NamedTuple):
     back: Ints  # by node: the arc toward the source of a search; NONE between searches
     scratch: Ints  # one cell for each node, for any step to use
     marks: Ints  # by node; 0 between uses
+    timer: Timer
 
 
 @inner
@@ -56,17 +58,14 @@ def pack(graph: Graph, packs_conflicts: bool, deadline: float) -> tuple[int, Int
         back=filled(size, NONE),
         scratch=filled(size, 0),
         marks=filled(size, 0),
+        timer=timer_for(graph, deadline),
     )
     if len(graph.candidates) > 0:
         upper_bound -= _pack_needs(graph, packing)
     for centre in range(size):
-        if is_overdue(graph, deadline):
-            break
         upper_bound -= _pack_stars(graph, packing, centre)
     for longest in (2, 3, 4, size):  # A short path uses up less slack for the same loss.
         for source in range(size):
-            if is_overdue(graph, deadline):
-                break
             upper_bound -= _pack_paths(graph, packing, source, longest)
     return upper_bound, slack
 
@@ -164,7 +163,7 @@ def _pack_stars(graph: Graph, packing: Packing, centre: int) -> int:
     first = graph.starts[centre]
     stop = packing.positive_stop[centre]
     loss = 0
-    while first + _FEWEST_LEAVES <= stop:
+    while first + _FEWEST_LEAVES <= stop and not is_overdue(packing.timer):
         leaves = _grow_star(graph, packing, first, stop, spokes)
         if leaves < _FEWEST_LEAVES:
             first += 1
@@ -188,7 +187,9 @@ def _grow_star(graph: Graph, packing: Packing, first: int, stop: int, spokes: In
         return 0
     forbidding_leaves = packing.marks  # by node: how many leaves it is forbidden to
     leaves = 0
-    for arc in range(first, min(first + _MOST_VISITS, stop)):
+    stop = min(first + _MOST_VISITS, stop)
+    spend(packing.timer, stop - first)
+    for arc in range(first, stop):
         node = graph.neighbours[arc]
         if packing.slack[arc] > 0 and forbidding_leaves[node] == leaves:
             spokes[leaves] = arc
@@ -202,6 +203,7 @@ def _grow_star(graph: Graph, packing: Packing, first: int, stop: int, spokes: In
 @in_place
 def _mark_forbidden(graph: Graph, packing: Packing, node: int, change: int) -> None:
     """Add `change` to the mark of each node that is forbidden to `node`."""
+    spend(packing.timer, graph.starts[node + 1] - packing.positive_stop[node])
     for arc in range(packing.positive_stop[node], graph.starts[node + 1]):
         if graph.weights[arc] == FORBIDDEN:
             packing.marks[graph.neighbours[arc]] += change
@@ -223,7 +225,7 @@ def _pack_paths(graph: Graph, packing: Packing, source: int, longest: int) -> in
             targets += 1
 
     loss = 0
-    while targets > 0:
+    while targets > 0 and not is_overdue(packing.timer):
         packed, targets, was_blocked = _search_paths(graph, packing, source, longest, targets)
         loss += packed
         # A new search may find a way round an edge that was used up. Paths of two edges have no such way.
@@ -242,7 +244,7 @@ def _search_paths(graph: Graph, packing: Packing, source: int, longest: int, tar
     A target's mark is 1 more than the negative arc to it from `source`. Return the loss, the number of targets
     whose negative edge still has slack, and whether the search was blocked by an edge of its tree that it used up.
     """
-    slack, mirror, positive_stop, back, queue, marks = packing
+    slack, mirror, positive_stop, back, queue, marks, timer = packing
     queue[0] = source
     back[source] = graph.starts[source]  # Any arc will do to show that it has been reached.
     queued = 1
@@ -257,6 +259,7 @@ def _search_paths(graph: Graph, packing: Packing, source: int, longest: int, tar
             level_stop = queued
         node = queue[visited]
         visited += 1
+        spend(timer, length + positive_stop[node] - graph.starts[node])
         bottleneck = _least_slack_back(graph, packing, source, node)
         for arc in range(graph.starts[node], positive_stop[node]):
             if bottleneck == 0:

@@ -12,7 +12,6 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from coref_opt.compiling.clock import is_past
 from coref_opt.compiling.kernels import in_place, inner
 from coref_opt.problem.arrays import Ints
 from coref_opt.solvers.primitives import NONE, filled, group_by
@@ -22,8 +21,6 @@ FORBIDDEN = -(2**60)
 
 END = -1
 """Ends the candidates of a need."""
-
-_ARCS_WORTH_A_CLOCK_READ = 20_000  # Work on a smaller graph ends soon enough by itself.
 
 
 class Graph(NamedTuple):
@@ -49,12 +46,6 @@ def added(first: int, second: int) -> int:
 def reweighted(graph: Graph, weights: Ints) -> Graph:
     """Return a graph that has other weights, and shares all other arrays."""
     return Graph(graph.names, graph.starts, graph.neighbours, weights, graph.need_starts, graph.candidates)
-
-
-@in_place
-def is_overdue(graph: Graph, deadline: float) -> bool:
-    """Tell whether a pass over the graph should give up. On a small graph it never does, which spares the clock."""
-    return len(graph.weights) > _ARCS_WORTH_A_CLOCK_READ and is_past(deadline)
 
 
 @in_place

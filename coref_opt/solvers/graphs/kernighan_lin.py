@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from coref_opt.compiling.kernels import in_place, inner
 from coref_opt.problem.arrays import Ints
-from coref_opt.solvers.graphs.graph import FORBIDDEN, Graph, is_overdue, reweighted
+from coref_opt.solvers.graphs.graph import FORBIDDEN, Graph, reweighted
+from coref_opt.solvers.graphs.timer import Timer, is_overdue, spend
 from coref_opt.solvers.primitives import NONE, copied, filled, group_by
 
 _LEAST_LOOKAHEAD = 12  # moves without a new best, after which a chain is given up
@@ -32,20 +33,22 @@ class _Chain(NamedTuple):
 
     nodes: Ints  # of both clusters, the moved ones first
     gain_of_move: Ints  # by node: what moving it to the other cluster would gain
+    timer: Timer
 
 
 @inner
-def kernighan_lin(graph: Graph, labels: Ints, deadline: float) -> Ints:
+def kernighan_lin(graph: Graph, labels: Ints, timer: Timer) -> Ints:
     """Improve `labels` by sweeps until one gains nothing. Return them, with each cluster named by its first node."""
     size = len(labels)
     softened = _softened(graph)
-    chain = _Chain(filled(size, 0), filled(size, 0))
+    chain = _Chain(filled(size, 0), filled(size, 0), timer)
     changed = filled(size, 1)
     is_improving = True
-    while is_improving:
+    while is_improving and not is_overdue(timer):
+        spend(timer, size + len(graph.weights))
         starts, members = group_by(labels, size)
         sweep = _Sweep(starts, members, changed, filled(size, 0), filled(size, NONE))
-        is_improving = _run_sweep(softened, labels, sweep, chain, deadline)
+        is_improving = _run_sweep(softened, labels, sweep, chain)
         changed = sweep.changed_now
 
     first_node_of = filled(size, NONE)
@@ -74,7 +77,7 @@ def _softened(graph: Graph) -> Graph:
 
 
 @in_place
-def _run_sweep(graph: Graph, labels: Ints, sweep: _Sweep, chain: _Chain, deadline: float) -> bool:
+def _run_sweep(graph: Graph, labels: Ints, sweep: _Sweep, chain: _Chain) -> bool:
     """Run the chains that are due, and tell whether another sweep should follow: if one gained, and time is left."""
     starts, members, _, changed_now, last_paired_with = sweep
     is_improving = False
@@ -88,7 +91,7 @@ def _run_sweep(graph: Graph, labels: Ints, sweep: _Sweep, chain: _Chain, deadlin
                 other = labels[graph.neighbours[arc]]
                 if graph.weights[arc] <= 0 or other <= cluster or last_paired_with[other] == cluster:
                     continue
-                if is_overdue(graph, deadline):
+                if is_overdue(chain.timer):
                     return False
                 last_paired_with[other] = cluster
                 if not _is_due(sweep, cluster, other):
@@ -100,6 +103,8 @@ def _run_sweep(graph: Graph, labels: Ints, sweep: _Sweep, chain: _Chain, deadlin
                     is_improving = True
 
         # Pair it with an empty cluster, which may split it.
+        if is_overdue(chain.timer):
+            return False
         empty = _next_empty_cluster(sweep, empty)
         may_split = len(own) > 1 and empty < len(labels) and _is_due(sweep, cluster, cluster)
         if may_split and _run_chain(graph, labels, own, own[:0], empty, chain):
@@ -146,7 +151,7 @@ def _run_chain(graph: Graph, labels: Ints, own: Ints, others: Ints, other: int, 
         nodes[place] = own[place]
     for place in range(len(others)):
         nodes[len(own) + place] = others[place]
-    gain_of_merge = _price_moves(graph, labels, nodes, cluster, other, chain.gain_of_move)
+    gain_of_merge = _price_moves(graph, labels, nodes, cluster, other, chain)
 
     # In a dense graph a whole group must cross before that gains, and the moves cost no more than pricing them did.
     lookahead = max(_LEAST_LOOKAHEAD, len(graph.weights) // len(labels))
@@ -163,6 +168,7 @@ def _run_chain(graph: Graph, labels: Ints, own: Ints, others: Ints, other: int, 
         if gain > best_gain:
             best_moves = moves
             best_gain = gain
+    spend(chain.timer, moves * count)
 
     for node in nodes[best_moves:moves]:
         labels[node] = _opposite(labels[node], cluster, other)
@@ -179,13 +185,15 @@ def _opposite(label: int, cluster: int, other: int) -> int:
 
 
 @in_place
-def _price_moves(graph: Graph, labels: Ints, nodes: Ints, cluster: int, other: int, gain_of_move: Ints) -> int:
+def _price_moves(graph: Graph, labels: Ints, nodes: Ints, cluster: int, other: int, chain: _Chain) -> int:
     """Note what each node of two clusters gains by moving across. Return what merging the two gains.
 
     A move gains the node's edges into the opposite cluster, and loses those into its own.
     """
+    gain_of_move = chain.gain_of_move
     twice_between = 0
     for node in nodes:
+        spend(chain.timer, graph.starts[node + 1] - graph.starts[node])
         opposite = _opposite(labels[node], cluster, other)
         gain_of_move[node] = 0
         for arc in range(graph.starts[node], graph.starts[node + 1]):

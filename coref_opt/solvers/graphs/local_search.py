@@ -21,6 +21,7 @@ from coref_opt.solvers.graphs.graph import (
 )
 from coref_opt.solvers.graphs.greedy_contraction import contract_greedily
 from coref_opt.solvers.graphs.kernighan_lin import kernighan_lin
+from coref_opt.solvers.graphs.timer import is_overdue, timer_for
 from coref_opt.solvers.primitives import NONE, copied, filled, identity
 
 _MORE_STARTS_FOR_NEEDS = 7
@@ -45,7 +46,9 @@ def good_clustering(graph: Graph, guide: Ints, starts: int, upper_bound: int, de
 
     The first start contracts by the weights in `guide`, and the others by perturbed weights. A few more follow
     while no clustering has met all needs. One that reaches `upper_bound` is optimal, and ends the search.
+    So does the deadline, but only after the first contraction.
     """
+    timer = timer_for(graph, deadline)
     with_bonuses = reweighted(graph, copied(graph.weights))
     attempts = filled(len(graph.candidates), 0)
     best = identity(len(graph.names))
@@ -64,12 +67,12 @@ def good_clustering(graph: Graph, guide: Ints, starts: int, upper_bound: int, de
         if gain >= upper_bound:
             break
 
-        moved = kernighan_lin(with_bonuses, copied(contracted), deadline)
+        moved = kernighan_lin(with_bonuses, copied(contracted), timer)
         gain = gain_of(graph, moved)
         if gain >= best_gain:
             best = moved
             best_gain = gain
-        if gain >= upper_bound:
+        if gain >= upper_bound or is_overdue(timer):
             break
 
         if start + 1 >= starts and best_gain != FORBIDDEN:

@@ -216,15 +216,17 @@ def _has_member(group: int, nodes: Ints, group_of: Ints) -> bool:
 
 @in_place
 def _list_allowed_groups(candidates: Ints, group_of: Ints, weights: Ints, arc_to: Ints, listed: Ints) -> int:
-    """List the candidates' groups once each, but for those whose arc is forbidden. Return how many."""
+    """List the candidates' groups once each, but for those whose arc is forbidden. Return how many.
+
+    Meanwhile a group that is listed has its cell of `arc_to` inverted, which makes it negative.
+    """
     count = 0
     for candidate in candidates:
         group = group_of[candidate]
-        is_wanted = weights[arc_to[group]] != FORBIDDEN
-        for earlier in range(count):
-            if listed[earlier] == group:
-                is_wanted = False
-        if is_wanted:
+        if arc_to[group] >= 0 and weights[arc_to[group]] != FORBIDDEN:
+            arc_to[group] = ~arc_to[group]
             listed[count] = group
             count += 1
+    for group in listed[:count]:
+        arc_to[group] = ~arc_to[group]
     return count

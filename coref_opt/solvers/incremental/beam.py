@@ -23,16 +23,19 @@ from coref_opt.solvers.incremental.partition import (
     Partitions,
     Rules,
     check_width,
+    first_suspect,
     is_met,
     labels_in,
     make_equal,
     may_merge,
     merge,
     merge_must_links,
+    reading_order,
     root_of,
     roots_by_size,
     rules_of,
     singletons,
+    suspect_cell,
 )
 from coref_opt.solvers.outcome import INFEASIBLE, OUT_OF_TIME, Outcome
 from coref_opt.solvers.primitives import Incidence, copied, filled, group_by, identity, incidence
@@ -173,26 +176,28 @@ def _price_children(
     """
     pair = queue.pairs[position]
     small, large = roots_by_size(partitions, slot, edges.left[pair], edges.right[pair])
-    may_take = small == large or may_merge(partitions, rules, slot, small, large)
     if not queue.is_strict:
+        may_take = small == large or may_merge(partitions, rules, slot, small, large)
         take = queue.take[position] if may_take else _BARRED
         return take, queue.discard[position]
-    if not may_take:
-        return _BARRED, 0
     if small == large:  # The pair is together already, so it cannot be kept apart.
         return 0, _BARRED
 
     # At first all pairs are taken to be unlisted.
     price = edges.unlisted * partitions.size[slot, small] * partitions.size[slot, large]
-    member = small
-    for _ in range(partitions.size[slot, small]):
+    read, other = reading_order(partitions, scored_with, slot, small, large)
+    member = first_suspect(partitions, rules, slot, read, other)
+    for _ in range(partitions.size[slot, read]):
         for entry in range(scored_with.starts[member], scored_with.starts[member + 1]):
-            if root_of(partitions.parent, slot, scored_with.others[entry]) == large:
+            if root_of(partitions.parent, slot, scored_with.others[entry]) == other:
                 between = scored_with.pairs[entry]
                 if queue.position_of[between] < position:  # It was decided and is apart, so it was discarded.
+                    rules.suspects[suspect_cell(rules, read, other)] = member
                     return _BARRED, 0
                 price += edges.together[between] - edges.apart[between] - edges.unlisted
         member = partitions.next_member[slot, member]
+    if not may_merge(partitions, rules, slot, small, large):  # This comes last, since a discarded pair is commoner.
+        return _BARRED, 0
     return price, 0
 
 

@@ -16,9 +16,11 @@ from coref_opt.solvers.incremental.ordering import ordered
 from coref_opt.solvers.incremental.partition import (
     Partitions,
     is_met,
-    join,
     labels_in,
+    may_merge,
+    merge,
     merge_must_links,
+    roots_by_size,
     rules_of,
     singletons,
 )
@@ -121,6 +123,7 @@ def _take_steps(partitions: Partitions, edges: Edges, constraints: Constraints, 
     if not merge_must_links(partitions, rules, constraints.must_link):
         return False
     has_antecedent = filled(mentions, 0)
+    is_settled = filled(len(constraints.needs.mentions), 0)
     for step in range(len(pairs)):
         condition = conditions[step]
         earlier = edges.left[pairs[step]]
@@ -128,9 +131,19 @@ def _take_steps(partitions: Partitions, edges: Edges, constraints: Constraints, 
         if condition == _ANTECEDENT and has_antecedent[later]:
             continue
         is_for_need = condition >= 0
-        if is_for_need and is_met(partitions.parent, 0, edges, constraints.needs, condition):
+        if is_for_need and is_settled[condition]:
             continue
-        is_joined = join(partitions, rules, 0, earlier, later, step)
-        if is_joined and condition == _ANTECEDENT:
+        small, large = roots_by_size(partitions, 0, earlier, later)
+        if small != large and not may_merge(partitions, rules, 0, small, large):
+            continue
+
+        # Only now is a need read through, and so only once: it is met already, or this step meets it.
+        if is_for_need:
+            is_settled[condition] = True
+            if is_met(partitions.parent, 0, edges, constraints.needs, condition):
+                continue
+        if small != large:
+            merge(partitions, rules.agreement.value_set, 0, small, large, step)
+        if condition == _ANTECEDENT:
             has_antecedent[later] = True
     return True

@@ -23,6 +23,10 @@ _JOINS_WITNESSES = 1
 _JOINS_VALUED = 2
 _STAMPS_PER_SERIAL = 4
 
+_FEW_MEMBERS = 4
+_FEW_PAIRS = 64
+_HASH_FACTOR = 40_503
+
 
 class Rules(NamedTuple):
     """What no cluster may hold."""
@@ -30,6 +34,7 @@ class Rules(NamedTuple):
     exclusive_with: Incidence
     agreement: Agreement
     next_bearer: Ints  # at attribute · mentions + mention: a ring through all with its distinct value, and a few more
+    suspects: Ints  # by `suspect_cell`: the member that was last found to keep two clusters apart
 
 
 class Partitions(NamedTuple):
@@ -58,7 +63,7 @@ def rules_of(mentions: int, constraints: Constraints) -> Rules:
     next_bearer = filled(attributes * mentions, 0)
     for attribute in range(attributes):
         _link_bearers(value_set[attribute], next_bearer[attribute * mentions :])
-    return Rules(exclusive_with, constraints.agreement, next_bearer)
+    return Rules(exclusive_with, constraints.agreement, next_bearer, filled(mentions, 0))
 
 
 @inner
@@ -125,12 +130,64 @@ def roots_by_size(partitions: Partitions, slot: int, first: int, second: int) ->
 @in_place
 def may_merge(partitions: Partitions, rules: Rules, slot: int, small: int, large: int) -> bool:
     """Tell whether each member of one cluster may corefer with each of another. They are given by their roots."""
-    if _have_exclusive_pair(partitions, rules.exclusive_with, slot, small, large):
-        return False
     if _witnesses_disagree(partitions.next_witness, rules.agreement, slot, small, large):
         return False
+    has_exclusive_pairs = len(rules.exclusive_with.others) > 0
     has_distinct_values = len(rules.next_bearer) > 0
-    return not (has_distinct_values and _share_distinct_value(partitions, rules, slot, small, large))
+    if not (has_exclusive_pairs or has_distinct_values):
+        return True
+    read, other = reading_order(partitions, rules.exclusive_with, slot, small, large)
+    member = first_suspect(partitions, rules, slot, read, other)
+    for _ in range(partitions.size[slot, read]):
+        if _is_barred_from(partitions, rules, slot, member, other):
+            rules.suspects[suspect_cell(rules, read, other)] = member
+            return False
+        member = partitions.next_member[slot, member]
+    return True
+
+
+@in_place
+def reading_order(partitions: Partitions, pairs_at: Incidence, slot: int, small: int, large: int) -> tuple[int, int]:
+    """The pairs between two clusters can be found from either. Return the root of the one to read, then the other.
+
+    That is the smaller, unless it is little more than a hub, whose many pairs would be read for each cluster it meets.
+    """
+    if partitions.size[slot, small] <= _FEW_MEMBERS:
+        work = _work_of_reading(partitions, pairs_at, slot, small, len(pairs_at.others))
+        if work > _FEW_PAIRS and _work_of_reading(partitions, pairs_at, slot, large, work) < work:
+            return large, small
+    return small, large
+
+
+@in_place
+def _work_of_reading(partitions: Partitions, pairs_at: Incidence, slot: int, root: int, enough: int) -> int:
+    """Count a cluster's members and their pairs, until there are `enough`."""
+    work = 0
+    member = root
+    while True:
+        work += 1 + int(pairs_at.starts[member + 1] - pairs_at.starts[member])
+        member = partitions.next_member[slot, member]
+        if member == root or work >= enough:
+            return work
+
+
+@in_place
+def first_suspect(partitions: Partitions, rules: Rules, slot: int, root: int, other: int) -> int:
+    """Return the member of a cluster at which to begin a search for one that cannot join the cluster `other`.
+
+    Two large clusters may be offered to each other by thousands of pairs. To begin with the member that was in the
+    way last time spares a pass over the cluster for each. Any member will do, so a stale cell does no harm.
+    """
+    if partitions.size[slot, root] <= _FEW_MEMBERS:
+        return root
+    suspect: int = rules.suspects[suspect_cell(rules, root, other)]
+    return suspect if root_of(partitions.parent, slot, suspect) == root else root
+
+
+@in_place
+def suspect_cell(rules: Rules, root: int, other: int) -> int:
+    """Hash the roots of two clusters."""
+    return (root * _HASH_FACTOR + other) % len(rules.suspects)
 
 
 @in_place
@@ -200,14 +257,16 @@ def labels_in(partitions: Partitions, slot: int) -> Ints:
 
 
 @in_place
-def _have_exclusive_pair(partitions: Partitions, exclusive_with: Incidence, slot: int, small: int, large: int) -> bool:
-    """Tell whether a member of the cluster `small` is exclusive with one of `large`."""
-    member = small
-    for _ in range(partitions.size[slot, small]):
-        for entry in range(exclusive_with.starts[member], exclusive_with.starts[member + 1]):
-            if root_of(partitions.parent, slot, exclusive_with.others[entry]) == large:
-                return True
-        member = partitions.next_member[slot, member]
+def _is_barred_from(partitions: Partitions, rules: Rules, slot: int, mention: int, root: int) -> bool:
+    """Tell whether a cluster has a member that is exclusive with a mention, or that has a distinct value of it."""
+    exclusive_with = rules.exclusive_with
+    for entry in range(exclusive_with.starts[mention], exclusive_with.starts[mention + 1]):
+        if root_of(partitions.parent, slot, exclusive_with.others[entry]) == root:
+            return True
+    value_set = rules.agreement.value_set
+    for attribute in range(len(value_set)):
+        if value_set[attribute, mention] < ANY and _has_bearer(partitions, rules, slot, root, attribute, mention):
+            return True
     return False
 
 
@@ -223,20 +282,6 @@ def _witnesses_disagree(next_witness: Ints, agreement: Agreement, slot: int, sma
             if one == small:
                 return False
     return True
-
-
-@in_place
-def _share_distinct_value(partitions: Partitions, rules: Rules, slot: int, small: int, large: int) -> bool:
-    """Tell whether a distinct value of the cluster `small` has a bearer in `large` too."""
-    value_set = rules.agreement.value_set
-    member = small
-    while True:
-        for attribute in range(len(value_set)):
-            if value_set[attribute, member] < ANY and _has_bearer(partitions, rules, slot, large, attribute, member):
-                return True
-        member = partitions.next_valued[slot, member]
-        if member == small:
-            return False
 
 
 @in_place
