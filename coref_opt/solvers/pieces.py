@@ -17,6 +17,8 @@ from coref_opt.solvers.primitives import NONE, components
 
 NO_PAIRS = np.empty((0, 2), np.int64)
 
+_FEW_LABELS = 4  # Up to so many, slices are faster than arithmetic on arrays.
+
 
 class Piece(NamedTuple):
     """Some mentions, numbered anew in their order, with the edges and constraints among them."""
@@ -127,18 +129,18 @@ def connected(piece: Piece, is_tie: Flags, labels: Ints | None = None) -> Ints:
 class ComponentIndex:
     """Hands out components as pieces, each in time linear in its own size.
 
-    `component` labels the mentions. No must-link, and no edge of a need, may run between two components.
+    `component` labels the mentions. A piece has only the edges and constraints that lie wholly within it.
     """
 
     def __init__(self, piece: Piece, component: Ints) -> None:
         self._piece = piece
         constraints = piece.constraints
         # A pair is filed under the component of its first mention.
-        self._mentions = _Grouping(component, piece.mentions)
-        self._edges = _Grouping(component[piece.edges.left], piece.mentions)
-        self._exclusive = _Grouping(component[constraints.exclusive[:, 0]], piece.mentions)
-        self._must_links = _Grouping(component[constraints.must_link[:, 0]], piece.mentions)
-        self._needs = _Grouping(component[constraints.needs.mentions], piece.mentions)
+        self._mentions = Grouping(component, piece.mentions)
+        self._edges = Grouping(component[piece.edges.left], piece.mentions)
+        self._exclusive = Grouping(component[constraints.exclusive[:, 0]], piece.mentions)
+        self._must_links = Grouping(component[constraints.must_link[:, 0]], piece.mentions)
+        self._needs = Grouping(component[constraints.needs.mentions], piece.mentions)
         # By mention: its number in the piece that is being made. It is NONE outside that piece, and between calls.
         self._new_number = np.full(piece.mentions, NONE)
 
@@ -149,8 +151,8 @@ class ComponentIndex:
         kept_edges = self._edges_inside(labels)
         edges = self._renumbered_edges(kept_edges)
         constraints = Constraints(
-            self._renumbered_exclusive(labels),
-            self._renumbered_must_links(labels),
+            self._renumbered_pairs(self._piece.constraints.exclusive[self._exclusive.rows_of(labels)]),
+            self._renumbered_pairs(self._piece.constraints.must_link[self._must_links.rows_of(labels)]),
             self._agreement_of(members),
             self._renumbered_needs(labels, kept_edges),
         )
@@ -169,17 +171,11 @@ class ComponentIndex:
         edges = self._piece.edges.take(kept_edges)
         return edges._replace(left=self._new_number[edges.left], right=self._new_number[edges.right])
 
-    def _renumbered_exclusive(self, labels: tuple[int, ...]) -> Ints:
-        """Return the exclusive pairs with both mentions in the piece. The others cannot be broken within it."""
-        starting_inside = self._piece.constraints.exclusive[self._exclusive.rows_of(labels)]
+    def _renumbered_pairs(self, starting_inside: Ints) -> Ints:
+        """Return the pairs with both mentions in the piece, given those whose first mention is."""
         pairs = self._new_number[starting_inside]
         inside: Ints = pairs[pairs[:, 1] != NONE]
         return inside
-
-    def _renumbered_must_links(self, labels: tuple[int, ...]) -> Ints:
-        """Return the must-links of the piece. None of them leaves it."""
-        pairs = self._piece.constraints.must_link[self._must_links.rows_of(labels)]
-        return self._new_number[pairs]
 
     def _agreement_of(self, members: Ints) -> Agreement:
         """Return the members' values of each attribute. The table of value sets stays that of the whole."""
@@ -187,31 +183,56 @@ class ComponentIndex:
         return agreement._replace(value_set=agreement.value_set.take(members, axis=1))
 
     def _renumbered_needs(self, labels: tuple[int, ...], kept_edges: Ints) -> Needs:
-        """Return the needs of the piece. All their edges are among `kept_edges`, whose places are the new numbers."""
+        """Return the needs whose mention and candidates are all in the piece."""
         needs = self._piece.constraints.needs
         if len(needs.mentions) == 0:
             return needs
-        kept = self._needs.rows_of(labels)
-        entries = [entry for need in kept for entry in range(needs.starts[need], needs.starts[need + 1])]
-        lengths = needs.starts[kept + 1] - needs.starts[kept]
-        return Needs(
-            mentions=self._new_number[needs.mentions[kept]],
-            starts=np.append(0, lengths.cumsum()),
-            edges=np.searchsorted(kept_edges, needs.edges[entries]),
-        )
+        kept = needs_within(needs, self._needs.rows_of(labels), kept_edges)
+        return kept._replace(mentions=self._new_number[kept.mentions])
 
 
-class _Grouping:
+def needs_within(needs: Needs, wanted: Ints, kept_edges: Ints) -> Needs:
+    """Return those of the wanted needs whose edges are all among `kept_edges`, whose places are the new numbers."""
+    lengths = needs.starts[wanted + 1] - needs.starts[wanted]
+    owners = np.repeat(np.arange(len(wanted)), lengths)
+    new_edges = places_in(kept_edges, needs.edges[_ranges(needs.starts[wanted], lengths)])
+    is_kept = np.ones(len(wanted), np.bool_)
+    is_kept[owners[new_edges == NONE]] = False
+    return Needs(
+        mentions=needs.mentions[wanted[is_kept]],
+        starts=np.append(0, lengths[is_kept].cumsum()),
+        edges=new_edges[is_kept[owners]],
+    )
+
+
+def places_in(rising: Ints, values: Ints) -> Ints:
+    """Return the place of each value in a sorted array without repeats, or NONE."""
+    places = rising.searchsorted(values)
+    is_present = places < rising.searchsorted(values, side="right")
+    return np.where(is_present, places, NONE)
+
+
+def _ranges(starts: Ints, lengths: Ints) -> Ints:
+    """Count up from each start, as many numbers as its length says, and return them all in one array."""
+    offsets = lengths.cumsum() - lengths
+    numbers: Ints = (starts - offsets).repeat(lengths) + np.arange(lengths.sum())
+    return numbers
+
+
+class Grouping:
     """The rows of a table, sorted by label once, so that those of any label are a slice."""
 
     def __init__(self, label_of_row: Ints, label_count: int) -> None:
         self._rows = np.argsort(label_of_row, kind="stable")
-        sizes = np.bincount(label_of_row, minlength=label_count)
-        self._starts = np.append(0, sizes.cumsum()).tolist()
+        self._sizes = np.bincount(label_of_row, minlength=label_count)
+        self._starts = np.append(0, self._sizes.cumsum())
 
-    def rows_of(self, labels: tuple[int, ...]) -> Ints:
+    def rows_of(self, labels: tuple[int, ...] | Ints) -> Ints:
         """Return the rows that have one of these labels, in rising order."""
-        slices = [self._rows[self._starts[label] : self._starts[label + 1]] for label in labels]
-        if len(slices) == 1:
-            return slices[0]
-        return np.sort(np.concatenate(slices))
+        if len(self._rows) == 0:
+            return self._rows
+        if len(labels) <= _FEW_LABELS:
+            slices = [self._rows[self._starts[label] : self._starts[label + 1]] for label in labels]
+            return slices[0] if len(slices) == 1 else np.sort(np.concatenate(slices))
+        wanted = np.asarray(labels)
+        return np.sort(self._rows[_ranges(self._starts[wanted], self._sizes[wanted])])

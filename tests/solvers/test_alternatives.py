@@ -1,6 +1,7 @@
 import math
 import pickle
 import random
+from collections import Counter
 from itertools import combinations, count
 
 import numpy as np
@@ -8,6 +9,8 @@ import pytest
 
 import coref_opt as co
 from coref_opt.problem.judge import clusters_of
+from coref_opt.solvers.alternatives import cores, decisions, neighbourhoods
+from coref_opt.solvers.alternatives.surroundings import Surroundings
 from tests.solvers.random_problems import any_problem, consistent_partitions, frustrated_problem, tied_groups
 
 EXAMPLE = co.Problem(4, pairs=[(0, 1, 1.0), (1, 2, 0.9), (1, 3, 0.9), (2, 3, 0.8)], exclusive=[(0, 2), (0, 3)])
@@ -29,10 +32,58 @@ def loosely_linked(seed):
     return co.Problem(size, logits=logits, exclusive=draw.sample(pairs, draw.randint(0, 4)), objective=objective)
 
 
+def windowed(seed, size=9):
+    """Scores between near mentions only, with a few constraints of each kind, so that neighbourhoods stay small."""
+    draw = random.Random(seed)
+    near = [(i, j) for i, j in combinations(range(size), 2) if j - i <= 2 + seed % 2 and draw.random() < 0.8]
+    entity = draw.choices("abc", draw.choice([(1, 0, 0), (4, 1, 0), (2, 2, 1)]), k=size)
+    scores = {(i, j): draw.betavariate(*((4, 1.5) if entity[i] == entity[j] else (1, 4))) for i, j in near}
+    in_need = [j for _, j in near if draw.random() < 0.06]
+    values = [None] * draw.choice([4, 12]) + ["x", "y", ["x", "y"]]
+    return co.Problem(
+        size,
+        pairs=[(i, j, round(score, 1)) for (i, j), score in scores.items()],
+        exclusive=[(i, j) for i, j in combinations(range(size), 2) if j - i < 6 and draw.random() < 0.02],
+        must_link=[pair for pair in near if draw.random() < 0.03],
+        needs=[(mention, [i for i, j in near if j == mention]) for mention in in_need],
+        agree={"gender": draw.choices(values, k=size)} if seed % 3 == 0 else None,
+        distinct={"source": draw.choices([None] * 8 + [1, 2], k=size)} if seed % 5 == 0 else None,
+        objective=draw.choice(["all", "all", "positive"]),
+    )
+
+
+@pytest.fixture
+def patches(monkeypatch):
+    """Solve even the smallest pieces by neighbourhoods, and count by verdict the patches that a bond leaves."""
+    monkeypatch.setattr(neighbourhoods, "_FEWEST_MENTIONS", 0)
+    monkeypatch.setattr(cores, "_LARGEST_SHARE", 1)
+    verdicts = Counter()
+    fits = Surroundings.fits
+
+    def counted(surroundings, patch):
+        verdict = fits(surroundings, patch)
+        if not np.isin(surroundings.neighbours(patch.members), patch.members).all():
+            verdicts[verdict] += 1
+        return verdict
+
+    monkeypatch.setattr(Surroundings, "fits", counted)
+    return verdicts
+
+
 def test_k_best_equals_brute_force():
-    exhausted = 0
     cases = [(any_problem(seed), (3, 12, 40)[seed % 3]) for seed in range(240)]
     cases += [(loosely_linked(seed), (2, 3, 9)[seed % 3]) for seed in range(60)]
+    assert check_k_best(cases) > 20
+
+
+def test_k_best_by_neighbourhoods_equals_brute_force(patches):
+    check_k_best([(windowed(seed, 8), (4, 12)[seed % 2]) for seed in range(40)])
+    assert min(patches[True], patches[False]) > 20
+
+
+def check_k_best(cases):
+    """Return how many problems had fewer clusterings than were asked for."""
+    exhausted = 0
     for seed, (problem, k) in enumerate(cases):
         labels, costs = consistent_partitions(problem)
         cost_of = {
@@ -45,11 +96,51 @@ def test_k_best_equals_brute_force():
         assert [cost_of.pop(str(result.clusters)) for result in results] == cheapest, seed
         assert [result.status for result in results] == ["feasible" if c > cheapest[0] else "optimal" for c in cheapest]
         exhausted += 1 < len(results) < k
-    assert exhausted > 20
+    return exhausted
 
 
 @pytest.mark.parametrize(("draw", "cases"), [(any_problem, 200), (loosely_linked, 40)])
 def test_margins_equal_brute_force(draw, cases):
+    check_margins(draw, cases)
+
+
+def test_margins_by_neighbourhoods_equal_brute_force(patches):
+    check_margins(windowed, 40)
+    assert min(patches[True], patches[False]) > 50
+
+
+def test_neighbourhoods_agree_with_whole_components_on_longer_texts(request):
+    def answers():
+        problems = [windowed(seed, 40) for seed in range(20)]
+        feasible = [problem for problem in problems if co.solve(problem).status == "optimal"]
+        return [(co.margins(problem), [result.cost for result in co.k_best(problem, 4)]) for problem in feasible]
+
+    by_components = answers()
+    patches = request.getfixturevalue("patches")
+    assert answers() == by_components
+    assert min(patches[True], patches[False]) > 50
+
+
+@pytest.mark.parametrize("call", [co.margins, lambda problem: co.k_best(problem, 4)], ids=["margins", "k_best"])
+def test_the_mentions_solved_grow_with_the_text_and_not_with_its_square(call, monkeypatch):
+    solved = Counter()
+    search = decisions.at_once
+
+    def counted(piece, deadline):
+        solved[size] += piece.mentions
+        return search(piece, deadline)
+
+    monkeypatch.setattr(decisions, "at_once", counted)
+    draw = random.Random(0)
+    for size in (160, 640):
+        pairs = [
+            (j - step, j, round(draw.betavariate(8, 2), 3)) for j in range(size) for step in (1, 2, 3) if j >= step
+        ]
+        call(co.Problem(size, pairs=pairs, objective="all"))
+    assert solved[160] < solved[640] < 6 * solved[160]
+
+
+def check_margins(draw, cases):
     seen = set()
     for seed in range(cases):
         problem = draw(seed)

@@ -20,6 +20,7 @@ from coref_opt.problem.arrays import Edges, Ints
 from coref_opt.problem.objectives import Ranking
 from coref_opt.problem.problem import Problem
 from coref_opt.solvers.alternatives.decisions import solve_piece
+from coref_opt.solvers.alternatives.neighbourhoods import Neighbourhoods, suits_neighbourhoods
 from coref_opt.solvers.alternatives.slack import ties_within
 from coref_opt.solvers.alternatives.subspaces import deciding_edges
 from coref_opt.solvers.outcome import INFEASIBLE, Outcome
@@ -72,6 +73,9 @@ class ComponentList:
         self._slack = slack
         self._open: list[_Open] = []
         self._ages = count()
+        self._is_large = suits_neighbourhoods(problem, piece.mentions)
+        self._neighbourhoods: Neighbourhoods | None = None
+        self._margins: dict[int, float] = {}  # by edge
 
         is_ranking = isinstance(self._objective, Ranking)
         # Under `ranking`, within a finite slack, each mention opens a cluster or takes an antecedent along a tie.
@@ -94,10 +98,49 @@ class ComponentList:
     def advance(self, deadline: float) -> None:
         """Take the open subspace with the lowest bound. Solve it, or if it is solved, list its cheapest clustering."""
         top = heapq.heappop(self._open)
-        if top.is_unsolved:
-            self._solve_and_reopen(top, deadline)
-        else:
+        if not top.is_unsolved:
             self._list_and_split(top.least_gap, top.subspace)
+        elif self._is_large:
+            self._advance_in_neighbourhood(top, deadline)
+        else:
+            self._solve_and_reopen(top, deadline)
+
+    def _advance_in_neighbourhood(self, unsolved: _Open, deadline: float) -> None:
+        """Put a subspace of a large component back with a higher bound, or else with its exact gap.
+
+        There are about as many subspaces as mentions, with as many decisions each. So a subspace is first bounded by
+        the margin of its last edge alone, and nearly all stay at that.
+        """
+        neighbourhoods = self._known_neighbourhoods(deadline)
+        least_gap = self._margin_paid_by(unsolved, deadline)
+        if least_gap > unsolved.least_gap:
+            if least_gap < math.inf:
+                heapq.heappush(self._open, unsolved._replace(least_gap=int(least_gap)))
+            return
+        together, apart = _decisions_of_child(self._piece.edges, unsolved.subspace, unsolved.deciding)
+        change = neighbourhoods.solve(together, apart, deadline)
+        if not change.is_proved:
+            raise UnprovedError
+        if change.patch is not None:
+            solved = _Subspace(together, apart, neighbourhoods.labels_with(change.patch))
+            heapq.heappush(self._open, _Open(int(change.least_gap), False, next(self._ages), solved, unsolved.deciding))
+
+    def _known_neighbourhoods(self, deadline: float) -> Neighbourhoods:
+        if self._neighbourhoods is None:
+            itself = self._piece._replace(members=np.arange(self._piece.mentions))
+            self._neighbourhoods = Neighbourhoods(self._problem, itself)
+            self._neighbourhoods.learn(itself, self.found[0].labels, deadline)
+        return self._neighbourhoods
+
+    def _margin_paid_by(self, unsolved: _Open, deadline: float) -> float:
+        """Return a lower bound on the margin of a subspace's last edge, or 0 if it decides that as the optimum does."""
+        edge = int(unsolved.deciding[-1])
+        pair = np.array([self._piece.edges.left[edge], self._piece.edges.right[edge]])
+        if _is_together(unsolved.subspace.labels, pair) != _is_together(self.found[0].labels, pair):
+            return 0
+        if edge not in self._margins:
+            self._margins[edge] = self._known_neighbourhoods(deadline).otherwise(pair, deadline).least_gap
+        return self._margins[edge]
 
     def _solve_and_reopen(self, unsolved: _Open, deadline: float) -> None:
         """Put a subspace back with its exact gap, unless it is empty. Raise if that gap cannot be proved in time."""
@@ -144,6 +187,10 @@ class ComponentList:
         least_gaps = (self._least_cost + penalties[deciding] - self._optimal_cost).clip(min=gap)
         for place, least_gap in enumerate(least_gaps.tolist()):
             heapq.heappush(self._open, _Open(least_gap, True, next(self._ages), parent, deciding[: place + 1]))
+
+
+def _is_together(labels: Ints, pair: Ints) -> bool:
+    return bool(labels[pair[0]] == labels[pair[1]])
 
 
 def _decisions_of_child(edges: Edges, parent: _Subspace, deciding: Ints) -> tuple[Ints, Ints]:

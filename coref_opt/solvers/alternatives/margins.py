@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from coref_opt.problem.arrays import Ints
 from coref_opt.problem.objectives import UNITS
 from coref_opt.problem.problem import Problem
 from coref_opt.solvers.alternatives.decisions import solve_otherwise, solve_piece, within_limit
+from coref_opt.solvers.alternatives.neighbourhoods import Neighbourhoods, suits_neighbourhoods
 from coref_opt.solvers.outcome import Outcome
 from coref_opt.solvers.pieces import ComponentIndex, Piece, connected, whole
 from coref_opt.solvers.registry import DEFAULT_TIME_LIMIT
@@ -105,7 +106,28 @@ class _MarginSolver:
         return sum(self._sizes[self._component[mention]] for mention in pair)
 
     def margin(self, pair: tuple[int, int]) -> _Margin:
-        """Solve the pair's components as they are and with the pair decided otherwise, and take the difference."""
+        """Solve the pair's components again with the pair decided otherwise: if they are large, only near it."""
+        largest = max(self._sizes[self._component[mention]] for mention in pair)
+        if suits_neighbourhoods(self._problem, largest):
+            return self._margin_in_neighbourhood(pair)
+        return self._margin_in_components(pair)
+
+    @cached_property
+    def _neighbourhoods(self) -> Neighbourhoods:
+        return Neighbourhoods(self._problem, whole(self._problem))
+
+    def _margin_in_neighbourhood(self, pair: tuple[int, int]) -> _Margin:
+        for mention in pair:
+            if self._neighbourhoods.knows(mention):
+                continue
+            piece, best = self._optimum_around(mention)
+            if best.labels is None or best.bound != self._cost(piece, best):
+                return _Margin(0.0, is_proved=False)
+            self._neighbourhoods.learn(piece, best.labels, self._deadline)
+        change = self._neighbourhoods.otherwise(np.array(pair), self._deadline)
+        return _Margin(change.least_gap / UNITS, change.is_proved)
+
+    def _margin_in_components(self, pair: tuple[int, int]) -> _Margin:
         piece, best = self._optimum_around(*pair)
         if best.labels is None or best.bound is None or best.bound != self._cost(piece, best):
             return _Margin(0.0, is_proved=False)
