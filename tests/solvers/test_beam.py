@@ -34,6 +34,8 @@ def merged(problem, partition, i, j):
 
 
 def figure_1(problem, width, order):
+    if problem.objective == "average":  # Figure 1 reads the shifted probabilities, which this objective lacks.
+        problem = problem.with_objective("all")
     start = {frozenset([m]) for m in range(problem.mentions)}
     for i, j in problem.must_link:
         start = start and merged(problem, start, i, j)

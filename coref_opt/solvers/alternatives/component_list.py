@@ -138,8 +138,12 @@ class ComponentList:
         pair = np.array([self._piece.edges.left[edge], self._piece.edges.right[edge]])
         if _is_together(unsolved.subspace.labels, pair) != _is_together(self.found[0].labels, pair):
             return 0
+        neighbourhoods = self._known_neighbourhoods(deadline)
+        penalty = int(self._penalties.if_apart[edge] + self._penalties.if_together[edge])  # One of them is 0.
+        if penalty > unsolved.least_gap and not neighbourhoods.is_within_core(pair):
+            return penalty  # This bound takes no solving, so it is tried first.
         if edge not in self._margins:
-            self._margins[edge] = self._known_neighbourhoods(deadline).otherwise(pair, deadline).least_gap
+            self._margins[edge] = neighbourhoods.otherwise(pair, deadline).least_gap
         return self._margins[edge]
 
     def _solve_and_reopen(self, unsolved: _Open, deadline: float) -> None:

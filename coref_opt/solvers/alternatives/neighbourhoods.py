@@ -66,6 +66,10 @@ class Neighbourhoods:
             mentions = members[places].tolist()
             self._core_of |= dict.fromkeys(mentions, mentions)
 
+    def is_within_core(self, pair: Ints) -> bool:
+        """If an edge is not, the optimum honours it, and nothing can make up for what it costs to go against it."""
+        return self._core_of[pair[0]] is self._core_of[pair[1]]
+
     def labels_with(self, patch: Patch) -> Ints:
         """Return the clustering of the whole piece that a patch leads to."""
         return self._surroundings.labels_with(patch)
