@@ -132,7 +132,7 @@ def _unite_lone(systems: Sequence[_System]) -> None:
     has_scores = any(isinstance(system, _Scores) for system in systems)
     if any(len(system) != 1 and not (has_scores and isinstance(system, LabelAnswers)) for system in systems):
         return
-    shared_id = next((name for system in systems for name in system.given_ids), None)
+    shared_id = next((name for system in systems if len(system) == 1 for name in system.given_ids), None)
     for system in systems:
         if isinstance(system, Answers):
             system.pair_lone(system.unused()[:1])

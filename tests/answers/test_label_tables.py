@@ -179,3 +179,11 @@ def test_combine(cli, saved, tmp_path, second):
     [votes] = co.read_problems(tmp_path / "votes.jsonl")
     chances = {"".join(sorted(votes.names[i] + votes.names[j])): p for i, j, p in votes.pairs if p}
     assert chances == {"ab": 1, "de": 1, "ac": 0.5, "bc": 0.5, "cd": 0.5, "ce": 0.5}
+
+
+def test_combine_takes_several_documents_for_one_problem_that_spans_them(cli, saved, tmp_path):
+    scores = saved("events.csv", "doc1,id1,doc2,id2,p\none,1,two,1,0.8\n")
+    labels = saved("labels.csv", "doc,id,cluster\none,1,x\ntwo,1,x\n")
+    cli("combine", scores, labels, "--out", tmp_path / "votes.jsonl")
+    [votes] = co.read_problems(tmp_path / "votes.jsonl")
+    assert (votes.id, votes.names, votes.pairs) == ("events", ("one:1", "two:1"), ((0, 1, 0.9),))
