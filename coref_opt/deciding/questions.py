@@ -1,8 +1,10 @@
 """Which pairs to ask a person about.
 
-Mentions that constraints or a probability of 1 hold together form a *group*. All pairs between two groups are one
-*dispute*, since one answer decides them. Each group raises one: that of its best-scored pair with an earlier group
-that no constraint keeps apart from it. The nearer that score is to the threshold, the sooner it is asked.
+The question about a mention is its best-scored earlier pair, and the nearer that score is to the threshold, the
+sooner it is asked. Once that pair is settled, another may *follow up*, after all first questions.
+
+Mentions that constraints or a probability of 1 hold together form a *group*. One answer decides all pairs between two
+groups, so a group raises only one question, and only about an earlier group.
 """
 
 from __future__ import annotations
@@ -28,11 +30,12 @@ class Question(NamedTuple):
     score: float  # the probability, or else the weight
     distance: float  # from the threshold, in log-odds
     pairs: int  # how many the answer decides
+    follows_up: bool
 
     @property
-    def turn(self) -> tuple[float, int]:
+    def turn(self) -> tuple[bool, float, int]:
         """What questions are sorted by, also those of several documents."""
-        return self.distance, -self.pairs
+        return self.follows_up, self.distance, -self.pairs
 
 
 def questions(problem: Problem, limit: int | None = None) -> list[tuple[int, int]]:
@@ -40,7 +43,7 @@ def questions(problem: Problem, limit: int | None = None) -> list[tuple[int, int
 
     They are each mention's best-scored earlier pair, those nearest the threshold first. Mentions that must-links or
     a probability of 1 hold together count as one. No pair is asked that constraints settle, or whose probability is
-    0 or 1. `limit` says how many to return at most.
+    0 or 1; the next best takes its place, at the end of the list. `limit` says how many to return at most.
 
     >>> problem = Problem(4, pairs=[(0, 1, 0.9), (0, 2, 0.3), (1, 2, 0.45), (2, 3, 1)])
     >>> questions(problem)
@@ -66,13 +69,16 @@ def ranked_questions(problem: Problem) -> list[Question]:
         if not groups.are_together(one, other) and not groups.are_apart(one, other):
             groups.join(one, other)
 
+    follows_up = np.ones(len(merit), np.bool_)
+    follows_up[scores.best_of_each(merit)] = False
+
     found = []
-    for pair in sorted(_best_pairs(problem, groups, merit)):
+    for pair in sorted(_best_pairs(problem, groups, merit, follows_up)):
         first = int(scores.left[pair])
         second = int(scores.right[pair])
         distance = round(abs(float(merit[pair])), _DIGITS)
         pairs = len(groups.members(first)) * len(groups.members(second))
-        found.append(Question(first, second, float(shown[pair]), distance, pairs))
+        found.append(Question(first, second, float(shown[pair]), distance, pairs, bool(follows_up[pair])))
     return sorted(found, key=lambda question: question.turn)
 
 
@@ -84,15 +90,15 @@ def _has_probability(problem: Problem, probability: int) -> Flags:
     return np.asarray(scores.values == (np.inf if probability else -np.inf))
 
 
-def _best_pairs(problem: Problem, groups: Groups, merit: Floats) -> Iterator[int]:
-    """Yield the number of each group's best open pair with an earlier group; of equals, the closest."""
+def _best_pairs(problem: Problem, groups: Groups, merit: Floats, follows_up: Flags) -> Iterator[int]:
+    """Yield the number of each group's best open pair with an earlier group. A follow-up is the last resort."""
     scores = problem.scores
     group_of = np.array(groups.firsts(), np.int64)
     earlier = np.minimum(group_of[scores.left], group_of[scores.right])
     later = np.maximum(group_of[scores.left], group_of[scores.right])
     candidates = np.flatnonzero((earlier != later) & ~_has_probability(problem, 0))
     gaps = scores.right[candidates] - scores.left[candidates]
-    ranked = candidates[np.lexsort((gaps, -merit[candidates]))]
+    ranked = candidates[np.lexsort((gaps, -merit[candidates], follows_up[candidates]))]
 
     has_asked = set()
     for pair, one, other in zip(ranked.tolist(), earlier[ranked].tolist(), later[ranked].tolist(), strict=True):

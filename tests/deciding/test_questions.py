@@ -40,6 +40,11 @@ def test_each_mentions_best_pair_is_asked_nearest_the_threshold_first():
         co.questions(problem, -1)
 
 
+def test_after_a_no_the_next_best_pair_comes_last():
+    problem = co.Problem(3, pairs=[(0, 1, 0.9), (0, 2, 0.55), (1, 2, 0.5)], exclusive=[(0, 2)])
+    assert co.questions(problem) == [(0, 1), (1, 2)]
+
+
 def test_a_dispute_is_asked_once_and_not_again_after_its_answer():
     across = [(i, j, 2 / 3) for i, j in product([0, 2], [1, 3])]
     problem = co.Problem(5, pairs=[(0, 2, 1), (1, 3, 1), (3, 4, 0), *across])
