@@ -14,6 +14,7 @@ from coref_opt.tabular.header import MAX_HEADER_CHARACTERS, MAX_LINES_ABOVE_HEAD
 _SCORE = r"[-+]?[0-9.,]+([eE][-+]?[0-9]+)?"
 _PLAIN_ROW = re.compile(rf"[^\n]+(\n[0-9]+(-[0-9]+|[.,]0)?){{2}}\n{_SCORE}\n*")
 _EDGE_ROW = re.compile(rf"([^\s;,]+[\s;]+){{2}}{_SCORE}|([^,]+, *+){{2}}(?!.*,){_SCORE}")
+_SPLINKS_LEFT = re.compile(r"(?i)[\W_]l$")
 
 
 def find_start(source: Source, columns: Columns | None = None) -> Header | None:
@@ -60,7 +61,7 @@ def splink_pairs(header: Header, roles: list[str]) -> list[tuple[int, int]]:
     """Return the paired columns, if they follow `match_probability` as in Splink's output."""
     if "match probability" not in roles:
         return []
-    pairs = [pair for pair in paired_columns(header.names) if header.names[pair[0]].lower().endswith("_l")]
+    pairs = [pair for pair in paired_columns(header.names) if _SPLINKS_LEFT.search(header.names[pair[0]])]
     # Paired columns further left, or none right after it, show that someone has changed the order.
     is_in_order = bool(pairs) and pairs[0][0] == roles.index("match probability") + 1
     return pairs if is_in_order else []

@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain
 
 import numpy as np
 
@@ -41,6 +42,7 @@ def read_tables(source: Source, columns: Columns | None = None) -> list[Table]:
         own_sources = None if sources is None else Distinct(sources.values, sources.codes[own])
         tables.append(table_of(document, layout, names, rows.take(own), own_dummies, own_sources))
     _doubt_means(tables)
+    _doubt_empty_sources(layout, sheet)
     _doubt_weights(layout, rows.where(is_scored))
     _doubt_spellings(tables, sheet.path)
     _doubt_documents(tables, layout)
@@ -80,6 +82,17 @@ def _doubt_means(tables: list[Table]) -> None:
     if lines:
         cause = "this pair has another score in the other order; every such pair gets the mean of its two"
         warn(cause, tables[0].path, min(lines))
+
+
+def _doubt_empty_sources(layout: Layout, sheet: Sheet) -> None:
+    if not layout.has_ids:
+        return
+    for column in chain.from_iterable(layout.qualifiers):
+        is_empty = sheet.matches(column, "")
+        if is_empty.any():
+            cause = f"{layout.name_of(column)} is empty, so this record differs from any that has a value there"
+            warn(cause, sheet.path, sheet.line(int(is_empty.argmax())))
+            return
 
 
 def _doubt_weights(layout: Layout, rows: ScoredRows) -> None:

@@ -18,7 +18,7 @@ _THOUSANDS = r"[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3}"
 
 
 def read_scores(sheet: Sheet, layout: Layout, column: int, is_used: Flags) -> Floats:
-    """Return each row's score. Only the rows that are used must have a valid one."""
+    """Return each row's score. A row that is not used may have any number, or none."""
     kind = layout.kind
     scores = sheet.numbers(column)
     if scores is None:
@@ -45,7 +45,9 @@ def number(cell: str) -> float | None:
 def _written_by_people(sheet: Sheet, kind: str, column: int, is_used: Flags) -> Floats:
     cells, codes = sheet.distinct(column)
     values = list(map(number, cells))
-    is_faulty = np.array([value is None for value in values])[codes[:, 0]] & is_used
+    is_no_number = np.array([value is None for value in values])[codes[:, 0]]
+    is_empty = np.array([not cell for cell in cells])[codes[:, 0]]
+    is_faulty = is_no_number & (is_used | ~is_empty)
     if is_faulty.any():
         row = int(is_faulty.argmax())
         cell = sheet.cell(column, row)

@@ -31,6 +31,7 @@ def read(tmp_path):
         "match_probability,origin_l,origin_r,sku_l,sku_r",
         "match_probability,origin_l,origin_r,id_l,id_r",
         "match_probability,source_dataset_l,source_dataset_r,sku_l,sku_r",
+        "Match Probability,Origin L,Origin R,Sku L,Sku R",
         "p,doc1,doc2,id1,id2",
         "p,doc_id_1,doc_id_2,mention1,mention2",
         "p,Document A,Document B,i,j",
@@ -68,6 +69,7 @@ def test_which_columns_make_a_name(read, text, names):
             "shop1,id1,shop2,id2,p\na,1,b,2,1\na,2,b,3,1\n",
             "line 3: the id '2' .* --columns source1=shop1,source2=shop2",
         ),
+        ("doc1,id1,doc2,id2,p\na,1,b,2,1\n,1,b,3,1\n", "line 3: column 'doc1' is empty"),
         ("doc1,id1,id2,p\na,1,2,1\n", "line 1: column 'doc1' is not read"),
         ("match_probability,a_l,a_r,b_l,b_r,unique_id_l,unique_id_r\n1,a,b,c,d,1,2\n", "the ids are 'a_l'"),
         ("id1,id2,weight\na,b,0.9\nb,c,0\n", "line 1: every weight lies between 0 and 1.* --columns p=weight"),
@@ -89,6 +91,7 @@ def test_the_two_orders_get_their_mean_with_one_warning(read):
     ("text", "cause"),
     [
         ("id1,id2,p\na,b,1\nb,a,0.5\nb,a,0.4\n", "line 4: this pair has two different scores, 0.5 and 0.4"),
+        ("i,j,weight\n-,-,kg\n0,1,2\n", "line 2: expected a weight, found 'kg'"),
         ("id1,id2,logit\na,b,inf\nb,a,-inf\n", "line 3: .* no mean"),
         ("id1,id2,p\na,b,1.00000001\n", "line 2: .* not a probability"),
     ],
