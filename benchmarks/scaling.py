@@ -2,6 +2,7 @@
 
 usage: python benchmarks/scaling.py [--sizes 5000 50000] [--solvers exact beam] [--seed 0]
        python benchmarks/scaling.py --limits [SHAPE ...] [--solvers ...] [--anchors]
+       python benchmarks/scaling.py --alternatives [--sizes 5000 50000]
        python benchmarks/scaling.py --records PROBLEMS
 """
 
@@ -13,20 +14,20 @@ import multiprocessing
 import random
 import resource
 import time
-from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from itertools import combinations
-from typing import Any
+
+from shapes import SHAPES, novel
 
 import coref_opt as co
 from coref_opt.api.compiling import compile_ahead
 
 WINDOW = 12  # mentions; about three sentences
 REPEATS = 3
-LEAVES, CHAIN, SIDE, DENSE, LONE = 60_000, 100_000, 300, 1000, 1_000_000
+BEST = 16  # the k of `k_best`
 ALL_SOLVERS = (
     *("exact", "balas", "ilp", "ilp-full", "ilp-full:backend=cp-sat", "local-search", "beam", "beam-strict"),
-    *("balas-first", "left-to-right", "aggressive-merge", "best-first", "closest-first"),
+    *("balas-first", "left-to-right", "average-link", "aggressive-merge", "best-first", "closest-first"),
+    *("k_best", "margins"),
 )
 
 
@@ -73,49 +74,45 @@ def growth(sizes: list[int], solvers: list[str], seed: int) -> None:
                 print(f"| {solver} | {objective} | {size:,} | {status} | {cells} |", flush=True)
 
 
-def linked(draw: random.Random, pairs: list[tuple[int, int]], least: float, **constraints: Any) -> co.Problem:
-    scored = [(i, j, round(draw.uniform(least, 1), 4)) for i, j in pairs]
-    return co.Problem(max(map(max, pairs)) + 1, pairs=scored, objective="all", **constraints)
+def attempt(problem: co.Problem, solver: str, time_limit: float) -> str:
+    """Run a solver, `k_best` or `margins`, and say how far it came."""
+    try:
+        if solver == "k_best":
+            return f"{len(co.k_best(problem, BEST, time_limit=time_limit))} listed"
+        if solver == "margins":
+            margins = co.margins(problem, time_limit=time_limit)
+            return f"{len(margins) - len(margins.unproved):,} of {len(margins):,} proved"
+        return co.solve(problem, solver, time_limit=time_limit).status
+    except co.InputError:
+        return "refused"
 
 
-def random_genders(draw: random.Random, mentions: int) -> dict[str, list[str | None]]:
-    return {"gender": [None, *draw.choices(["Masc", "Fem", None], k=mentions - 1)]}
-
-
-def sources(draw: random.Random, count: int) -> dict[str, list[int | None]]:
-    return {"source": [draw.randrange(count) if draw.random() < 0.7 else None for _ in range(LEAVES + 1)]}
-
-
-def spokes() -> list[tuple[int, int]]:
-    return [(0, leaf + 1) for leaf in range(LEAVES)]
-
-
-def grid() -> list[tuple[int, int]]:
-    return [(i, i + 1) for i in range(SIDE**2) if (i + 1) % SIDE] + [(i, i + SIDE) for i in range(SIDE**2 - SIDE)]
-
-
-SHAPES: dict[str, Callable[[random.Random], co.Problem]] = {
-    "hub-agree": lambda draw: linked(draw, spokes(), 0.5, agree=random_genders(draw, LEAVES + 1)),
-    "hub-distinct": lambda draw: linked(draw, spokes(), 0.5, distinct=sources(draw, 3)),
-    "hub-many-sources": lambda draw: linked(draw, spokes(), 0.5, distinct=sources(draw, LEAVES)),
-    "chain": lambda draw: linked(draw, [(i, i + 1) for i in range(CHAIN - 1)], 0.5, agree=random_genders(draw, CHAIN)),
-    "grid": lambda draw: linked(draw, grid(), 0.2, agree=random_genders(draw, SIDE**2)),
-    "dense": lambda draw: linked(draw, list(combinations(range(DENSE), 2)), 0),
-    "lone": lambda draw: linked(draw, [(0, LONE - 1)], 0.5),
-}
+def alternatives(sizes: list[int], seed: int) -> None:
+    """Print how the CPU time of `k_best` and `margins` grows with the length of a novel."""
+    print("| call | mentions | result | seconds | growth |\n" + "| --- " * 5 + "|")
+    for call in ("k_best", "margins"):
+        attempt(novel(1000, seed), call, math.inf)
+        first = None
+        for size in sizes:
+            problem = novel(size, seed)
+            start = time.process_time()
+            result = attempt(problem, call, math.inf)
+            seconds = time.process_time() - start
+            first = first or seconds
+            print(f"| {call} | {size:,} | {result} | {seconds:.2f} | {seconds / first:.1f} |", flush=True)
 
 
 def limits(shapes: list[str], solvers: list[str], seed: int, with_anchors: bool) -> None:
-    """Print the seconds of the whole call to `solve` under a limit of 1 s, which makes them ratios to that limit."""
+    """Print the seconds of the whole call under a limit of 1 s, which makes them ratios to that limit."""
     print("| shape | " + " | ".join(solvers) + " |\n" + "| --- " * (len(solvers) + 1) + "|")
     for shape in shapes:
         problem, cells = SHAPES[shape](random.Random(seed)), []
         if with_anchors:
             problem = problem.replace(need_anchor=[mention for mention in range(problem.mentions) if mention % 3 < 2])
         for solver in solvers:
-            co.solve(long_document(50, seed), solver)
+            attempt(long_document(50, seed), solver, 1)
             start = time.perf_counter()
-            status = co.solve(problem, solver, time_limit=1).status
+            status = attempt(problem, solver, 1)
             cells.append(f"{time.perf_counter() - start:.1f} {status}")
         print(f"| {shape} | {' | '.join(cells)} |", flush=True)
 
@@ -143,6 +140,7 @@ def main() -> None:
     parser.add_argument("--solvers", nargs="+", default=[])
     parser.add_argument("--limits", nargs="*", choices=SHAPES, metavar="SHAPE", help=", ".join(SHAPES))
     parser.add_argument("--anchors", action="store_true", help="with --limits: two mentions in three need an anchor")
+    parser.add_argument("--alternatives", action="store_true", help="time k_best and margins on novels of --sizes")
     parser.add_argument("--records", metavar="PROBLEMS")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
@@ -151,6 +149,8 @@ def main() -> None:
         limits(
             arguments.limits or list(SHAPES), arguments.solvers or list(ALL_SOLVERS), arguments.seed, arguments.anchors
         )
+    elif arguments.alternatives:
+        alternatives(arguments.sizes, arguments.seed)
     elif arguments.records:
         records(arguments.records)
     else:

@@ -132,12 +132,12 @@ def test_the_mentions_solved_grow_with_the_text_and_not_with_its_square(call, mo
 
     monkeypatch.setattr(decisions, "at_once", counted)
     draw = random.Random(0)
-    for size in (160, 640):
+    for size in (260, 780):
         pairs = [
             (j - step, j, round(draw.betavariate(8, 2), 3)) for j in range(size) for step in (1, 2, 3) if j >= step
         ]
         call(co.Problem(size, pairs=pairs, objective="all"))
-    assert solved[160] < solved[640] < 6 * solved[160]
+    assert solved[260] < solved[780] < 5 * solved[260]
 
 
 def check_margins(draw, cases):

@@ -65,7 +65,7 @@ class _Penalties(NamedTuple):
 class ComponentList:
     """The clusterings of one component, found on demand. `found` starts with its part of the optimum."""
 
-    def __init__(self, problem: Problem, piece: Piece, optimum: Ints, slack: float) -> None:
+    def __init__(self, problem: Problem, piece: Piece, optimum: Ints, slack: float, deadline: float) -> None:
         self.members = piece.members
         self.found: list[Alternative] = []
         self._problem = problem
@@ -73,8 +73,6 @@ class ComponentList:
         self._slack = slack
         self._open: list[_Open] = []
         self._ages = count()
-        self._is_large = suits_neighbourhoods(problem, piece.mentions)
-        self._neighbourhoods: Neighbourhoods | None = None
         self._margins: dict[int, float] = {}  # by edge
 
         is_ranking = isinstance(self._objective, Ranking)
@@ -88,6 +86,7 @@ class ComponentList:
         self._optimal_cost = self._objective.cost(edges, labels)
         self._least_cost = least_cost(edges)
         self._list_and_split(0, _Subspace(NO_PAIRS, NO_PAIRS, labels))
+        self._neighbourhoods = _neighbourhoods_of(problem, piece, self.found[0].labels, deadline)
 
     def least_gap(self, rank: int) -> float:
         """Return the gap of a clustering that is found, or a lower bound on that of the next one, if there is any."""
@@ -100,19 +99,18 @@ class ComponentList:
         top = heapq.heappop(self._open)
         if not top.is_unsolved:
             self._list_and_split(top.least_gap, top.subspace)
-        elif self._is_large:
-            self._advance_in_neighbourhood(top, deadline)
+        elif self._neighbourhoods is not None:
+            self._advance_in_neighbourhood(self._neighbourhoods, top, deadline)
         else:
             self._solve_and_reopen(top, deadline)
 
-    def _advance_in_neighbourhood(self, unsolved: _Open, deadline: float) -> None:
+    def _advance_in_neighbourhood(self, neighbourhoods: Neighbourhoods, unsolved: _Open, deadline: float) -> None:
         """Put a subspace of a large component back with a higher bound, or else with its exact gap.
 
         There are about as many subspaces as mentions, with as many decisions each. So a subspace is first bounded by
         the margin of its last edge alone, and nearly all stay at that.
         """
-        neighbourhoods = self._known_neighbourhoods(deadline)
-        least_gap = self._margin_paid_by(unsolved, deadline)
+        least_gap = self._margin_paid_by(neighbourhoods, unsolved, deadline)
         if least_gap > unsolved.least_gap:
             if least_gap < math.inf:
                 heapq.heappush(self._open, unsolved._replace(least_gap=int(least_gap)))
@@ -125,20 +123,12 @@ class ComponentList:
             solved = _Subspace(together, apart, neighbourhoods.labels_with(change.patch))
             heapq.heappush(self._open, _Open(int(change.least_gap), False, next(self._ages), solved, unsolved.deciding))
 
-    def _known_neighbourhoods(self, deadline: float) -> Neighbourhoods:
-        if self._neighbourhoods is None:
-            itself = self._piece._replace(members=np.arange(self._piece.mentions))
-            self._neighbourhoods = Neighbourhoods(self._problem, itself)
-            self._neighbourhoods.learn(itself, self.found[0].labels, deadline)
-        return self._neighbourhoods
-
-    def _margin_paid_by(self, unsolved: _Open, deadline: float) -> float:
+    def _margin_paid_by(self, neighbourhoods: Neighbourhoods, unsolved: _Open, deadline: float) -> float:
         """Return a lower bound on the margin of a subspace's last edge, or 0 if it decides that as the optimum does."""
         edge = int(unsolved.deciding[-1])
         pair = np.array([self._piece.edges.left[edge], self._piece.edges.right[edge]])
         if _is_together(unsolved.subspace.labels, pair) != _is_together(self.found[0].labels, pair):
             return 0
-        neighbourhoods = self._known_neighbourhoods(deadline)
         penalty = int(self._penalties.if_apart[edge] + self._penalties.if_together[edge])  # One of them is 0.
         if penalty > unsolved.least_gap and not neighbourhoods.is_within_core(pair):
             return penalty  # This bound takes no solving, so it is tried first.
@@ -191,6 +181,17 @@ class ComponentList:
         least_gaps = (self._least_cost + penalties[deciding] - self._optimal_cost).clip(min=gap)
         for place, least_gap in enumerate(least_gaps.tolist()):
             heapq.heappush(self._open, _Open(least_gap, True, next(self._ages), parent, deciding[: place + 1]))
+
+
+def _neighbourhoods_of(problem: Problem, piece: Piece, optimum: Ints, deadline: float) -> Neighbourhoods | None:
+    """Return a way to solve only parts of a component again, or None if that would save nothing."""
+    if not suits_neighbourhoods(problem, piece.mentions):
+        return None
+    alone = piece._replace(members=np.arange(piece.mentions))
+    neighbourhoods = Neighbourhoods(problem, alone)
+    neighbourhoods.learn(alone, optimum, deadline)
+    has_several_cores = neighbourhoods.size_of_core(0) < piece.mentions
+    return neighbourhoods if has_several_cores else None
 
 
 def _is_together(labels: Ints, pair: Ints) -> bool:

@@ -20,7 +20,7 @@ from coref_opt.solvers.pieces import Piece, is_within_cluster, needs_within
 from coref_opt.solvers.primitives import components
 
 _LAYERS_BY_ROUND = (1, 1, 2, 4, 8, 16)  # by which the cores that have failed grow
-_LARGEST_SHARE = 0.5  # of the mentions, in one core. Beyond that, little is to be gained.
+_LARGEST_SHARE = 0.3  # of the mentions, in one core. Beyond that, little is to be gained.
 
 
 def cores_of(problem: Problem, piece: Piece, optimum: Ints, deadline: float) -> Ints:

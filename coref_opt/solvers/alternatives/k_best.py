@@ -97,7 +97,7 @@ def _within_slack(problem: Problem, optimum: Ints, slack: float, deadline: float
     for label in np.flatnonzero(np.bincount(component) > 1).tolist():
         if is_past(deadline):
             raise UnprovedError
-        lists.append(ComponentList(problem, index.piece_of(label), optimum, slack))
+        lists.append(ComponentList(problem, index.piece_of(label), optimum, slack, deadline))
     return _merged(lists, optimum, slack, deadline)
 
 

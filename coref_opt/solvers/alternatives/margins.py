@@ -103,29 +103,36 @@ class _MarginSolver:
 
     def mentions_involved(self, pair: tuple[int, int]) -> int:
         """Add up the sizes of the components of the pair's two mentions."""
-        return sum(self._sizes[self._component[mention]] for mention in pair)
+        return sum(map(self._size_of_component, pair))
 
     def margin(self, pair: tuple[int, int]) -> _Margin:
         """Solve the pair's components again with the pair decided otherwise: if they are large, only near it."""
-        largest = max(self._sizes[self._component[mention]] for mention in pair)
-        if suits_neighbourhoods(self._problem, largest):
-            return self._margin_in_neighbourhood(pair)
-        return self._margin_in_components(pair)
+        in_largest = max(pair, key=self._size_of_component)
+        size = self._size_of_component(in_largest)
+        if not suits_neighbourhoods(self._problem, size):
+            return self._margin_in_components(pair)
+        if not all(map(self._learn_optimum_around, pair)):
+            return _Margin(0.0, is_proved=False)
+        if self._neighbourhoods.size_of_core(in_largest) == size:
+            return self._margin_in_components(pair)
+        change = self._neighbourhoods.otherwise(np.array(pair), self._deadline)
+        return _Margin(change.least_gap / UNITS, change.is_proved)
+
+    def _size_of_component(self, mention: int) -> int:
+        return int(self._sizes[self._component[mention]])
 
     @cached_property
     def _neighbourhoods(self) -> Neighbourhoods:
         return Neighbourhoods(self._problem, whole(self._problem))
 
-    def _margin_in_neighbourhood(self, pair: tuple[int, int]) -> _Margin:
-        for mention in pair:
-            if self._neighbourhoods.knows(mention):
-                continue
+    def _learn_optimum_around(self, mention: int) -> bool:
+        """Hand the neighbourhoods the optimum of a mention's component, once. Tell whether it could be proved."""
+        if not self._neighbourhoods.knows(mention):
             piece, best = self._optimum_around(mention)
             if best.labels is None or best.bound != self._cost(piece, best):
-                return _Margin(0.0, is_proved=False)
+                return False
             self._neighbourhoods.learn(piece, best.labels, self._deadline)
-        change = self._neighbourhoods.otherwise(np.array(pair), self._deadline)
-        return _Margin(change.least_gap / UNITS, change.is_proved)
+        return True
 
     def _margin_in_components(self, pair: tuple[int, int]) -> _Margin:
         piece, best = self._optimum_around(*pair)

@@ -25,7 +25,7 @@ from coref_opt.solvers.alternatives.surroundings import Patch, Surroundings
 from coref_opt.solvers.pieces import NO_PAIRS, ComponentIndex, Piece, places_in
 from coref_opt.solvers.primitives import NONE
 
-_FEWEST_MENTIONS = 150  # A smaller piece is solved again as a whole in about the same time.
+_FEWEST_MENTIONS = 250  # A smaller piece is solved again as a whole in about the same time.
 
 
 def suits_neighbourhoods(problem: Problem, mentions: int) -> bool:
@@ -65,6 +65,9 @@ class Neighbourhoods:
         for places in clusters_of(core):
             mentions = members[places].tolist()
             self._core_of |= dict.fromkeys(mentions, mentions)
+
+    def size_of_core(self, mention: int) -> int:
+        return len(self._core_of[mention])
 
     def is_within_core(self, pair: Ints) -> bool:
         """If an edge is not, the optimum honours it, and nothing can make up for what it costs to go against it."""
