@@ -24,11 +24,14 @@ class Wording:
     exclusive_rule: str | None = None
 
     def mention(self, mention: int) -> str:
-        if not (texts := self.problem.texts or self.problem.names):
-            return f"#{mention}"
-        text = texts[mention]
-        shortened = text if len(text) <= _LONGEST_TEXT else f"{text[: _LONGEST_TEXT - 3]}..."
-        return f'"{printable(shortened)}" #{mention}'
+        """Return its text, its name and its number, as far as it has them. A name is whole, to be looked up."""
+        labels = []
+        if self.problem.texts:
+            text = self.problem.texts[mention]
+            labels.append(text if len(text) <= _LONGEST_TEXT else f"{text[: _LONGEST_TEXT - 3]}...")
+        if self.problem.names:
+            labels.append(self.problem.names[mention])
+        return " ".join([*(f'"{printable(label)}"' for label in labels), f"#{mention}"])
 
     def path(self, mentions: Iterable[int]) -> str:
         return " - ".join(map(self.mention, mentions))

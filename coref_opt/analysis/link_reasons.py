@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
@@ -26,6 +25,19 @@ class Reason(NamedTuple):
     merge_cost: float | None = None  # for a link that no constraint cuts: the cost of joining its two clusters
 
 
+class _ByCluster:
+    """The rows of a table by the label of their cluster, each cluster's in their own order."""
+
+    def __init__(self, rows: Ints, labels: Ints) -> None:
+        order = np.argsort(labels, kind="stable")
+        self._rows = rows[order]
+        self._labels = labels[order]
+
+    def __getitem__(self, label: int) -> Ints:
+        start, stop = self._labels.searchsorted([label, label + 1])
+        return self._rows[start:stop]
+
+
 class Reasons:
     """The reasons of one clustering."""
 
@@ -42,16 +54,17 @@ class Reasons:
             if len(met_by) == 1:
                 pair = min(mention, *met_by), max(mention, *met_by)
                 self._ties.setdefault(pair, Constraint("needs", (mention, *candidates)))
-        self._graph = nx.empty_graph(problem.mentions)
-        self._graph.add_edges_from(np.column_stack([edges.left, edges.right])[is_together & edges.is_link].tolist())
-        self._graph.add_edges_from((one, other) for one, other in self._ties if labels[one] == labels[other])
-        # By two clusters: what joining them costs, less what it would if all their pairs were unlisted.
-        self._merge_units: Counter[frozenset[int]] = Counter()
-        self._sizes = Counter(labels.tolist())
-        beyond_unlisted = edges.together - edges.apart - edges.unlisted
-        across = np.column_stack([labels[edges.left], labels[edges.right], beyond_unlisted])
-        for one, other, units in across[~is_together & (beyond_unlisted != 0)].tolist():
-            self._merge_units[frozenset((one, other))] += units
+
+        # A large problem is asked about few of its clusters, so each one's graph is made only then.
+        self._graph_of = cache(self._make_graph)
+        self._merge_units = cache(self._sum_between)
+        self._members = _ByCluster(np.arange(problem.mentions), labels)
+        links = np.column_stack([edges.left, edges.right])[is_together & edges.is_link]
+        ties = np.array([pair for pair in self._ties if labels[pair[0]] == labels[pair[1]]], np.int64).reshape(-1, 2)
+        holding = np.concatenate([links, ties])
+        self._holding = _ByCluster(holding, labels[holding[:, 0]])
+        across = np.flatnonzero(~is_together)
+        self._leaving = _ByCluster(across, labels[edges.left[across]])
 
     def for_cutting(self, left: int, right: int) -> Reason:
         """Find the shortest path of links that would join an exclusive pair, if these two were linked."""
@@ -74,7 +87,7 @@ class Reasons:
         if path := self._path(left, right):
             return Reason(path=path)
         for mention in self._need_anchor.intersection((left, right)):
-            group = nx.node_connected_component(self._graph, mention)
+            group = nx.node_connected_component(self._graph(mention), mention)
             if len(group) > 1 and group <= self._need_anchor:
                 return Reason(Constraint("need_anchor", tuple(sorted(group))))
         return Reason()
@@ -93,22 +106,42 @@ class Reasons:
         """No pair of the two clusters is exclusive: together they lack an anchor, or it is a matter of cost."""
         judge, (one, other) = self._problem.judge, self._labels[[left, right]].tolist()
         if not is_ranked(self._problem) and not {left, right} <= self._need_anchor:
-            if_unlisted = judge.edges.unlisted * self._sizes[one] * self._sizes[other]
-            return Reason(merge_cost=(if_unlisted + self._merge_units[frozenset((one, other))]) / UNITS)
+            return Reason(merge_cost=self._merge_units(one, other) / UNITS)
         merged = np.where(self._labels == one, other, self._labels)
         for breach in judge.kinds["need_anchor"].breaches(merged):
             if left in breach.mentions and right in breach.mentions:
                 return Reason(breach)
         return Reason(merge_cost=(judge.cost(merged) - judge.cost(self._labels)) / UNITS)
 
+    def _sum_between(self, one: int, other: int) -> int:
+        """Return what joining two clusters costs, under an objective that adds up over pairs."""
+        edges = self._problem.edges
+        from_one = self._leaving[one]
+        from_other = self._leaving[other]
+        between = np.append(
+            from_one[self._labels[edges.right[from_one]] == other],
+            from_other[self._labels[edges.right[from_other]] == one],
+        )
+        unlisted_pairs = len(self._members[one]) * len(self._members[other]) - len(between)
+        return int((edges.together[between] - edges.apart[between]).sum()) + edges.unlisted * unlisted_pairs
+
+    def _graph(self, mention: int) -> nx.Graph[int]:
+        """Return the mention's cluster, with the links and constraints that hold it together."""
+        return self._graph_of(int(self._labels[mention]))
+
+    def _make_graph(self, label: int) -> nx.Graph[int]:
+        graph = nx.empty_graph(self._members[label].tolist())
+        graph.add_edges_from(self._holding[label].tolist())
+        return graph
+
     def _find_distances(self, mention: int) -> dict[int, int]:
         """Return the mention's cluster, nearest first. The key's clusters need not hang together by links."""
-        reached = nx.single_source_shortest_path_length(self._graph, mention)
-        cluster = np.flatnonzero(self._labels == self._labels[mention]).tolist()
+        cluster = self._graph(mention)
+        reached = nx.single_source_shortest_path_length(cluster, mention)
         return {**reached, **{member: len(self._labels) for member in cluster if member not in reached}}
 
     def _path(self, start: int, end: int) -> tuple[int, ...]:
         try:
-            return tuple(nx.bidirectional_shortest_path(self._graph, start, end))
-        except nx.NetworkXNoPath:
+            return tuple(nx.bidirectional_shortest_path(self._graph(start), start, end))
+        except (nx.NetworkXNoPath, nx.NodeNotFound):
             return ()

@@ -154,7 +154,7 @@ def _is_in_other_cluster(labels: Ints, others: Ints) -> Flags:
 def _part(problem: Problem, is_member: Flags, differs: Flags, side: _Side, best: _Side) -> Part:
     mentions = np.flatnonzero(is_member & differs)
     excess = side.costs[mentions] - best.costs[mentions]
-    # The clusters are listed as the mentions that pay for the difference meet them, so the two lists line up.
+    # Both sides keep the clusters of the mentions that pay most of the difference, so their lists match.
     mentions = mentions[np.argsort(-np.abs(excess), kind="stable")]
     own = _groups(mentions, side.labels, best.labels)
     theirs = _groups(mentions, best.labels, side.labels)
@@ -163,8 +163,8 @@ def _part(problem: Problem, is_member: Flags, differs: Flags, side: _Side, best:
         name=names[mentions.min()],
         mentions=int(is_member.sum()),
         cost=float(excess.sum()) / UNITS,
-        own=[_cluster(groups, names) for groups in own[:_MOST_CLUSTERS_KEPT]],
-        best=[_cluster(groups, names) for groups in theirs[:_MOST_CLUSTERS_KEPT]],
+        own=[_cluster(groups, names) for groups in sorted(own[:_MOST_CLUSTERS_KEPT], key=min)],
+        best=[_cluster(groups, names) for groups in sorted(theirs[:_MOST_CLUSTERS_KEPT], key=min)],
         has_more=max(len(own), len(theirs)) > _MOST_CLUSTERS_KEPT,
     )
 

@@ -170,7 +170,7 @@ function setUpTable() {
   addEventListener("afterprint", () => setPrinting(false));
   matchMedia("print").onchange = ({ matches }) => setPrinting(matches);
   byId("margin-note").hidden = !hasMargins;
-  if (texts.length < documents.length) {
+  if (texts.length > 0 && texts.length < documents.length) {
     byId("without-text").textContent =
       `To keep the page small, it holds the clusters of only ${counted(texts.length, "document")}: those with faults or the largest gaps.`;
   }
