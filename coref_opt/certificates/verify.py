@@ -90,6 +90,10 @@ class Problem:
             require(len(column) == len(self.mentions), "an attribute does not have one entry for each mention")
 
         field, scores = read_scores(fields, self.mentions)
+        for need in self.needs:
+            require(
+                len(need) > 1 and pairs_of_need(need) <= scores.keys(), "a need has no pairs, or one without a score"
+            )
         self.weights: Weights = {}
         self.cost_alone = 0
         for pair, (together, apart) in pair_costs(field, scores, objective, threshold, self.needs).items():
@@ -122,8 +126,8 @@ class Problem:
             require(self.may_share_cluster(set(cluster)), "a cluster breaks exclusive, agree or distinct")
         for i, j in self.must_link:
             require(label[i] == label[j], "the clusters break a must-link")
-        for j, *candidates in self.needs:
-            require(any(label[i] == label[j] for i in candidates), "the clusters leave a need unmet")
+        for need in self.needs:
+            require(any(label[i] == label[j] for i, j in pairs_of_need(need)), "the clusters leave a need unmet")
 
         joined = [weight for (i, j), weight in self.weights.items() if label[i] == label[j]]
         unlisted_joined = sum(math.comb(len(cluster), 2) for cluster in clusters) - len(joined)
@@ -140,6 +144,11 @@ def possible_values(entry: Any) -> frozenset[Any]:
     if entry is None:
         return frozenset()
     return frozenset(entry if isinstance(entry, list) else [entry])
+
+
+def pairs_of_need(need: list[int]) -> set[Pair]:
+    j, *candidates = need
+    return {(min(i, j), max(i, j)) for i in candidates}
 
 
 def read_scores(fields: dict[str, Any], mentions: range) -> tuple[str, dict[Pair, float]]:
@@ -179,8 +188,7 @@ def pair_costs(
     # Under "positive" the links count, and the pairs of each need that has no link.
     links = {pair for pair, p in chances.items() if p >= 0.5}
     counted = set(links)
-    for j, *candidates in needs:
-        pairs = {(min(i, j), max(i, j)) for i in candidates}
+    for pairs in map(pairs_of_need, needs):
         if links.isdisjoint(pairs):
             counted |= pairs
     return {pair: (1 - chances[pair], chances[pair]) for pair in counted}
@@ -190,8 +198,6 @@ def probability(field: str, score: float, threshold: float) -> float:
     """Return a pair's probability, shifted in log-odds so that the threshold goes to 0.5."""
     if field == "logits":
         return 1 / (1 + math.exp(min(logit(threshold) - score, 700)))
-    if threshold == 0.5:
-        return score
     in_favour = score * (1 - threshold)
     return in_favour / (in_favour + (1 - score) * threshold)
 
@@ -412,17 +418,18 @@ def lines_of(path: Path) -> Iterator[bytes]:
     """Yield each line. Of one that is too long, yield only enough to tell that."""
     with path.open("rb") as raw:
         file = gzip.open(raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw  # noqa: SIM115
-        while line := file.readline(MOST_BYTES + 1):
-            yield line
-            while line and not line.endswith(b"\n"):
-                line = file.readline(MOST_BYTES)
+        starts_line = True
+        while piece := file.readline(MOST_BYTES + 1):
+            if starts_line:
+                yield piece
+            starts_line = piece.endswith(b"\n")
 
 
 def reports(path: Path, seconds: int) -> Iterator[tuple[str, str]]:
     set_alarm = getattr(signal, "alarm", lambda seconds: None)  # Windows has none.
     try:
         for number, line in enumerate(lines_of(path), 1):
-            if not line.isspace():
+            if line.rstrip(b"\r\n"):
                 set_alarm(seconds)
                 result = report(line, f"line {number}")
                 set_alarm(0)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from coref_opt.problem.arrays import Edges, Flags, Floats, Ints
 from coref_opt.problem.chances import listed_pairs, ranked_chances
 from coref_opt.problem.constraints import Need
-from coref_opt.problem.scores import Scores
+from coref_opt.problem.scores import Scores, one_by_one
 
 UNITS = 1_000_000
 """Costs are whole millionths, so that sums are exact and "equal" needs no tolerance."""
@@ -74,9 +75,12 @@ class LogOdds(PairObjective):
         if scores.field == "logits":
             # −log p is log(1 + exp(−s)), which stays exact where p itself would round to 1.
             log_odds = scores.log_odds(threshold)
-            return _edges(scores, threshold, together=np.logaddexp(0, -log_odds), apart=np.logaddexp(0, log_odds))
+            either_way = one_by_one(math.log1p, one_by_one(math.exp, -np.abs(log_odds)))
+            together = np.maximum(-log_odds, 0) + either_way
+            apart = np.maximum(log_odds, 0) + either_way
+            return _edges(scores, threshold, together=together, apart=apart)
         p = scores.clipped(threshold)
-        return _edges(scores, threshold, together=-np.log(p), apart=-np.log(1 - p))
+        return _edges(scores, threshold, together=-one_by_one(math.log, p), apart=-one_by_one(math.log, 1 - p))
 
 
 class Average(PairObjective):

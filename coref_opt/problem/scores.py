@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from coref_opt.problem.arrays import Flags, Floats, Ints
 
 _CLIP = 1e-6  # Before a logarithm is taken, probabilities are kept this far from 0 and 1.
+_LARGEST_EXPONENT = 709  # whose power of e is finite
 
 
 class Scores(NamedTuple):
@@ -72,8 +74,17 @@ class Scores(NamedTuple):
 
 def sigmoid(logits: Floats) -> Floats:
     """Return the probabilities of these log-odds."""
-    with np.errstate(over="ignore"):  # An overflow gives infinity, and so the right probability, 0.
-        return np.asarray(1 / (1 + np.exp(-logits)))
+    exponents = np.where(-logits > _LARGEST_EXPONENT, np.inf, -logits)  # Infinity gives the right probability, 0.
+    return np.asarray(1 / (1 + one_by_one(math.exp, exponents)))
+
+
+def one_by_one(function: Callable[[float], float], values: Floats) -> Floats:
+    """Apply a function of `math` to each value.
+
+    NumPy's own can differ from it in the last bit, which may change how a cost is rounded. The checker of certificates
+    has only `math`, and must arrive at the same costs.
+    """
+    return np.fromiter(map(function, values.tolist()), np.float64, len(values))
 
 
 def _logit(p: float) -> float:
