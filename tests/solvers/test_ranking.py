@@ -3,7 +3,8 @@ import json
 import pytest
 
 import coref_opt as co
-from tests.solvers.random_problems import ranked_problem
+from coref_opt.problem.judge import clusters_of
+from tests.solvers.random_problems import consistent_partitions, ranked_problem
 
 # 1 takes 0 by a hair, which shuts out 2, whose only antecedent is 0.
 TRAP = co.Problem(3, logits=[(0, 1, 0.5), (0, 2, 4)], exclusive=[(1, 2)], default_objective="ranking")
@@ -58,6 +59,26 @@ def test_out_of_time_leaves_left_to_right_and_a_valid_bound(solver):
     assert [result.clusters[place] for place in result.proved_clusters] == [[3, 4]]
     assert (result.status, result.cost, result.bound) == ("feasible", 4, 0)
     assert "time limit" in result.message
+
+
+def test_out_of_time_some_optimum_has_all_the_proved_clusters():
+    partly_proved = 0
+    for seed in range(150):
+        problem = ranked_problem(seed, most=7)
+        result = co.solve(problem, time_limit=0)
+        if result.status != "feasible":
+            continue
+        proved = [result.clusters[place] for place in result.proved_clusters]
+        labels, costs = consistent_partitions(problem)
+        optima = map(clusters_of, labels[costs == costs.min()])
+        assert any(all(cluster in optimum for cluster in proved) for optimum in optima), seed
+        partly_proved += len(proved) > 0
+    assert partly_proved > 10
+
+
+def test_with_anchors_no_cluster_is_listed_as_proved():
+    result = co.solve(TRAP.replace(need_anchor=[1]), time_limit=0)
+    assert (result.status, result.proved_clusters) == ("feasible", None)
 
 
 @pytest.mark.parametrize("name", ["neural-constrained", "gum-constrained"])

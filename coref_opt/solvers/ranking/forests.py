@@ -6,10 +6,12 @@ its clusters unless that breaks a constraint.
 
 from __future__ import annotations
 
-from coref_opt.compiling.kernels import in_place, kernel
+import heapq
+
+from coref_opt.compiling.kernels import in_place, inner, kernel
 from coref_opt.problem.arrays import Ints
 from coref_opt.solvers.incremental.partition import join, make_equal, root_of
-from coref_opt.solvers.primitives import NONE, copied, filled
+from coref_opt.solvers.primitives import NONE, filled
 from coref_opt.solvers.ranking.choices import BARRED, FLOATS, OPENS, Choices, cost_of, first_mentions, is_need_met
 from coref_opt.solvers.ranking.node import GROUPS, TRIAL, Node, are_apart
 
@@ -20,25 +22,34 @@ def follow_cuts(node: Node) -> tuple[int, Ints]:
 
     Reduced costs know of the conflicts ahead, which regrets do not. The cost is BARRED if a need is left unmet.
     """
-    untried = copied(node.reduced)
     make_equal(node.partitions, TRIAL, GROUPS)
     for mention in range(len(node.choices.starts) - 1):
-        _take_cheapest_valid(node, untried, mention)
+        if not _take(node, mention, _cheapest_option(node.choices, node.reduced, mention)):
+            _take_cheapest_valid(node, mention)
     labels = first_mentions(node.partitions, TRIAL)
     return cost_of(node.choices, labels), labels
 
 
+@inner
+def _take_cheapest_valid(node: Node, mention: int) -> None:
+    """Try a mention's options by rising reduced cost, until one is taken. Few get here, so only they pay for a heap."""
+    starts = node.choices.starts
+    untried = [(node.reduced[option], option) for option in range(starts[mention], starts[mention + 1])]
+    heapq.heapify(untried)
+    while untried:
+        _, option = heapq.heappop(untried)
+        if _take(node, mention, option):
+            return
+
+
 @in_place
-def _take_cheapest_valid(node: Node, untried: Ints, mention: int) -> None:
-    """Try a mention's options by rising cost in `untried`, and bar there each that fails, until one is taken."""
-    while True:
-        option = _cheapest_option(node.choices, untried, mention)
-        antecedent = node.choices.antecedent[option]
-        if untried[option] == BARRED or antecedent in (OPENS, FLOATS):
-            return
-        if join(node.partitions, node.rules, TRIAL, mention, antecedent, mention):
-            return
-        untried[option] = BARRED
+def _take(node: Node, mention: int, option: int) -> bool:
+    """Join a mention to the antecedent of an option, if it has one. False if that breaks a constraint."""
+    antecedent = node.choices.antecedent[option]
+    is_out_of_options = node.reduced[option] == BARRED  # Barred ones are tried last.
+    if is_out_of_options or antecedent in (OPENS, FLOATS):
+        return True
+    return join(node.partitions, node.rules, TRIAL, mention, antecedent, mention)
 
 
 @in_place
