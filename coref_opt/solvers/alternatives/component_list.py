@@ -12,7 +12,7 @@ from __future__ import annotations
 import heapq
 import math
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -21,11 +21,14 @@ from coref_opt.problem.objectives import Ranking
 from coref_opt.problem.problem import Problem
 from coref_opt.solvers.alternatives.decisions import solve_piece
 from coref_opt.solvers.alternatives.neighbourhoods import Neighbourhoods, suits_neighbourhoods
+from coref_opt.solvers.alternatives.ranked_neighbourhoods import RankedNeighbourhoods, suits_ranked_list
 from coref_opt.solvers.alternatives.slack import ties_within
 from coref_opt.solvers.alternatives.subspaces import deciding_edges
 from coref_opt.solvers.outcome import INFEASIBLE, Outcome
 from coref_opt.solvers.pieces import NO_PAIRS, Piece, connected, edge_scores, is_within_cluster, least_cost
 from coref_opt.solvers.ranking.search import Found, Search
+
+_AnyNeighbourhoods: TypeAlias = Neighbourhoods | RankedNeighbourhoods
 
 
 class UnprovedError(Exception):
@@ -86,7 +89,7 @@ class ComponentList:
         self._optimal_cost = self._objective.cost(edges, labels)
         self._least_cost = least_cost(edges)
         self._list_and_split(0, _Subspace(NO_PAIRS, NO_PAIRS, labels))
-        self._neighbourhoods = _neighbourhoods_of(problem, piece, self.found[0].labels, deadline)
+        self._neighbourhoods = _neighbourhoods_of(problem, self._piece, self.found[0].labels, slack, deadline)
 
     def least_gap(self, rank: int) -> float:
         """Return the gap of a clustering that is found, or a lower bound on that of the next one, if there is any."""
@@ -104,7 +107,7 @@ class ComponentList:
         else:
             self._solve_and_reopen(top, deadline)
 
-    def _advance_in_neighbourhood(self, neighbourhoods: Neighbourhoods, unsolved: _Open, deadline: float) -> None:
+    def _advance_in_neighbourhood(self, neighbourhoods: _AnyNeighbourhoods, unsolved: _Open, deadline: float) -> None:
         """Put a subspace of a large component back with a higher bound, or else with its exact gap.
 
         There are about as many subspaces as mentions, with as many decisions each. So a subspace is first bounded by
@@ -123,7 +126,7 @@ class ComponentList:
             solved = _Subspace(together, apart, neighbourhoods.labels_with(change.patch))
             heapq.heappush(self._open, _Open(int(change.least_gap), False, next(self._ages), solved, unsolved.deciding))
 
-    def _margin_paid_by(self, neighbourhoods: Neighbourhoods, unsolved: _Open, deadline: float) -> float:
+    def _margin_paid_by(self, neighbourhoods: _AnyNeighbourhoods, unsolved: _Open, deadline: float) -> float:
         """Return a lower bound on the margin of a subspace's last edge, or 0 if it decides that as the optimum does."""
         edge = int(unsolved.deciding[-1])
         pair = np.array([self._piece.edges.left[edge], self._piece.edges.right[edge]])
@@ -183,12 +186,18 @@ class ComponentList:
             heapq.heappush(self._open, _Open(least_gap, True, next(self._ages), parent, deciding[: place + 1]))
 
 
-def _neighbourhoods_of(problem: Problem, piece: Piece, optimum: Ints, deadline: float) -> Neighbourhoods | None:
+def _neighbourhoods_of(
+    problem: Problem, piece: Piece, optimum: Ints, slack: float, deadline: float
+) -> _AnyNeighbourhoods | None:
     """Return a way to solve only parts of a component again, or None if that would save nothing."""
-    if not suits_neighbourhoods(problem, piece.mentions):
-        return None
     alone = piece._replace(members=np.arange(piece.mentions))
-    neighbourhoods = Neighbourhoods(problem, alone)
+    neighbourhoods: _AnyNeighbourhoods
+    if suits_neighbourhoods(problem, piece.mentions):
+        neighbourhoods = Neighbourhoods(problem, alone)
+    elif suits_ranked_list(problem, piece.mentions):
+        neighbourhoods = RankedNeighbourhoods(alone, slack)
+    else:
+        return None
     neighbourhoods.learn(alone, optimum, deadline)
     has_several_cores = neighbourhoods.size_of_core(0) < piece.mentions
     return neighbourhoods if has_several_cores else None

@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
 from typing import TypeVar
 
 import numpy as np
 
-from coref_opt.compiling.clock import is_past
 from coref_opt.compiling.kernels import timed
-from coref_opt.problem.arrays import Flags, Ints
+from coref_opt.problem.arrays import Ints
 from coref_opt.problem.objectives import Ranking
 from coref_opt.problem.problem import Problem
-from coref_opt.solvers.alternatives.slack import may_be_parted
 from coref_opt.solvers.anchors.exact import by_cuts
 from coref_opt.solvers.capabilities import EXACT
 from coref_opt.solvers.exact import at_once
 from coref_opt.solvers.outcome import Outcome
-from coref_opt.solvers.pieces import NO_PAIRS, Piece, connected, least_cost, restated
+from coref_opt.solvers.pieces import NO_PAIRS, Piece, least_cost, restated
 from coref_opt.solvers.ranking.solve import branch_and_bound
 from coref_opt.solvers.registry import EXACT_KIND, check_problem, check_time_limit
 
@@ -68,38 +65,5 @@ def _with_bound_raised(found: Outcome, cost: int) -> Outcome:
 def solve_otherwise(problem: Problem, piece: Piece, optimum: Ints, pair: Ints, deadline: float) -> Outcome:
     """Solve a piece with one pair decided unlike in its optimum."""
     if optimum[pair[0]] == optimum[pair[1]]:
-        solve = partial(solve_piece, problem, deadline=deadline, apart=np.array([pair]))
-    else:
-        solve = partial(solve_piece, problem, deadline=deadline, together=np.array([pair]))
-    if isinstance(problem.judge.objective, Ranking) and may_be_parted(problem):
-        return _solve_near(solve, piece, optimum, pair, deadline)
-    return solve(piece)
-
-
-def _solve_near(solve: Callable[[Piece], Outcome], piece: Piece, optimum: Ints, pair: Ints, deadline: float) -> Outcome:
-    """Under `ranking` a piece is often the whole text. Solve only the components of links *near* the pair again.
-
-    The other components pay at least what they pay in the optimum. They are charged just that, and can then do
-    without their links for free, which gives a lower bound. It is met unless one of their mentions is drawn into a
-    near cluster. Then that component becomes near too.
-    """
-    component = connected(piece, piece.edges.is_link)
-    regrets = Ranking().regrets(piece.edges, optimum)
-    is_near = np.isin(component, component[pair])
-    while True:
-        found = solve(_with_links_only_of(piece, is_near))
-        found = _with_bound_raised(found, int(regrets[~is_near].sum()))
-        if found.labels is None:
-            return found
-        is_drawn_in = ~is_near & np.isin(found.labels, found.labels[is_near])
-        if not is_drawn_in.any() or is_past(deadline):
-            far_labels = optimum + piece.mentions  # shifted, to differ from all near ones
-            return found._replace(labels=np.where(is_near, found.labels, far_labels))
-        is_near |= np.isin(component, component[is_drawn_in])
-
-
-def _with_links_only_of(piece: Piece, is_marked: Flags) -> Piece:
-    """Lower to 0 the positive scores that unmarked mentions give their antecedents, so that these are links no more."""
-    edges = piece.edges
-    is_kept = is_marked[edges.right]
-    return piece._replace(edges=edges._replace(apart=edges.apart * is_kept, is_link=edges.is_link & is_kept))
+        return solve_piece(problem, piece, deadline, apart=np.array([pair]))
+    return solve_piece(problem, piece, deadline, together=np.array([pair]))

@@ -17,6 +17,7 @@ from coref_opt.problem.objectives import UNITS
 from coref_opt.problem.problem import Problem
 from coref_opt.solvers.alternatives.decisions import solve_otherwise, solve_piece, within_limit
 from coref_opt.solvers.alternatives.neighbourhoods import Neighbourhoods, suits_neighbourhoods
+from coref_opt.solvers.alternatives.ranked_neighbourhoods import RankedNeighbourhoods, suits_ranked_neighbourhoods
 from coref_opt.solvers.outcome import Outcome
 from coref_opt.solvers.pieces import ComponentIndex, Piece, connected, whole
 from coref_opt.solvers.registry import DEFAULT_TIME_LIMIT
@@ -96,6 +97,7 @@ class _MarginSolver:
     def __init__(self, problem: Problem, deadline: float) -> None:
         self._problem = problem
         self._deadline = deadline
+        self._is_ranked = suits_ranked_neighbourhoods(problem)
         self._component = connected(whole(problem), problem.is_tie)
         self._sizes = np.bincount(self._component)
         self._index = ComponentIndex(whole(problem), self._component)
@@ -109,7 +111,7 @@ class _MarginSolver:
         """Solve the pair's components again with the pair decided otherwise: if they are large, only near it."""
         in_largest = max(pair, key=self._size_of_component)
         size = self._size_of_component(in_largest)
-        if not suits_neighbourhoods(self._problem, size):
+        if not (self._is_ranked or suits_neighbourhoods(self._problem, size)):
             return self._margin_in_components(pair)
         if not all(map(self._learn_optimum_around, pair)):
             return _Margin(0.0, is_proved=False)
@@ -122,7 +124,9 @@ class _MarginSolver:
         return int(self._sizes[self._component[mention]])
 
     @cached_property
-    def _neighbourhoods(self) -> Neighbourhoods:
+    def _neighbourhoods(self) -> Neighbourhoods | RankedNeighbourhoods:
+        if self._is_ranked:
+            return RankedNeighbourhoods(whole(self._problem))
         return Neighbourhoods(self._problem, whole(self._problem))
 
     def _learn_optimum_around(self, mention: int) -> bool:

@@ -94,7 +94,7 @@ class Neighbourhoods:
         while not is_past(deadline):
             members = self._doubled(members)
             piece = self._index.piece_of(*members.tolist())
-            found = solve_piece(self._problem, piece, deadline, _among(members, together), _among(members, apart))
+            found = solve_piece(self._problem, piece, deadline, among(members, together), among(members, apart))
             if found.is_infeasible:
                 return Change(math.inf, None)
             cost_of = self._problem.judge.objective.cost
@@ -123,7 +123,7 @@ class Neighbourhoods:
         return np.sort(np.fromiter(reached, np.int64))
 
 
-def _among(members: Ints, pairs: Ints) -> Ints:
+def among(members: Ints, pairs: Ints) -> Ints:
     """Return the pairs of two members, as places among them."""
     places = places_in(members, pairs)
     within: Ints = places[(places != NONE).all(axis=1)]
