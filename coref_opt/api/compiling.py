@@ -15,6 +15,7 @@ from coref_opt.problem.problem import Problem
 from coref_opt.scorers.memory_based.ib1 import Classifier, memorise
 from coref_opt.solvers.alternatives.k_best import k_best
 from coref_opt.solvers.dense import search as dense_search
+from coref_opt.solvers.pricing import search as pricing_search
 from coref_opt.solvers.registry import solve
 from coref_opt.workers.dispatch import Workers
 
@@ -37,6 +38,7 @@ def compile_ahead(jobs: int = 1) -> Path:
         partial(_solve_ranked_wheel, "ilp"),
         partial(_solve_ranked_wheel, "exact"),
         dense_search.warm_up,
+        pricing_search.warm_up,
         _classify,
         partial(_solve_wheel, "ilp"),
         _solve_long_chain,

@@ -6,6 +6,7 @@ No method is best on every component, so `exact` interleaves them. A *turn* is o
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -22,10 +23,17 @@ from coref_opt.solvers.pieces import Piece
 
 if TYPE_CHECKING:
     from coref_opt.solvers.cutting.branch_and_cut import BranchAndCut
+    from coref_opt.solvers.dense.search import DenseSearch
+    from coref_opt.solvers.pricing.search import BranchAndPrice
+
+METHODS = ("annealing", "stars", "cutting", "pricing", "branching")
+"""All that `exact` gives turns to. A benchmark leaves out one at a time, to see what it wins."""
 
 _SIMPLEX_WORK_PER_ARC = 4
 _ARCS_PER_STAR_WORK = 4
 _LEAST_DENSITY = 0.5  # Stars need a variable for every pair, which pays only where most have a weight.
+_WIDE_GAP = 0.03  # of the incumbent's gain
+_LEAD = 8  # The leading method gets so many times the effort of the other.
 
 
 def balas(problem: Problem, deadline: float, uses: Ingredients = EVERYTHING) -> Outcome:
@@ -38,9 +46,9 @@ def ilp(problem: Problem, deadline: float) -> Outcome:
     return solve_on_graph(problem, deadline, EVERYTHING, 0, _Cuts)
 
 
-def exact(problem: Problem, deadline: float) -> Outcome:
+def exact(problem: Problem, deadline: float, methods: Collection[str] = METHODS) -> Outcome:
     """Branch and bound first, which settles nearly every component at once. On the rest, methods take turns."""
-    return solve_on_graph(problem, deadline, EVERYTHING, FIRST_EFFORT, _Turns)
+    return solve_on_graph(problem, deadline, EVERYTHING, FIRST_EFFORT, partial(_Turns, methods=methods))
 
 
 def at_once(piece: Piece, deadline: float) -> Outcome | None:
@@ -88,50 +96,87 @@ class _Cuts:
 class _Turns:
     """Gives the methods that suit a part ever longer turns.
 
-    Annealing looks for a better incumbent, if the part fits a matrix. The proof is left to the dense search if most
-    pairs have a weight, and else to branch and cut and to branch and bound.
+    1. Annealing looks for a better incumbent, if the part fits a matrix.
+    2. An LP over pairs works on the proof: by stars if most pairs have a weight, and else by branch and cut.
+    3. Branch and price, whose LP is over whole clusters, works on the proof if the part is small enough.
+    4. Where stars do not suit, branch and bound starts again with more effort.
     """
 
-    def __init__(self, part: Part, merged_into: Ints, deadline: float) -> None:
+    def __init__(self, part: Part, merged_into: Ints, deadline: float, methods: Collection[str] = METHODS) -> None:
         with paused():
+            from coref_opt.solvers.dense.incumbent import Incumbent
             from coref_opt.solvers.dense.matrix import fits_matrix
-            from coref_opt.solvers.dense.search import DenseSearch
 
         self._merged_into = merged_into
         self._deadline = deadline
         self._effort = FIRST_EFFORT  # of the last turns
+        self._incumbent = Incumbent(part, merged_into, deadline) if fits_matrix(part.graph) else None
+        suits_stars = "stars" in methods and self._incumbent is not None and _is_dense(part)
+        if suits_stars:
+            turns = {"annealing": self._anneal, "stars": self._pack_stars, "pricing": self._price}
+        else:
+            turns = {"annealing": self._anneal, "cutting": self._cut, "pricing": self._price, "branching": self._branch}
+        self._turns = [take_turn for method, take_turn in turns.items() if method in methods]
+        # Each search is set up at its first turn.
+        self._stars: DenseSearch | None = None
         self._cutter: BranchAndCut | None = None
-        self._dense = DenseSearch(part, merged_into, deadline) if fits_matrix(part.graph) else None
-        self._proves_densely = self._dense is not None and _is_dense(part)
-        if not self._proves_densely and _has_trivial_bound(part):  # The first turn was too short to bound it.
+        self._pricer: BranchAndPrice | None = None
+        self._pricer_leads = False
+        if not suits_stars and _has_trivial_bound(part):  # The first turn was too short to bound it.
             part = _search_again(part, merged_into, 0, deadline)
         self._part = part
 
     def run(self, effort: int) -> Part:
         while self._effort < effort and _is_open(self._part, self._deadline):
             self._effort *= GROWTH
-            self._part = self._take_turns(self._part, self._effort)
+            for take_turn in self._turns:
+                if _is_open(self._part, self._deadline):
+                    self._part = take_turn(self._part, self._effort)
         return self._part
 
-    def _take_turns(self, part: Part, effort: int) -> Part:
-        """Give each method one turn."""
-        if self._dense is not None:
-            part = self._dense.anneal(part, effort)
-            if self._proves_densely:
-                return self._dense.prove(part, effort // _ARCS_PER_STAR_WORK)
-        if _is_open(part, self._deadline):
-            part = self._cut(part, effort)
-        if _is_open(part, self._deadline):
-            part = _search_again(part, self._merged_into, effort, self._deadline)
-        return part
+    def _anneal(self, part: Part, effort: int) -> Part:
+        if self._incumbent is None:
+            return part
+        upper_bound = self._incumbent.resume_from(part)
+        self._incumbent.search_afresh(effort, upper_bound)
+        return self._incumbent.report(part, upper_bound)
+
+    def _pack_stars(self, part: Part, effort: int) -> Part:
+        with paused():
+            from coref_opt.solvers.dense.search import DenseSearch
+
+        assert self._incumbent is not None
+        upper_bound = self._incumbent.resume_from(part)
+        if self._stars is None:
+            self._stars = DenseSearch(self._incumbent, upper_bound, self._deadline)
+        return self._incumbent.report(part, self._stars.prove(effort // _ARCS_PER_STAR_WORK))
 
     def _cut(self, part: Part, effort: int) -> Part:
-        if self._cutter is None:
-            with paused():
-                from coref_opt.solvers.cutting.branch_and_cut import BranchAndCut
+        with paused():
+            from coref_opt.solvers.cutting.branch_and_cut import BranchAndCut
 
+        if self._cutter is None:
             self._cutter = BranchAndCut(part, self._merged_into, self._deadline)
-        return self._cutter.run(part.gain, _SIMPLEX_WORK_PER_ARC * effort)
+        cut = self._cutter.run(part.gain, _SIMPLEX_WORK_PER_ARC * effort)
+        return cut._replace(upper_bound=min(cut.upper_bound, part.upper_bound))
+
+    def _price(self, part: Part, effort: int) -> Part:
+        """An LP over pairs soon closes a narrow gap by branching, but not a wide one. So the gap decides who leads."""
+        with paused():
+            from coref_opt.solvers.pricing.search import BranchAndPrice, can_be_priced
+
+        if self._incumbent is None or not can_be_priced(self._incumbent.matrix):
+            return part
+        upper_bound = self._incumbent.resume_from(part)
+        if self._pricer is None:
+            self._pricer = BranchAndPrice(self._incumbent, upper_bound, self._deadline)
+        is_gap_wide = part.upper_bound - part.gain > _WIDE_GAP * part.gain
+        self._pricer_leads |= is_gap_wide  # It stays in the lead once it has narrowed the gap itself.
+        work = effort * _LEAD if self._pricer_leads else effort // _LEAD
+        return self._incumbent.report(part, self._pricer.prove(work))
+
+    def _branch(self, part: Part, effort: int) -> Part:
+        return _search_again(part, self._merged_into, effort, self._deadline)
 
 
 def _is_open(part: Part, deadline: float) -> bool:

@@ -13,32 +13,14 @@ from coref_opt.solvers import exact
 from coref_opt.solvers.dense import search
 from coref_opt.solvers.dense.annealing import anneal
 from coref_opt.solvers.dense.fixing import forced_pairs
+from coref_opt.solvers.dense.incumbent import Incumbent
 from coref_opt.solvers.dense.matrix import Matrix
 from coref_opt.solvers.dense.relaxation import StarRelaxation
-from coref_opt.solvers.graphs.branch_and_bound import Ingredients, Part
-from coref_opt.solvers.graphs.graph import FORBIDDEN, Graph
+from coref_opt.solvers.graphs.branch_and_bound import Ingredients
+from coref_opt.solvers.graphs.graph import FORBIDDEN
 from coref_opt.solvers.graphs.solve import solve_on_graph
-from tests.solvers.random_problems import all_partitions, frustrated_problem, optimum, random_problem
-
-
-def random_matrix(seed):
-    """Ties, zeros, forbidden pairs, and now and then weights over twelve orders of magnitude."""
-    draw = np.random.default_rng(seed)
-    size, spread = draw.integers(3, 9), draw.choice([1, 3, 1000])
-    weights = draw.integers(-spread, spread + 1, (size, size)) + (draw.random((size, size)) < 0.3)
-    if seed % 4 == 0:
-        weights *= 10 ** draw.integers(0, 11, (size, size))
-    is_forbidden = np.triu(draw.random((size, size)) < draw.choice([0, 0.2]), 1)
-    weights = np.triu(weights, 1) * ~is_forbidden
-    return Matrix(weights + weights.T, is_forbidden | is_forbidden.T)
-
-
-def all_gains(matrix):
-    """Each partition as a matrix of joined pairs, and its gain."""
-    labels = all_partitions(len(matrix.weights))
-    together = labels[:, :, None] == labels[:, None, :]
-    gains = (together * matrix.weights).sum(axis=(1, 2)) // 2
-    return together, np.where((together & matrix.is_forbidden).any(axis=(1, 2)), FORBIDDEN, gains)
+from tests.solvers.matrices import all_gains, part_of, random_matrix
+from tests.solvers.random_problems import frustrated_problem, optimum, random_problem
 
 
 def test_each_round_bounds_every_clustering_and_forces_no_good_one_out():
@@ -107,15 +89,12 @@ def test_branching_alone_finds_the_optimum_and_every_pause_has_a_valid_bound(mon
     monkeypatch.setattr(search.DenseSearch, "_has_stalled", lambda self, branch: len(branch.estimates) > rounds)
     for seed in range(50):
         matrix = random_matrix(seed)
-        size, best = len(matrix.weights), all_gains(matrix)[1].max()
-        nodes, neighbours = np.nonzero(~np.eye(size, dtype=bool))
-        weights = np.where(matrix.is_forbidden, FORBIDDEN, matrix.weights)[nodes, neighbours]
-        no_needs = np.zeros(size + 1, np.int64), np.zeros(0, np.int64)
-        graph = Graph(np.arange(size), np.arange(size + 1) * (size - 1), neighbours, weights, *no_needs)
-        part, merged_into = Part(graph, FORBIDDEN, 2**55), np.arange(size)
-        searcher = search.DenseSearch(part, merged_into, math.inf)
+        best = all_gains(matrix)[1].max()
+        part, merged_into = part_of(matrix), np.arange(len(matrix.weights))
+        incumbent = Incumbent(part, merged_into, math.inf)
+        searcher = search.DenseSearch(incumbent, incumbent.resume_from(part), math.inf)
         while part.gain < part.upper_bound:
-            part = searcher.prove(part, search._WORK_OF_A_ROUND)
+            part = incumbent.report(part, searcher.prove(search._WORK_OF_A_ROUND))
             assert matrix.gain_of(merged_into) == part.gain <= best <= part.upper_bound, seed
 
 

@@ -1,4 +1,4 @@
-"""The search of one component as a matrix: annealing for solutions, and branch and bound over stars for the proof.
+"""Branch and bound over stars, on one component as a matrix.
 
 Violated stars are grown greedily and priced by coordinate ascent, without an LP library. When the bound stalls, each
 pair is decided whose other choice could not beat the incumbent, and then the search branches; stars and prices
@@ -17,9 +17,9 @@ from coref_opt.compiling.clock import is_past
 from coref_opt.problem.arrays import Flags, Ints
 from coref_opt.solvers.dense.annealing import anneal
 from coref_opt.solvers.dense.fixing import forced_pairs
-from coref_opt.solvers.dense.matrix import Matrix, matrix_of
+from coref_opt.solvers.dense.incumbent import Incumbent
+from coref_opt.solvers.dense.matrix import Matrix
 from coref_opt.solvers.dense.relaxation import StarRelaxation
-from coref_opt.solvers.graphs.branch_and_bound import Part
 from coref_opt.solvers.graphs.graph import FORBIDDEN
 from coref_opt.solvers.search_tree import SearchTree
 
@@ -29,9 +29,6 @@ _STALL_ROUNDS = 2
 _LEAST_PROGRESS = 0.2
 
 _ROUNDS_BETWEEN_ROUNDINGS = 4
-_ROUNDING_SWEEPS = 10
-_MOST_MOVES = 1_000_000  # that are tried in one run of the annealing
-_MORE_WORK_AFTER_SUCCESS = 8  # After annealing has found a better solution, it next gets so many times the work.
 _WORK_OF_A_ROUND = 20_000  # besides that which grows with its size
 _MOST_CELLS_HELD = 30_000_000  # by the open branches, at 25 bytes each
 
@@ -49,70 +46,34 @@ class _Branch:
 
 
 class DenseSearch:
-    """A search that can be paused. It writes each new incumbent into `merged_into`.
+    """A search that can be paused. Gains and bounds are in the units of the incumbent's matrix."""
 
-    Within the class, gains and bounds are in *steps* of the weights' greatest common divisor.
-    """
-
-    def __init__(self, part: Part, merged_into: Ints, deadline: float) -> None:
-        self._graph = part.graph
-        self._merged_into = merged_into
+    def __init__(self, incumbent: Incumbent, upper_bound: int, deadline: float) -> None:
+        self._incumbent = incumbent
         self._deadline = deadline
-        self._matrix, self._step = matrix_of(part.graph)
-        self._random = np.random.default_rng(0)
-        self._annealing_pays = False
         self._work_left = 0
-
-        singletons = np.arange(len(part.graph.names))
-        self._incumbent_gain = part.gain // self._step
-        if part.gain < 0:  # Singletons gain 0, and are consistent where there are no needs.
-            self._keep_if_better(singletons)
         root = _Branch(
-            StarRelaxation(self._matrix, self._random),
-            node_of=singletons,
+            StarRelaxation(incumbent.matrix, incumbent.random),
+            node_of=np.arange(len(incumbent.matrix.weights)),
             gain=0,
-            upper_bound=part.upper_bound // self._step,
+            upper_bound=upper_bound,
             stall_rounds=_STALL_ROUNDS_AT_ROOT,
         )
         self._tree = SearchTree(root)
 
-    def anneal(self, part: Part, work: int) -> Part:
-        """Look for a better solution than the part's, with about so many cells of the matrix seen."""
-        self._take_note_of(part)
-        gain_before = self._incumbent_gain
-        if self._annealing_pays:
-            work *= _MORE_WORK_AFTER_SUCCESS
-        size = len(self._graph.names)
-        sweeps = max(min(work // size**2, _MOST_MOVES // size), 1)
-        runs = max(work // (sweeps * size**2), 1)
-        for _ in range(runs):
-            is_optimal = self._incumbent_gain * self._step == part.upper_bound
-            if is_optimal or is_past(self._deadline):
-                break
-            labels = anneal(self._matrix, np.arange(size), sweeps, self._random, self._deadline, is_hot=True)
-            self._keep_if_better(labels)
-        self._annealing_pays = self._incumbent_gain > gain_before
-        return part._replace(gain=self._incumbent_gain * self._step)
-
-    def prove(self, part: Part, work: int) -> Part:
-        """Go on, depth first, until the proof, the deadline or so much work.
+    def prove(self, work: int) -> int:
+        """Go on, depth first, until the proof, the deadline or so much work. Return an upper bound on the gain.
 
         A better solution than the incumbent can only lie in an open branch, so the highest of their bounds holds.
         """
-        self._take_note_of(part)
         self._work_left += work
         self._tree.explore(is_promising=self._is_promising, children_of=self._advance, may_go_on=self._may_go_on)
         if self._tree and self._tree.next_node.estimates:  # Its last rounds may not have reached its bound yet.
             self._tighten(self._tree.next_node)
-        highest = max([self._incumbent_gain, *(branch.upper_bound for branch in self._tree)])
-        return Part(self._graph, self._incumbent_gain * self._step, min(part.upper_bound, highest * self._step))
-
-    def _take_note_of(self, part: Part) -> None:
-        """Another search may have written a better solution into `merged_into` since this one was paused."""
-        self._incumbent_gain = max(self._incumbent_gain, part.gain // self._step)
+        return max([self._incumbent.gain, *(branch.upper_bound for branch in self._tree)])
 
     def _is_promising(self, branch: _Branch) -> bool:
-        return branch.upper_bound > self._incumbent_gain
+        return branch.upper_bound > self._incumbent.gain
 
     def _may_go_on(self) -> bool:
         """Tell whether there is work and time left, and memory too if the next step is to branch."""
@@ -139,7 +100,7 @@ class DenseSearch:
         if len(branch.estimates) % _ROUNDS_BETWEEN_ROUNDINGS == 0 and not is_past(self._deadline):
             self._round(branch)
         # The exact bound takes longer, and is only worked out when it is likely to close the branch.
-        if branch.estimates[-1] < self._incumbent_gain + 1:
+        if branch.estimates[-1] < self._incumbent.gain + 1:
             self._tighten(branch)
 
     def _tighten(self, branch: _Branch) -> None:
@@ -153,7 +114,7 @@ class DenseSearch:
             return False
         before = min(branch.estimates[: -branch.stall_rounds])
         now = min(branch.estimates)
-        gap = abs(now - self._incumbent_gain - 1)
+        gap = abs(now - self._incumbent.gain - 1)
         return before - now <= _LEAST_PROGRESS * gap
 
     def _children(self, branch: _Branch) -> list[_Branch]:
@@ -167,13 +128,13 @@ class DenseSearch:
         if not self._is_promising(branch):
             return []
         matrix = branch.relaxation.matrix
-        must_join, must_part = forced_pairs(bound, self._incumbent_gain - branch.gain, self._deadline)
+        must_join, must_part = forced_pairs(bound, self._incumbent.gain - branch.gain, self._deadline)
         must_part |= matrix.is_forbidden
         if must_join.any():
             return _decided(branch, must_join, must_part)
         can_gain = (matrix.weights > 0) & ~must_part
         if not can_gain.any():  # Then it is best to join nothing more.
-            self._keep_if_better(branch.node_of)
+            self._incumbent.keep_if_better(branch.node_of)
             return []
         chosen = branching_pair(branch.relaxation, can_gain)
         apart = _decided(branch, must_join, must_part | chosen)
@@ -187,20 +148,9 @@ class DenseSearch:
         """
         joined = branch.relaxation.joined()
         np.fill_diagonal(joined, 1)
-        order = self._random.permutation(len(joined))
+        order = self._incumbent.random.permutation(len(joined))
         first_partner = (joined[:, order] > 0.5).argmax(axis=1)
-        rounded = first_partner[branch.node_of]
-        labels = anneal(self._matrix, rounded, _ROUNDING_SWEEPS, self._random, self._deadline, is_hot=False)
-        self._keep_if_better(labels)
-
-    def _keep_if_better(self, labels: Ints) -> None:
-        """Make a clustering the incumbent if it gains more. Each node is then merged into the first of its cluster."""
-        gain = self._matrix.gain_of(labels)
-        if gain > self._incumbent_gain:
-            self._incumbent_gain = gain
-            names = self._graph.names
-            first_of_cluster = (labels[:, None] == labels).argmax(axis=1)
-            self._merged_into[names] = names[first_of_cluster]
+        self._incumbent.improve_on(first_partner[branch.node_of])
 
 
 def warm_up() -> None:
