@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import sys
@@ -25,6 +26,8 @@ from coref_opt.cli.score import score
 from coref_opt.cli.solve import solve
 from coref_opt.cli.train import train
 from coref_opt.plumbing.errors import InputError, InputWarning, UnwritableError
+
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000  # Imports and inputs make many objects, and leave no garbage among them.
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 _COMMANDS = (compare, solve, build, combine, score, convert, train, resolve, explain, report, certify, fetch, compile)
@@ -73,7 +76,10 @@ def main() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # An ASCII terminal cannot show "B³".
-    sys.exit(run(sys.argv[1:]))
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    status = run(sys.argv[1:])
+    gc.freeze()  # Python would search all objects for cycles once more, which takes a tenth of a short run.
+    sys.exit(status)
 
 
 def _fail(cause: str, status: int) -> int:

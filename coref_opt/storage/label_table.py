@@ -34,9 +34,10 @@ def write_label_table(solved: Iterable[Solved], path: Path) -> None:
             status = row.status.value
             names = problem.names or [str(mention) for mention in range(problem.mentions)]
             cells_of = list(_naming_cells(names))
-            for number, cluster in enumerate(clusters, clusters_before):
-                table.writerows((document, *cells_of[mention], number, solver, status) for mention in cluster)
-            marked += sum(_is_marked(document, *cells_of[mention]) for cluster in clusters for mention in cluster)
+            cluster_of = {mention: number for number, each in enumerate(clusters, clusters_before) for mention in each}
+            for mention, number in cluster_of.items():
+                table.writerow((document, *cells_of[mention], number, solver, status))
+                marked += _is_marked(document, *cells_of[mention])
             clusters_before += len(clusters)
     if marked:
         warn(f"in {marked} of its rows a ' keeps a spreadsheet from running text: strip it before a join", path)
@@ -54,5 +55,5 @@ def _naming_cells(names: Sequence[str]) -> Iterator[tuple[str, str, str]]:
             yield whole, "", whole
 
 
-def _is_marked(*cells: str) -> bool:
-    return any(cell.startswith("'") for cell in cells)
+def _is_marked(document: str, name: str, source: str, own_id: str) -> bool:
+    return "'" in (document[:1], name[:1], source[:1], own_id[:1])
