@@ -23,9 +23,12 @@ from coref_opt.solvers.graphs.graph import FORBIDDEN
 from coref_opt.solvers.registry import DEFAULT_TIME_LIMIT, check_problem, check_time_limit, solve
 
 _SOLVERS_SHARE = 0.5  # of the time limit, at most
-_MOST_NODES_FOR_SIMPLEX = 20  # in a dense part. The simplex method's proofs are shorter, but it is slow on large ones.
-_LEAST_DENSITY = 0.5
-_MOST_DENSE_WEIGHT = 2**50  # The prices of stars are held in 64 bits.
+_SIMPLEX_SHARE = 0.5  # of a sparse part's time
+_MOST_WEIGHT_FOR_STARS = 2**50  # Their prices are held in 64 bits.
+
+# A part is dense if its mean node has weights to more than so many others, and to more than this share of them.
+_MOST_SPARSE_DEGREE = 20
+_MOST_SPARSE_SHARE = 0.1
 
 
 class _PartProof(NamedTuple):
@@ -118,12 +121,7 @@ def _prove_parts(splitter: Splitter, labels: Ints | None, highest_cost: int, dea
 def _prove_part(part: Part, labels: Ints | None, highest_cost: int, deadline: float) -> _PartProof:
     # Without a clustering, aim at a gain so low that the cost would be higher than any clustering's.
     target = -highest_cost // part.unit - 1 if labels is None else part.matrix.gain_of(labels[part.mentions])
-    if part.matrix.gain_of(part.must_link_groups()) == FORBIDDEN:
-        proof = Proof(IMPOSSIBLE)
-    elif _suits_stars(part):
-        proof = DenseProver(part, target, deadline).prove()
-    else:
-        proof = SparseProver(part, target, deadline).prove()
+    proof = _best_proof(part, target, deadline)
     written = {
         "mentions": part.mentions.tolist(),
         "together": part.mentions[part.must_link].tolist(),
@@ -133,8 +131,23 @@ def _prove_part(part: Part, labels: Ints | None, highest_cost: int, deadline: fl
     return _PartProof(part.unit * (proof.bound - target), part.positive_weight - part.unit * proof.bound, written)
 
 
-def _suits_stars(part: Part) -> bool:
+def _best_proof(part: Part, target: int, deadline: float) -> Proof:
+    """The simplex method gives the shorter proofs, but is slow where there are many pairs. Stars then take over."""
     weights = part.matrix.weights
-    if part.needs or len(weights) <= _MOST_NODES_FOR_SIMPLEX or np.abs(weights).sum(dtype=float) >= _MOST_DENSE_WEIGHT:
-        return False
-    return bool(np.count_nonzero(weights) >= _LEAST_DENSITY * np.count_nonzero(~part.matrix.is_forbidden))
+    if part.matrix.gain_of(part.must_link_groups()) == FORBIDDEN:
+        return Proof(IMPOSSIBLE)
+    if part.needs or np.abs(weights).sum(dtype=float) >= _MOST_WEIGHT_FOR_STARS:
+        return SparseProver(part, target, deadline).prove()
+    if _is_dense(part):
+        return DenseProver(part, target, deadline).prove()
+    by_simplex = SparseProver(part, target, now() + _SIMPLEX_SHARE * seconds_left(deadline)).prove()
+    if by_simplex.bound <= target:
+        return by_simplex
+    by_stars = DenseProver(part, target, deadline).prove()
+    return min(by_simplex, by_stars, key=lambda proof: proof.bound)
+
+
+def _is_dense(part: Part) -> bool:
+    size = len(part.mentions)
+    mean_degree = np.count_nonzero(part.matrix.weights) / size
+    return mean_degree > max(_MOST_SPARSE_DEGREE, _MOST_SPARSE_SHARE * size)

@@ -24,9 +24,9 @@ def steps(certificate):
 
 
 @pytest.mark.filterwarnings("ignore:under consensus")
-@pytest.mark.parametrize("most_nodes_for_simplex", [20, 0], ids=["simplex", "stars"])
-def test_small_problems_are_certified_with_their_optimum(monkeypatch, most_nodes_for_simplex):
-    monkeypatch.setattr(prover, "_MOST_NODES_FOR_SIMPLEX", most_nodes_for_simplex)
+@pytest.mark.parametrize("is_dense", [False, True], ids=["simplex", "stars"])
+def test_small_problems_are_certified_with_their_optimum(monkeypatch, is_dense):
+    monkeypatch.setattr(prover, "_is_dense", lambda part: is_dense)
     for seed in range(100):
         problem = random_problem(seed, most=7)
         if seed % 5 == 0:
@@ -38,7 +38,7 @@ def test_small_problems_are_certified_with_their_optimum(monkeypatch, most_nodes
 
 
 def test_a_dense_proof_forces_pairs_and_branches(monkeypatch):
-    monkeypatch.setattr(prover, "_MOST_NODES_FOR_SIMPLEX", 0)
+    monkeypatch.setattr(prover, "_is_dense", lambda part: True)
     monkeypatch.setattr(dense, "_STALL_ROUNDS_AT_ROOT", 1)
     monkeypatch.setattr(dense, "_STALL_ROUNDS", 1)
     monkeypatch.setattr(dense, "_LEAST_PROGRESS", 10)
