@@ -28,6 +28,7 @@ from coref_opt.problem.files import problem_line
 
 class Measurement(NamedTuple):
     verdict: str  # the checker's line
+    cost: float
     proving: float
     checking: float
     certificate_bytes: int
@@ -49,7 +50,8 @@ def measure(problem: co.Problem, time_limit: float, folder: Path) -> Measurement
     verdict = subprocess.run(command, capture_output=True, text=True).stdout.strip()
     checking = seconds_of_children() - start
     problem_bytes = len(gzip.compress(problem_line(problem).encode(), 6))
-    return Measurement(verdict, proving, checking, (folder / CERTIFICATES).stat().st_size, problem_bytes)
+    certificate_bytes = (folder / CERTIFICATES).stat().st_size
+    return Measurement(verdict, certificate["cost"] or 0, proving, checking, certificate_bytes, problem_bytes)
 
 
 def seconds_of_children() -> float:
@@ -58,7 +60,8 @@ def seconds_of_children() -> float:
 
 
 def print_totals(measurements: list[Measurement]) -> None:
-    print(f"{sum(one.is_optimal for one in measurements)} of {len(measurements)} certified as optimal")
+    optima = [one.cost for one in measurements if one.is_optimal]
+    print(f"{len(optima)} of {len(measurements)} certified as optimal, at a total cost of {sum(optima):.6f}")
     for stage in ("proving", "checking"):
         seconds = [getattr(one, stage) for one in measurements]
         print(f"{stage}: total {sum(seconds):.1f} s, median {statistics.median(seconds):.2f}, most {max(seconds):.2f}")

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from coref_opt.compiling.clock import paused
 from coref_opt.problem.arrays import Flags, Ints
 from coref_opt.problem.judge import clusters_of
 from coref_opt.problem.problem import Problem
@@ -112,7 +113,8 @@ class Splitter:
         A link between two pieces is lost to the proof. So pieces grow along the links within clusters first,
         and then along the heaviest, for as long as they stay small enough.
         """
-        from scipy.cluster.hierarchy import DisjointSet
+        with paused():
+            from scipy.cluster.hierarchy import DisjointSet
 
         is_link = (self._weights > 0) & is_in_large[self._pairs[:, 0]]
         links = self._pairs[is_link]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from coref_opt.certificates.parts import Part, Splitter
 from coref_opt.certificates.proofs import IMPOSSIBLE, Proof
 from coref_opt.certificates.sparse import SparseProver
 from coref_opt.compiling.clock import is_past, now, seconds_left
+from coref_opt.compiling.kernels import timed
 from coref_opt.plumbing.errors import InputError, warn
 from coref_opt.problem.arrays import Ints
 from coref_opt.problem.chances import listed_pairs, ranked_chances
@@ -55,15 +57,18 @@ def certify(problem: Problem, *, time_limit: float = DEFAULT_TIME_LIMIT) -> dict
     """
     check_problem("certify", problem)
     check_time_limit(time_limit)
-    problem = _as_certified(problem)
-    deadline = now() + time_limit
-    result = solve(problem, time_limit=_SOLVERS_SHARE * time_limit)
+    certificate, _ = timed(partial(_certificate, _as_certified(problem)), time_limit, may_repeat=True)
+    return certificate
+
+
+def _certificate(problem: Problem, deadline: float) -> dict[str, Any]:
+    result = solve(problem, time_limit=_SOLVERS_SHARE * max(seconds_left(deadline), 0))
     labels = None if result.clusters is None else labels_of(result.clusters, problem.mentions)
 
     edges = problem.edges
     plain_bound = int(np.minimum(edges.together, edges.apart).sum())
-    highest_cost = int(np.maximum(edges.together, edges.apart).sum())
-    highest_cost += problem.mentions**2 * edges.unlisted
+    # No clustering costs more than this. So a bound above it proves that there is none.
+    highest_cost = int(np.maximum(edges.together, edges.apart).sum()) + problem.mentions**2 * edges.unlisted
     proofs = _prove_parts(Splitter(problem), labels, highest_cost, deadline)
     bound = plain_bound + sum(proof.saved for proof in proofs)
     return {

@@ -16,7 +16,7 @@ from scipy import sparse
 from coref_opt.certificates.inequalities import Row, as_star, as_walk
 from coref_opt.certificates.parts import Part
 from coref_opt.certificates.proofs import DEEPEST, Pair, Prices, Proof, branching, coarsest_scale
-from coref_opt.compiling.clock import is_past, seconds_left
+from coref_opt.compiling.clock import is_past, paused, seconds_left
 from coref_opt.problem.arrays import Floats, Ints
 from coref_opt.solvers.cutting.relaxation import Relaxation
 from coref_opt.solvers.cutting.separation import Separator
@@ -114,7 +114,8 @@ class SparseProver:
         They are the dual values of the LP that minimises the largest violation of a row (Farkas's lemma). Each unit of
         them lowers the bound by that violation, so a large enough multiple does.
         """
-        from scipy.optimize import linprog
+        with paused():
+            from scipy.optimize import linprog
 
         relaxation = self._relaxation
         rows, variables = relaxation.matrix.shape

@@ -16,6 +16,7 @@ and a proof bounds the gain from above. It has four rules: parts, branching, pri
 import gzip
 import json
 import math
+import re
 import signal
 import sys
 from collections import defaultdict
@@ -399,6 +400,8 @@ def without_repeats(items: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def report(line: bytes, name: str) -> tuple[str, str]:
     """Return the id and the verdict of one line. Whatever goes wrong rejects it."""
+    if likely_id := re.search(rb'"id": ?"([^"]{1,200})"', line[:1000]):  # for a line that cannot be parsed
+        name = likely_id[1].decode(errors="replace")
     try:
         require(len(line) <= MOST_BYTES, "the line is too long")
         certificate = json.loads(line, object_pairs_hook=without_repeats)

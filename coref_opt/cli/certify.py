@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from coref_opt.cli.outputs import protect_inputs
+from coref_opt.cli.run_options import DecisionsOption, decided
 from coref_opt.cli.setup_options import (
     OBJECTIVE_HELP,
     ColumnsOption,
@@ -38,6 +39,7 @@ def certify(
     objective: Annotated[str | None, typer.Option(metavar="NAME", help=_OBJECTIVE)] = None,
     threshold: Annotated[float | None, typer.Option(metavar="T", help=_THRESHOLD)] = None,
     time_limit: Annotated[float, typer.Option(metavar="S", help=_TIME_LIMIT)] = 60,
+    decisions: DecisionsOption = None,
     model: ModelOption = None,
     one_per_source: OnePerSourceOption = False,
     columns: ColumnsOption = None,
@@ -52,6 +54,7 @@ def certify(
     from coref_opt.plumbing.writing import check_writable
     from coref_opt.solvers.registry import check_time_limit
     from coref_opt.storage.folder import ResultFolder, is_result_file
+    from coref_opt.workers.dispatch import Workers
     from coref_opt.workers.progress import tracked
 
     check_time_limit(time_limit)
@@ -61,21 +64,23 @@ def certify(
         protect_inputs(output, *filter(Path.is_file, inputs))  # Within a folder, ours are passed over.
 
     if len(inputs) == 1 and ResultFolder(inputs[0]).is_ours():
-        if flags.given or model or one_per_source or columns:
+        if flags.given or model or one_per_source or columns or decisions:
             raise InputError("holds finished problems, so the options for making them do not apply", inputs[0])
         source = _problems_of_results(inputs[0], objective, threshold)
     else:
         trained = load_model(model)
-        source = InputFiles(
+        passed_over = [file.resolve() for file in (*outputs, *(decisions or ()))]
+        files = InputFiles(
             inputs,
             objective,
             0.5 if threshold is None else threshold,
-            is_no_input=lambda file: is_result_file(file) or file.name in (CERTIFICATES, CHECKER),
+            is_no_input=lambda file: is_result_file(file) or file.name == CERTIFICATES or file.resolve() in passed_over,
             setup=flags.setup(trained) if flags.given or trained else None,
             model=(trained, model) if trained and model else None,
             one_per_source=one_per_source,
             columns=columns,
-        ).problems()
+        )
+        source = decided(files, decisions).problems(Workers(1))
 
     # All are read first, so that a fault in a late one wastes no proof.
     problems: DiskMapping[Problem] = DiskMapping()

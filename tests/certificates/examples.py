@@ -222,10 +222,11 @@ def examples():
     yield gzip.compress(good) + gzip.compress(good)[:30], ["good\toptimal", "FILE\trejected\tthe file is cut"]
     yield b"", ["FILE\trejected\tthe file holds no certificate"]
     yield good.replace(b"good", rb"a\toptimal\nb"), ["'a\\toptimal\\nb'\toptimal"]
+    yield good[:-20] + b"\n" + good, ["good\trejected\tit is malformed", "good\toptimal"]
     for damaged, reason in (
         (good[:50] + b"\n", "it is malformed"),
         (b"\xff\xfe\xfd\n", "it is malformed"),
-        (good.replace(b'"bound"', b'"bound": 9, "bound"'), "a field is given twice"),
+        (line(OPTIMAL).replace(b'"bound"', b'"bound": 9, "bound"'), "a field is given twice"),
         (b"[" * (LONGEST_LINE - 1) + b"\n", "it is nested too deeply"),
         (b" " * 3 * LONGEST_LINE + good, "the line is too long"),
     ):

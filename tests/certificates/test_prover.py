@@ -69,7 +69,7 @@ def test_whenever_time_runs_out_the_bound_so_far_is_certified(monkeypatch, size)
     monkeypatch.setattr(prover, "solve", lambda *_, **__: heuristic)
     bounds = []
     for readings in (0, 10, 30, 60):
-        clock = iter([0] * (3 + readings))
+        clock = iter([0] * (8 + readings))
         monkeypatch.setattr("time.perf_counter", lambda clock=clock: next(clock, 10**6))
         certificate = co.certify(problem)
         assert verdict(certificate) == "bounded"
