@@ -47,6 +47,8 @@ def solve_piece(
         return branch_and_bound(piece, deadline)
     if quick := at_once(piece, deadline):
         return quick
+    if is_past(deadline):
+        return Outcome(bound=least_cost(piece.edges))
     subproblem = Problem(**restated(problem, piece))
     found = EXACT_KIND.without_anchors(subproblem, deadline)
     return _with_bound_raised(found, least_cost(piece.edges))

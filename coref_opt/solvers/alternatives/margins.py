@@ -102,6 +102,7 @@ class _MarginSolver:
         self._sizes = np.bincount(self._component)
         self._index = ComponentIndex(whole(problem), self._component)
         self._optima: dict[frozenset[int], tuple[Piece, Outcome]] = {}
+        self._is_learnt: dict[int, bool] = {}  # by component
 
     def mentions_involved(self, pair: tuple[int, int]) -> int:
         """Add up the sizes of the components of the pair's two mentions."""
@@ -131,12 +132,14 @@ class _MarginSolver:
 
     def _learn_optimum_around(self, mention: int) -> bool:
         """Hand the neighbourhoods the optimum of a mention's component, once. Tell whether it could be proved."""
-        if not self._neighbourhoods.knows(mention):
+        component = int(self._component[mention])
+        if component not in self._is_learnt:
             piece, best = self._optimum_around(mention)
-            if best.labels is None or best.bound != self._cost(piece, best):
-                return False
-            self._neighbourhoods.learn(piece, best.labels, self._deadline)
-        return True
+            self._is_learnt[component] = False
+            if best.labels is not None and best.bound == self._cost(piece, best):
+                self._neighbourhoods.learn(piece, best.labels, self._deadline)
+                self._is_learnt[component] = True
+        return self._is_learnt[component]
 
     def _margin_in_components(self, pair: tuple[int, int]) -> _Margin:
         piece, best = self._optimum_around(*pair)

@@ -54,9 +54,6 @@ class Neighbourhoods:
         self._index = ComponentIndex(piece, np.arange(piece.mentions))
         self._core_of: dict[int, list[int]] = {}  # by mention: the members of its core
 
-    def knows(self, mention: int) -> bool:
-        return mention in self._core_of
-
     def learn(self, component: Piece, optimum: Ints, deadline: float) -> None:
         """Take in a proved optimum of a component, in which each label is the place of a member."""
         members = component.members

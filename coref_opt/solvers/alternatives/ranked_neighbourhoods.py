@@ -70,9 +70,6 @@ class RankedNeighbourhoods:
         self._cluster_of: dict[int, Ints] = {}
         self._core_of: dict[int, Ints] = {}
 
-    def knows(self, mention: int) -> bool:
-        return mention in self._cluster_of
-
     def learn(self, component: Piece, optimum: Ints, deadline: float) -> None:
         """Take in a proved optimum of a component, in which each label is the place of a member."""
         members = component.members

@@ -49,7 +49,11 @@ def solve(model: Model, deadline: float) -> Answer:
 def pulp_program(model: Model, unit: int, deadline: float) -> Any | None:
     """Return the model as a `pulp.LpProblem` that counts costs in `unit` millionths, or None if time runs out."""
     program = pulp.LpProblem("coreference", pulp.LpMinimize)
-    in_pulp = {variable: program.add_variable(name_of(variable), cat=pulp.LpBinary) for variable in model.costs}
+    in_pulp = {}
+    for variable in model.costs:
+        if is_past(deadline):
+            return None
+        in_pulp[variable] = program.add_variable(name_of(variable), cat=pulp.LpBinary)
     cost_terms = [(in_pulp[variable], cost / unit) for variable, cost in model.costs.items()]
     program.setObjective(pulp.LpAffineExpression(cost_terms))
     for premises, conclusions in model.rows():

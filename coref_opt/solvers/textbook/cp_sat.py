@@ -19,7 +19,11 @@ def solve(model: Model, deadline: float) -> Answer:
     start = now()
     building_deadline = start + _BUILDING_SHARE * (deadline - start)
     program = cp_model.CpModel()
-    literal_of = {variable: program.new_bool_var(name_of(variable)) for variable in model.costs}
+    literal_of = {}
+    for variable in model.costs:
+        if now() > building_deadline:
+            return NOT_WRITTEN_OUT
+        literal_of[variable] = program.new_bool_var(name_of(variable))
     costs = [cost // unit for cost in model.costs.values()]
     program.minimize(cp_model.LinearExpr.weighted_sum(list(literal_of.values()), costs))
     for premises, conclusions in model.rows():
