@@ -1,7 +1,8 @@
 """The cost of unlisted pairs, in components that are too large to have them all written out.
 
 A *block* is a set of mentions that must-links join, named by its first. A *charge* is an edge between two blocks that
-costs what all their unlisted pairs do. With only some of the charges, the graph is a relaxation.
+costs what all their unlisted pairs do. With only some of the charges, the graph is a relaxation. Two blocks are
+*settled* if they have a charge, or no unlisted pair.
 """
 
 from __future__ import annotations
@@ -36,6 +37,7 @@ class Charges:
         self._block_of = components(problem.mentions, first, second, np.ones(len(first), np.bool_))
         self._block_size = np.bincount(self._block_of, minlength=problem.mentions)
         self._listed_codes = np.sort(self._codes(self._listed.left, self._listed.right))
+        self._is_fully_listed = self._unlisted_between(*np.divmod(self._listed_codes, self._mentions)) == 0
 
         # By charge: its two blocks, and the number of unlisted pairs that it stands for.
         self._left = np.flatnonzero(self._is_in_large & (self._block_size > 1))
@@ -77,7 +79,9 @@ class Charges:
         blocks_in_cluster = np.bincount(labels[sources])[labels[sources]]
         _find_nearest(self._mentions, left, right, is_settled, sources, blocks_in_cluster, found, deadline)
         rows, places = np.nonzero(found != NONE)
-        left, right = np.divmod(np.unique(self._codes(sources[rows], found[rows, places])), self._mentions)
+        codes = np.sort(self._codes(sources[rows], found[rows, places]))
+        is_first_of_kind = np.diff(codes, prepend=NONE) != 0  # This is many times faster than `np.unique`.
+        left, right = np.divmod(codes[is_first_of_kind], self._mentions)
 
         self._left = np.append(self._left, left)
         self._right = np.append(self._right, right)
@@ -85,11 +89,11 @@ class Charges:
         return len(left) > 0
 
     def _pairs_within(self, labels: Ints) -> tuple[Ints, Ints, Flags]:
-        """Return the pairs of blocks that have an edge or a charge within a cluster, and mark those fully priced."""
-        charged_codes = self._codes(self._left, self._right)
-        codes = np.union1d(self._listed_codes, charged_codes)
-        left, right = np.divmod(codes, self._mentions)
-        is_settled = np.isin(codes, charged_codes) | (self._unlisted_between(left, right) == 0)
+        """Return the blocks of each edge and each charge within a cluster, and mark the pairs that are settled."""
+        listed_left, listed_right = np.divmod(self._listed_codes, self._mentions)
+        left = np.append(listed_left, self._left)
+        right = np.append(listed_right, self._right)
+        is_settled = np.pad(self._is_fully_listed, (0, len(self._left)), constant_values=True)
         is_within = labels[left] == labels[right]
         return left[is_within], right[is_within], is_settled[is_within]
 
