@@ -9,9 +9,10 @@ import pytest
 
 import coref_opt as co
 from coref_opt.compiling.kernels import SWITCH
+from coref_opt.solvers import exact
 from coref_opt.solvers.cutting import branch_and_cut, piecewise, separation
 from coref_opt.solvers.graphs import charges, from_problem, solve
-from coref_opt.solvers.graphs.branch_and_bound import Ingredients, search
+from coref_opt.solvers.graphs.branch_and_bound import EVERYTHING, Ingredients, search
 from coref_opt.solvers.graphs.near import near_disagreements
 from tests.solvers.random_problems import frustrated_problem, may_corefer, optimum, random_problem
 
@@ -132,6 +133,23 @@ def test_unlisted_pairs_that_are_left_out_are_found(monkeypatch):
         problem = sparse_under_average(seed)
         result, best = co.solve(problem, "balas"), optimum(problem)
         assert (result.cost, result.bound) == (best, best), seed
+
+
+@pytest.mark.usefixtures("few_written_out")
+def test_a_small_part_that_stays_open_has_all_its_pairs_when_it_is_finished():
+    finished = []
+
+    def finish(part, merged_into, deadline):
+        size = len(part.graph.names)
+        finished.append(len(part.graph.weights) == size * (size - 1))
+        return exact._Restarts(EVERYTHING, part, merged_into, deadline)
+
+    for seed in range(1, 60, 3):
+        problem = sparse_under_average(seed).with_objective(threshold=0.35)  # A pair with the weight 0 gets no edge.
+        outcome = solve.solve_on_graph(problem, math.inf, Ingredients(reductions=False, packing=False), 0, finish)
+        assert outcome.bound == problem.judge.cost(outcome.labels) == round(optimum(problem) * 1e6), seed
+    assert len(finished) > 10
+    assert all(finished)
 
 
 @pytest.mark.usefixtures("few_written_out")

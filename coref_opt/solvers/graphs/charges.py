@@ -7,6 +7,8 @@ costs what all their unlisted pairs do. With only some of the charges, the graph
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
 from coref_opt.compiling.clock import is_past
@@ -18,9 +20,19 @@ from coref_opt.solvers.pieces import unlisted_by_cluster
 from coref_opt.solvers.primitives import NONE, Incidence, components, filled, incidence
 
 _FIRST_SHARE = 8  # new charges for each block. It doubles from round to round.
+_MOST_BLOCKS_IN_FULL = 1500
 _MOST_CHARGES = 2_000_000
 _MOST_CHARGES_PER_EDGE = 4  # on top of those
 _READS_BETWEEN_CLOCK_READS = 1_000_000
+
+
+class _Searches(NamedTuple):
+    """Searches for blocks to charge, one from each source."""
+
+    sources: Ints
+    sizes: Ints  # by source: how many blocks its cluster has
+    starts: Ints  # source k has the room from starts[k] up to starts[k + 1] in `found`
+    found: Ints  # NONE where the room is not used
 
 
 class Charges:
@@ -65,24 +77,39 @@ class Charges:
         np.subtract.at(free_pairs, labels[self._left[is_paid]], self._pairs[is_paid])
         return np.flatnonzero(self._is_in_large & (free_pairs[labels] > 0))
 
-    def add(self, labels: Ints, deadline: float) -> bool:
+    def add_nearest(self, labels: Ints, deadline: float) -> bool:
         """Charge each block of an undercharged cluster for those nearest to it there. Tell whether any was added."""
         sources = np.unique(self._block_of[self.undercharged(labels)])
-        room = _MOST_CHARGES + _MOST_CHARGES_PER_EDGE * len(self._listed.left) - len(self._pairs)
-        if not 0 < len(sources) <= room:
+        if not 0 < len(sources) <= self._room():
             return False
-        share = min(self._share, room // len(sources))
+        share = min(self._share, self._room() // len(sources))
         self._share = 2 * share
+        return self._add(labels, sources, share, deadline)
 
-        found = np.full((len(sources), share), NONE)
-        left, right, is_settled = self._pairs_within(labels)
-        blocks_in_cluster = np.bincount(labels[sources])[labels[sources]]
-        _find_nearest(self._mentions, left, right, is_settled, sources, blocks_in_cluster, found, deadline)
-        rows, places = np.nonzero(found != NONE)
-        codes = np.sort(self._codes(sources[rows], found[rows, places]))
+    def add_all(self, labels: Ints, deadline: float) -> bool:
+        """Charge in full for the smallest undercharged clusters that there is room for. Tell whether any was."""
+        blocks = np.unique(self._block_of[self.undercharged(labels)])
+        clusters, sizes = np.unique(labels[blocks], return_counts=True)
+        order = np.argsort(sizes, kind="stable")
+        fits = (sizes[order] <= _MOST_BLOCKS_IN_FULL) & (np.cumsum(sizes[order] ** 2) // 2 <= self._room())
+        sources = blocks[np.isin(labels[blocks], clusters[order[fits]])]
+        return len(sources) > 0 and self._add(labels, sources, _MOST_BLOCKS_IN_FULL, deadline)
+
+    def _room(self) -> int:
+        return _MOST_CHARGES + _MOST_CHARGES_PER_EDGE * len(self._listed.left) - len(self._pairs)
+
+    def _add(self, labels: Ints, sources: Ints, share: int, deadline: float) -> bool:
+        """Give each source up to `share` new charges in its cluster. Sources are all the blocks of some clusters."""
+        sizes = np.bincount(labels[sources])[labels[sources]]
+        shares = sizes.clip(max=share)
+        found = np.full(shares.sum(), NONE)
+        searches = _Searches(sources, sizes, np.append(0, shares.cumsum()), found)
+        _find_nearest(self._mentions, *self._pairs_within(labels), searches, deadline)
+
+        is_found = found != NONE
+        codes = np.sort(self._codes(sources.repeat(shares)[is_found], found[is_found]))
         is_first_of_kind = np.diff(codes, prepend=NONE) != 0  # This is many times faster than `np.unique`.
         left, right = np.divmod(codes[is_first_of_kind], self._mentions)
-
         self._left = np.append(self._left, left)
         self._right = np.append(self._right, right)
         self._pairs = np.append(self._pairs, self._unlisted_between(left, right))
@@ -116,12 +143,10 @@ class Charges:
 
 @kernel
 def _find_nearest(
-    mentions: int, left: Ints, right: Ints, is_settled: Flags, sources: Ints, sizes: Ints, found: Ints, deadline: float
+    mentions: int, left: Ints, right: Ints, is_settled: Flags, searches: _Searches, deadline: float
 ) -> None:
-    """Fill `found[k]` with the blocks nearest to `sources[k]`, along the given pairs, that are not settled with it.
-
-    `sizes[k]` blocks can be reached from that source, itself included.
-    """
+    """For each source, find the nearest blocks along the given pairs that are not settled with it."""
+    sources, sizes, starts, found = searches
     pairs = incidence(mentions, left, right)
     settled_with = filled(mentions, NONE)
     seen_by = filled(mentions, NONE)
@@ -132,7 +157,7 @@ def _find_nearest(
         for entry in range(pairs.starts[source], pairs.starts[source + 1]):
             if is_settled[pairs.pairs[entry]]:
                 settled_with[pairs.others[entry]] = source
-        reads += _search(pairs, source, settled_with, seen_by, queue[: sizes[k]], found[k])
+        reads += _search(pairs, source, settled_with, seen_by, queue[: sizes[k]], found[starts[k] : starts[k + 1]])
         if reads > _READS_BETWEEN_CLOCK_READS:
             reads = 0
             if is_past(deadline):

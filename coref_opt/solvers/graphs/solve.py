@@ -23,8 +23,9 @@ from coref_opt.solvers.graphs.rounds import StartSearch, searched_in_rounds
 from coref_opt.solvers.incremental.average_link import average_link
 from coref_opt.solvers.incremental.greedy import repaired
 from coref_opt.solvers.outcome import INFEASIBLE, OTHER_LIMIT, OUT_OF_TIME, Outcome, cheapest
+from coref_opt.solvers.primitives import NONE
 
-_SECONDS_OF_GRACE = 0.5  # for a fallback, without which one huge cluster might be the answer
+_SECONDS_OF_GRACE = 0.5  # for `average-link`, as a fallback
 
 
 class _ProblemGraph:
@@ -44,20 +45,44 @@ class _ProblemGraph:
             self._charges = Charges(problem)
         self._build()
 
+    @property
+    def lacks_unlisted_pairs(self) -> bool:
+        return self._charges is not None
+
+    def least_cost(self, settled_gain: int, parts: list[Part]) -> int:
+        """Return the lower bound that a search has proved."""
+        return self.cost_of_singletons - settled_gain - sum(part.upper_bound for part in parts)
+
     def undercharged(self, labels: Ints) -> Ints:
         """Return the mentions whose cluster has an unlisted pair that costs something, but not in the graph."""
         if self._charges is None:
             return np.empty(0, np.int64)
         return self._charges.undercharged(labels)
 
-    def tighten(self, solution: _Solution, deadline: float) -> bool:
-        """Add the pairs that the solution has got away with. Tell whether there was room for any."""
-        has_charged = self._charges is not None and self._charges.add(solution.labels, deadline)
+    def tighten(self, solution: _Solution, parts: list[Part], deadline: float) -> bool:
+        """Add the pairs that the solution has got away with, and start afresh. False if none was added.
+
+        The open parts that are small get all their unlisted pairs, since the methods that finish them do best so.
+        """
+        has_charged = False
+        if self._charges is not None:
+            has_charged = self._charges.add_all(self._part_of(parts), deadline)
+            has_charged |= self._charges.add_nearest(solution.labels, deadline)
         if not has_charged and len(solution.broken) == 0:
             return False
         self._exclusive = np.concatenate([self._exclusive, solution.broken])
         self._build()
         return True
+
+    def _part_of(self, parts: list[Part]) -> Ints:
+        """Label the mentions of each part with one of them, and any other mention with itself."""
+        cluster_of = self.merged_into.copy()
+        connected_within(cluster_of, self.problem.edges, self.problem.constraints)  # This flattens `cluster_of`.
+        label_of_cluster = np.full(self.problem.mentions, NONE)
+        for part in parts:
+            label_of_cluster[cluster_of[part.graph.names]] = part.graph.names[0]
+        labels = label_of_cluster[cluster_of]
+        return np.where(labels == NONE, np.arange(self.problem.mentions), labels)
 
     def _build(self) -> None:
         problem = self.problem
@@ -74,11 +99,6 @@ class _Solution(NamedTuple):
     broken: Ints  # the disagreeing pairs in its clusters, or some of them
     is_consistent: bool
     is_undercharged: bool  # whether it costs more than the graph says
-
-    @property
-    def is_too_loose(self) -> bool:
-        """Whether it gains by pairs that the graph lacks."""
-        return len(self.broken) > 0 or self.is_undercharged
 
     @property
     def outcome(self) -> Outcome:
@@ -104,42 +124,50 @@ def solve_on_graph(
     Each graph whose solution gains by pairs that the graph lacks is followed by one that has them.
     """
     model = _ProblemGraph(problem)
+    # This comes first, since the deadline may leave a relaxation's solution with one huge cluster.
+    by_means = average_link(problem, deadline + _SECONDS_OF_GRACE) if model.lacks_unlisted_pairs else Outcome()
     lower_bound = 0
     fallbacks = []  # Finishing a relaxation may turn a consistent clustering into one that is not.
     while True:
         if model.cost_of_singletons == FORBIDDEN:
             return INFEASIBLE
         settled_gain, parts = search(model.graph, model.merged_into, uses, effort, deadline)
-        if settled_gain == FORBIDDEN:
+        if settled_gain == FORBIDDEN or _has_infeasible(parts):
             return INFEASIBLE
         solution = _read_off(model, parts)
+        lower_bound = max(lower_bound, model.least_cost(settled_gain, parts))
+        if is_past(deadline) or not (proves or solution.is_undercharged):
+            break
+        if model.tighten(solution, parts if proves else [], deadline):
+            continue  # To finish a relaxation that is too loose would use up the time.
+        if finish is None or not parts:
+            break
 
-        # To finish a relaxation that is too loose would use up the time.
-        if parts and finish is not None and not solution.is_too_loose and not is_past(deadline):
-            if solution.is_consistent and not model.is_complete:
-                fallbacks.append(solution.outcome)
-            parts = searched_in_rounds(parts, finish, model.merged_into, deadline)
-            solution = _read_off(model, parts)
-
-        if any(part.upper_bound == FORBIDDEN for part in parts):
+        if solution.is_consistent and not model.is_complete:
+            fallbacks.append(solution.outcome)
+        parts = searched_in_rounds(parts, finish, model.merged_into, deadline)
+        if _has_infeasible(parts):
             return INFEASIBLE
-        most_gain = settled_gain + sum(part.upper_bound for part in parts)
-        lower_bound = max(lower_bound, model.cost_of_singletons - most_gain)
-        wants_more_pairs = solution.is_too_loose if proves else solution.is_undercharged
-        if not wants_more_pairs or is_past(deadline) or not model.tighten(solution, deadline):
+        solution = _read_off(model, parts)
+        lower_bound = max(lower_bound, model.least_cost(settled_gain, parts))
+        if is_past(deadline) or not model.tighten(solution, [], deadline):
             break
 
     best = solution.outcome if solution.is_consistent else _where_unproved(solution, repaired(problem, solution.labels))
     if best.is_infeasible:
         return best
-    if solution.is_undercharged:
-        fallbacks.append(_where_unproved(solution, average_link(problem, deadline + _SECONDS_OF_GRACE)))
+    if model.lacks_unlisted_pairs and solution.is_proved is not None:
+        fallbacks.append(_where_unproved(solution, by_means))
     if fallbacks:
         best = cheapest(problem, [best, *fallbacks])
     if not proves:
         return best._replace(is_proved=None)
     why_unproved = OUT_OF_TIME if is_past(deadline) else OTHER_LIMIT  # It is shown only if the bound leaves a gap.
     return best._replace(bound=lower_bound, message=why_unproved)
+
+
+def _has_infeasible(parts: list[Part]) -> bool:
+    return any(part.upper_bound == FORBIDDEN for part in parts)
 
 
 def _read_off(model: _ProblemGraph, parts: list[Part]) -> _Solution:
