@@ -14,6 +14,7 @@ from coref_opt.plumbing.errors import InputError
 from coref_opt.plumbing.jsonlines import read_objects
 from coref_opt.plumbing.textfile import AnyPath, stem
 from coref_opt.plumbing.writing import write_whole
+from coref_opt.problem.arrays import Floats
 from coref_opt.problem.cplib import is_cplib, read_cplib
 from coref_opt.problem.pace import is_pace, read_pace
 from coref_opt.problem.problem import KEYWORDS, Problem, check_pricing, check_version
@@ -21,6 +22,7 @@ from coref_opt.problem.scores import Scores
 
 FIELDS = tuple(name for name in KEYWORDS if name not in ("objective", "threshold"))
 
+_ROWS_AT_A_TIME = 2**13
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
@@ -62,14 +64,24 @@ def _encoded(value: object) -> msgspec.Raw:
 
 def _encoded_rows(scores: Scores) -> msgspec.Raw:
     """Return the very text that `json` gives, since digests of it are stored, but several times as fast."""
-    values: list[Any] = scores.values.tolist()
-    # msgspec has no infinity, and writes exponents in a way of its own.
-    sizes = np.abs(scores.values)
-    for at in np.flatnonzero((sizes > 0) & (sizes < 1e-4) | (sizes >= 1e16)).tolist():
-        values[at] = msgspec.Raw(repr(values[at]).replace("inf", "Infinity"))
+    pieces = []
     with collector_paused():
-        rows = zip(scores.left.tolist(), scores.right.tolist(), values, strict=True)
-        return msgspec.Raw(msgspec.json.encode(list(rows)))
+        for start in range(0, len(scores.values), _ROWS_AT_A_TIME):
+            some = slice(start, start + _ROWS_AT_A_TIME)
+            columns = (scores.left[some].tolist(), scores.right[some].tolist(), _as_in_json(scores.values[some]))
+            without_brackets = msgspec.json.encode(list(zip(*columns, strict=True)))[1:-1]
+            pieces.append(without_brackets)
+    return msgspec.Raw(b"[%b]" % b",".join(pieces))
+
+
+def _as_in_json(numbers: Floats) -> list[Any]:
+    """Spell out what msgspec would write otherwise: infinity, and numbers with an exponent."""
+    values: list[Any] = numbers.tolist()
+    sizes = np.abs(numbers)
+    is_tiny = (sizes > 0) & (sizes < 1e-4)
+    for at in np.flatnonzero(is_tiny | (sizes >= 1e16)).tolist():
+        values[at] = msgspec.Raw(repr(values[at]).replace("inf", "Infinity"))
+    return values
 
 
 def first_default_objective(path: AnyPath) -> str | None:
