@@ -1,6 +1,6 @@
-"""All solvers side by side on one core, with two outside peers, and what each ingredient of `balas` buys.
+"""All solvers side by side on one core, with two outside peers, and what each part of `balas` and `exact` buys.
 
-usage: python benchmarks/solvers.py PROBLEMS... [--objectives positive all] [--ingredients] [--out DIR]
+usage: python benchmarks/solvers.py PROBLEMS... [--objectives positive all] [--ingredients] [--methods] [--out DIR]
 
 PROBLEMS is a problem file, or a folder of CP-Lib files or PACE graphs. The peers are in peers.py, and
 `kernighan-lin` needs `pip install '.[benchmarks]'`.
@@ -12,16 +12,18 @@ import argparse
 import dataclasses
 import json
 import statistics
-import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from peers import PEERS
 
 import coref_opt as co
 from coref_opt.api.compiling import compile_ahead
-from coref_opt.problem.result import judge_labels
-from coref_opt.solvers.exact import balas
+from coref_opt.compiling.kernels import timed
+from coref_opt.solvers.exact import METHODS, balas, exact
 from coref_opt.solvers.graphs.branch_and_bound import Ingredients
+from coref_opt.solvers.registry import judged
 
 SOLVERS = ["exact", "balas", "ilp", "local-search", *PEERS, "beam", "beam-strict", "balas-first"]
 
@@ -55,18 +57,33 @@ def print_comparison(results: dict[str, dict[str, co.Result]]) -> None:
 
 
 def print_ingredients(problems: list[co.Problem], limit: float) -> None:
-    print("\n| balas without | proved | total s | ÷ full |\n" + "| --- " * 4 + "|")
+    variants = {"nothing": balas}
+    for name, default in Ingredients._field_defaults.items():
+        switched_off = type(default)(0)
+        variants[name] = partial(balas, uses=Ingredients(**{name: switched_off}))
+    print_variants("balas without", variants, problems, limit)
+
+
+def print_methods(problems: list[co.Problem], limit: float) -> None:
+    variants = {"nothing": exact}
+    for name in METHODS:
+        variants[name] = partial(exact, methods=[method for method in METHODS if method != name])
+    print_variants("exact without", variants, problems, limit)
+
+
+def print_variants(title: str, variants: dict[str, Callable], problems: list[co.Problem], limit: float) -> None:
+    """Each variant is a function of a problem and a deadline. The first is the yardstick."""
+    print(f"\n| {title} | proved | total s | ÷ full |\n" + "| --- " * 4 + "|")
     full = None
-    for dropped in (None, *Ingredients._fields):
-        uses = Ingredients(**({dropped: type(Ingredients._field_defaults[dropped])(0)} if dropped else {}))
-        seconds = proved = 0
+    for name, solver in variants.items():
+        seconds = 0.0
+        proved = 0
         for problem in problems:
-            start = time.perf_counter()
-            outcome = balas(problem, start + limit, uses)
-            seconds += time.perf_counter() - start
-            proved += judge_labels(problem, outcome.labels, bound_units=outcome.bound).status == "optimal"
+            outcome, timing = timed(partial(solver, problem), limit, may_repeat=True)
+            seconds += timing.seconds
+            proved += judged(problem, outcome, timing.seconds).status == "optimal"
         full = full or seconds
-        print(f"| {dropped or 'nothing'} | {proved} | {seconds:.2f} | {seconds / full:.1f} |", flush=True)
+        print(f"| {name} | {proved} | {seconds:.2f} | {seconds / full:.1f} |", flush=True)
 
 
 def save(results: dict[str, dict[str, co.Result]], objective: str, path: Path) -> None:
@@ -85,6 +102,7 @@ def main() -> None:
     parser.add_argument("--solvers", nargs="*", default=SOLVERS, help="exact always runs, as the yardstick")
     parser.add_argument("--time-limit", type=float, default=60)
     parser.add_argument("--ingredients", type=float, nargs="?", const=1.0, metavar="SECONDS", help="limit for each")
+    parser.add_argument("--methods", type=float, nargs="?", const=5.0, metavar="SECONDS", help="limit for each")
     parser.add_argument("--out", type=Path, help="a folder for the rows")
     arguments = parser.parse_args()
     compile_ahead()
@@ -100,6 +118,8 @@ def main() -> None:
             print_comparison(results)
             if arguments.ingredients:
                 print_ingredients(problems, arguments.ingredients)
+            if arguments.methods:
+                print_methods(problems, arguments.methods)
             if arguments.out:
                 save(results, objective, arguments.out / f"{source.name.split('.')[0]}-{objective}.jsonl")
 
