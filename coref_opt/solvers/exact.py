@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from coref_opt.solvers.dense.search import DenseSearch
     from coref_opt.solvers.pricing.search import BranchAndPrice
 
-METHODS = ("annealing", "stars", "cutting", "pricing", "branching")
+METHODS = ("annealing", "stars", "cutting", "pricing")
 """All that `exact` gives turns to. A benchmark leaves out one at a time, to see what it wins."""
 
 _SIMPLEX_WORK_PER_ARC = 4
@@ -99,7 +99,6 @@ class _Turns:
     1. Annealing looks for a better incumbent, if the part fits a matrix.
     2. An LP over pairs works on the proof: by stars if most pairs have a weight, and else by branch and cut.
     3. Branch and price, whose LP is over whole clusters, works on the proof if the part is small enough.
-    4. Where stars do not suit, branch and bound starts again with more effort.
     """
 
     def __init__(self, part: Part, merged_into: Ints, deadline: float, methods: Collection[str] = METHODS) -> None:
@@ -115,7 +114,7 @@ class _Turns:
         if suits_stars:
             turns = {"annealing": self._anneal, "stars": self._pack_stars, "pricing": self._price}
         else:
-            turns = {"annealing": self._anneal, "cutting": self._cut, "pricing": self._price, "branching": self._branch}
+            turns = {"annealing": self._anneal, "cutting": self._cut, "pricing": self._price}
         self._turns = [take_turn for method, take_turn in turns.items() if method in methods]
         # Each search is set up at its first turn.
         self._stars: DenseSearch | None = None
@@ -157,6 +156,9 @@ class _Turns:
 
         if self._cutter is None:
             self._cutter = BranchAndCut(part, self._merged_into, self._deadline)
+        if self._cutter.has_ended:
+            # Floating point has left a last gap, as it can with huge weights. Branch and bound has whole numbers.
+            return _search_again(part, self._merged_into, effort, self._deadline)
         cut = self._cutter.run(part.gain, _SIMPLEX_WORK_PER_ARC * effort)
         return cut._replace(upper_bound=min(cut.upper_bound, part.upper_bound))
 
@@ -174,9 +176,6 @@ class _Turns:
         self._pricer_leads |= is_gap_wide  # It stays in the lead once it has narrowed the gap itself.
         work = effort * _LEAD if self._pricer_leads else effort // _LEAD
         return self._incumbent.report(part, self._pricer.prove(work))
-
-    def _branch(self, part: Part, effort: int) -> Part:
-        return _search_again(part, self._merged_into, effort, self._deadline)
 
 
 def _is_open(part: Part, deadline: float) -> bool:

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from coref_opt.compiling.clock import is_past
 from coref_opt.compiling.kernels import timed
 from coref_opt.problem.arrays import Ints
 from coref_opt.problem.objectives import Ranking

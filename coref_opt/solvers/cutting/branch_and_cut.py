@@ -68,6 +68,11 @@ class BranchAndCut:
         self._tree = SearchTree(_Branch(upper_bound, fixed=()), priority=_best_bound_then_deepest)
         self._bound_of_leaves = FORBIDDEN  # the highest of the branches that ended without children
 
+    @property
+    def has_ended(self) -> bool:
+        """Whether no branch is open, so that running on would change nothing."""
+        return len(self._tree) == 0
+
     def run(self, gain: int = FORBIDDEN, work: float = math.inf) -> Part:
         """Go on, knowing of a solution with `gain`, until the proof, the deadline or so much simplex work.
 
