@@ -104,6 +104,8 @@ def solve(
         rows = _solved_rows(run)
 
     lines = solution_lines(rows, run.settings)
+    if decisions:
+        lines.append(f"Decisions: {source}")
     if out:
         _write_clusters(_solved(run, rows), out, corpus)
         lines.append(f"Clusters:  {out}")

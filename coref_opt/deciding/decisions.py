@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from coref_opt.corpus.limits import is_number
 from coref_opt.plumbing.errors import InputError
@@ -69,14 +70,14 @@ def read_answered(path: Path) -> Iterator[Answered]:
 
 def placed(rows: Iterable[Answered], problem: Problem) -> list[Decision]:
     """Find each row's mentions in the problem: by name if it has names, and else by number."""
-    numbers_of = defaultdict(list)  # A cell has no blanks around it, so one may stand for several names.
+    numbers_of = defaultdict(list)  # by a name's spelling, which several may share
     for number, name in enumerate(problem.names or ()):
-        numbers_of[name.strip()].append(number)
+        numbers_of[spelling(name)].append(number)
 
     def mention(cell: str) -> int:
         if problem.names is None:
             return _by_number(cell, problem)
-        return _by_name(cell, numbers_of, problem)
+        return _by_name(spelling(cell), numbers_of, problem)
 
     decisions = []
     for row in rows:
@@ -84,7 +85,7 @@ def placed(rows: Iterable[Answered], problem: Problem) -> list[Decision]:
             pair = (mention(row.first), mention(row.second))
         except InputError as error:
             raise row.error(error.cause) from None
-        if row.first == row.second or pair[0] == pair[1]:
+        if pair[0] == pair[1]:
             raise row.error(f"first and second are the same mention, {row.first!r}")
         decisions.append(Decision(row, pair))
     return decisions
@@ -97,6 +98,11 @@ def with_decisions(problem: Problem, decisions: Iterable[Decision]) -> Problem:
     for row, pair in decisions:
         (must_link if row.is_yes else exclusive).append(pair)
     return problem.replace(must_link=must_link, exclusive=exclusive)
+
+
+def spelling(name: str) -> str:
+    """Return what is left of a name once it has been saved: blanks around it go, and accents may be encoded anew."""
+    return normalize("NFC", name.strip())
 
 
 def _by_number(cell: str, problem: Problem) -> int:
@@ -114,7 +120,9 @@ def _by_name(cell: str, numbers_of: dict[str, list[int]], problem: Problem) -> i
     if not numbers:
         raise InputError(f"document {problem.id} has no mention {cell[:80]!r}{_lost_zeros(cell, numbers_of)}")
     if len(numbers) > 1:
-        raise InputError(f"document {problem.id} has several mentions {cell[:80]!r}, which differ only in blanks")
+        raise InputError(
+            f"document {problem.id} has several mentions {cell[:80]!r}, which a spreadsheet cannot tell apart"
+        )
     return numbers[0]
 
 

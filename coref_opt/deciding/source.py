@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 from coref_opt.comparison.sources import Source
 from coref_opt.corpus.digests import digest
 from coref_opt.deciding.contradictions import refuse_contradiction
-from coref_opt.deciding.decisions import Answered, placed, read_answered, with_decisions
-from coref_opt.plumbing.errors import warn
+from coref_opt.deciding.decisions import Answered, placed, read_answered, spelling, with_decisions
+from coref_opt.plumbing.errors import InputError, warn
 from coref_opt.plumbing.formulas import as_id
 from coref_opt.problem.problem import Problem
 
@@ -25,17 +25,17 @@ class DecidedSource:
 
     def __init__(self, source: Source, files: Sequence[Path]) -> None:
         self._source = source
-        self.answered: list[Answered] = []
+        self._answered: list[Answered] = []
         for file in dict.fromkeys(files):
             rows = list(read_answered(file))
             if not rows:
                 warn("no answer is filled in", file)
-            self.answered += rows
+            self._answered += rows
         self.objective = source.objective
         self.threshold = source.threshold
         self.setup = source.setup
         self.digests = source.digests | {bytes(file).decode(errors="replace"): digest(file) for file in files}
-        has_noes = not all(row.is_yes for row in self.answered)
+        has_noes = not all(row.is_yes for row in self._answered)
         self.exclusive_rule = None if has_noes else source.exclusive_rule
 
     def check(self) -> None:
@@ -43,22 +43,34 @@ class DecidedSource:
 
     def problems(self, jobs: Jobs) -> Iterator[Problem]:
         """Yield the problems. Whether each row has its document shows only at the end."""
-        waiting = defaultdict(list)  # by the cell that names the document
-        for row in self.answered:
-            waiting[row.document].append(row)
-        unnamed = waiting.pop("", [])
+        rows_of = defaultdict(list)  # by the cell that names the document
+        for row in self._answered:
+            rows_of[spelling(row.document)].append(row)
+        unnamed = rows_of.pop("", [])
         ids: list[str] = []
+        meant_by: dict[str, str] = {}  # for each such cell, the document
         for problem in self._source.problems(jobs):
             if unnamed and ids:
                 raise unnamed[0].error("there are several documents, so the column document must say which")
             ids.append(problem.id)
-            spellings = dict.fromkeys([as_id(problem.id).strip(), problem.id.strip()])
-            rows = [row for spelling in spellings for row in waiting.pop(spelling, ())]
-            yield _decided(problem, rows + unnamed)
-        if waiting:
-            [row, *_] = next(iter(waiting.values()))
-            close = get_close_matches(row.document, ids, 3) or ids[:3]
-            raise row.error(f"there is no document {row.document[:80]!r}; there is {', '.join(map(repr, close))}")
+            rows = list(unnamed)
+            for cell in sorted({spelling(problem.id), spelling(as_id(problem.id))} & rows_of.keys()):
+                if meant_by.setdefault(cell, problem.id) != problem.id:
+                    raise rows_of[cell][0].error(f"the document may be {meant_by[cell]!r} or {problem.id!r}")
+                rows += rows_of[cell]
+            yield _decided(problem, rows)
+        if unknown := [rows[0] for cell, rows in rows_of.items() if cell not in meant_by]:
+            raise _no_such_document(unknown[0], ids)
+
+    def __str__(self) -> str:
+        """Count the answers."""
+        yeses = sum(row.is_yes for row in self._answered)
+        return f"{yeses:,} yes, {len(self._answered) - yeses:,} no"
+
+
+def _no_such_document(row: Answered, ids: list[str]) -> InputError:
+    close = get_close_matches(row.document, ids, 3) or ids[:3]
+    return row.error(f"there is no document {row.document[:80]!r}; there is {', '.join(map(repr, close))}")
 
 
 def _decided(problem: Problem, rows: list[Answered]) -> Problem:

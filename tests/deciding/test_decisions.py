@@ -40,12 +40,13 @@ def solved(cli, folder):
         f"{HEADER}d,'c,007,TRUE\nd,=b,José,FALSE\nd,José,007,\nd,gone,007\n",
         f"\ufeff{HEADER}d,José,=b, N \r\n,,,\r\nd,'c,007,Y\r\n",
         "Round 1;;;;\nNote;Answer;Second;First;Document\nx;No;José;=b;d\n;Yes;'c;007;d\n".encode("cp1252"),
+        f"{HEADER}d,Jose\u0301,=b,no\nd,'c,007,yes\n",
         "first\tsecond\tanswer\nJosé\t=b\t0\n'c\t007\t1\n".encode("utf-16"),
     ],
 )
 def test_however_it_was_saved_a_file_decides_the_same(solved, content):
-    status, _, err = solved([NAMED], content)
-    assert status == 0, err
+    status, out, err = solved([NAMED], content)
+    assert (status, "Decisions: 1 yes, 1 no" in out) == (0, True), err
     rows = csv.DictReader(Path("out.csv").read_text("utf-8").splitlines())
     assert [row["cluster"] for row in rows] == ["0", "1", "2", "2"]
 
@@ -68,6 +69,13 @@ def test_a_bad_row_is_refused_with_its_line(solved, problem, rows, message):
     status, _, err = solved([problem, NUMBERED.replace(id="other")], f"{HEADER}{rows}\n")
     assert (status, f"decisions.csv, {message}" in err) == (2, True), err
     assert not Path("out.csv").exists()
+
+
+def test_a_document_is_found_in_its_escaped_form_unless_that_is_another(solved):
+    content = f"{HEADER}'=d,0,1,no\n"
+    assert solved([NUMBERED.replace(id="=d")], content).status == 0
+    problems = [NUMBERED.replace(id="=d"), NUMBERED.replace(id="'=d")]
+    assert "line 2: the document may be" in solved(problems, content).err
 
 
 def test_a_file_without_the_columns_is_refused(solved):
