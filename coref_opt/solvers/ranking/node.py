@@ -60,9 +60,10 @@ def restrict(choices: Choices, partitions: Partitions, constraints: Constraints)
     make_equal(partitions, GROUPS, _BLANK)
     if not merge_must_links(partitions, node.rules, constraints.must_link):
         return node, BARRED
-    node, may_meet_needs = _propagate_needs(node, len(constraints.must_link))
-    if not may_meet_needs:
-        return node, BARRED
+    if len(constraints.needs.mentions) > 0:
+        node, may_meet_needs = _propagate_needs(node, len(constraints.must_link))
+        if not may_meet_needs:
+            return node, BARRED
     first_of_group = first_mentions(partitions, GROUPS)
     lower_bound = 0
     for mention in range(mentions):
