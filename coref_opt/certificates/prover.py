@@ -24,6 +24,9 @@ from coref_opt.problem.problem import Problem
 from coref_opt.solvers.graphs.graph import FORBIDDEN
 from coref_opt.solvers.registry import DEFAULT_TIME_LIMIT, check_problem, check_time_limit, solve
 
+_OBJECTIVES = ("positive", "all", "log-odds", "average", "consensus")
+_CONSTRAINTS = ("exclusive", "agree", "distinct", "must_link", "needs")
+
 _SOLVERS_SHARE = 0.5  # of the time limit, at most
 _SIMPLEX_SHARE = 0.5  # of a sparse part's time
 _MOST_WEIGHT_FOR_STARS = 2**50  # Their prices are held in 64 bits.
@@ -85,10 +88,12 @@ def _certificate(problem: Problem, deadline: float) -> dict[str, Any]:
 def check_certifiable(problem: Problem) -> None:
     """Raise `InputError` if the checker has no rules for the problem."""
     name = f"{problem.id}: " if problem.id else ""
-    if problem.objective == "ranking" and not problem.has_weights:
-        raise InputError(f"{name}certificates do not cover the objective ranking; consensus suits the same scores")
-    if problem.need_anchor:
-        raise InputError(f"{name}certificates do not cover the constraint need_anchor")
+    if problem.objective not in _OBJECTIVES and not problem.has_weights:
+        covered = ", ".join(_OBJECTIVES)
+        raise InputError(f"{name}certificates do not cover the objective {problem.objective}: choose from {covered}")
+    for field, demands in problem.judge.kinds.items():
+        if demands and field not in _CONSTRAINTS:
+            raise InputError(f"{name}certificates do not cover the constraint {field}")
 
 
 def _as_certified(problem: Problem) -> Problem:
