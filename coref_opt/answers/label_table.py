@@ -69,6 +69,7 @@ def read_label_table(source: Any, columns: Columns | None = None) -> LabelTable 
     )
     _doubt_cells(table)
     _doubt_choice(header, column_of, columns)
+    _doubt_absent_columns(header, column_of, columns or {})
     return table
 
 
@@ -151,6 +152,20 @@ def _check_filled(sheet: Sheet, cells: dict[str, list[str]]) -> None:
 
 def _if_used(column: list[str] | None) -> list[str] | None:
     return column if column and any(column) else None
+
+
+def _doubt_absent_columns(header: Header, column_of: dict[str, int], columns: Columns) -> None:
+    """Warn if `--columns` names a column that this table lacks, while the table has one that is not read.
+
+    The name may be meant for another table of the run. But it may as well be that unread column's, mistyped.
+    """
+    has_unread_column = len(header.names) > len(column_of) and not _WRITTEN_BY_US.issubset(header.names)
+    for role in ("id", "cluster"):
+        our_names = set(map(squeezed, _NAMES[role]))
+        given = [theirs for ours, theirs in columns.items() if squeezed(ours) in our_names]
+        if has_unread_column and given and column_named(header, given[0]) is None:
+            cause = f"--columns names {given[0]!r}, which the header lacks"
+            warn(f"{cause}, so the {role} is read from {header.names[column_of[role]]!r}", header.path, header.line)
 
 
 def _doubt_choice(header: Header, column_of: dict[str, int], columns: Columns | None) -> None:

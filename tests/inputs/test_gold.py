@@ -118,3 +118,10 @@ def test_compare_goes_on_only_with_the_same_key(cli, tmp_path):
     assert co.read_results(tmp_path / "out").totals["exact"].scores.conll == 1
     (folder / "key.csv").write_text("id,cluster\na,x\nb,y\nc,x\nd,y\n")
     assert "changed input: key.csv" in cli(*command).err
+
+
+def test_a_mistyped_column_of_the_key_is_not_passed_over_in_silence(tmp_path):
+    (tmp_path / "scores.csv").write_text("id1,id2,p\na,b,0.9\n")
+    (tmp_path / "key.csv").write_text("id,cluster,truth\na,1,1\nb,1,2\n")
+    with pytest.warns(co.InputWarning, match="'truht', which the header lacks, so the cluster is read from 'cluster'"):
+        list(co.read_problems(tmp_path / "scores.csv", gold=tmp_path / "key.csv", columns={"cluster": "truht"}))
