@@ -131,8 +131,7 @@ class Run:
 
     def _rows_of(self, tasks: Iterable[Task]) -> Generator[Row]:
         if self._is_taken_by_parts:
-            [problem] = self.problems.values()
-            return run_in_shares(list(tasks), problem, self._workers)
+            return run_in_shares(list(tasks), self._workers)
         return self._workers.run(tasks)
 
     def _by_document(self, rows: Iterable[Row], missing: dict[str, list[str]]) -> Iterator[list[Row]]:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 from uuid import UUID, uuid4
 
+from coref_opt.comparison.disk_mapping import unpack
 from coref_opt.comparison.rows import Row
 from coref_opt.problem.problem import Problem
 from coref_opt.problem.result import Result, Status
@@ -59,9 +60,13 @@ class _ShareTask:
         return _Solved(self.name, self.share, Result(Status.ERROR, seconds=seconds, message=message))
 
 
-def run_in_shares(tasks: Sequence[Task], problem: Problem, workers: Workers) -> Generator[Row]:
-    """Yield the rows of `tasks`, which are all on `problem`. A solver that needs the whole problem gets it."""
-    shares = shares_of(problem) if any(map(_takes_shares, tasks)) else []
+def run_in_shares(tasks: Sequence[Task], workers: Workers) -> Generator[Row]:
+    """Yield the rows of `tasks`, which are all on one problem. A solver that needs it whole gets it whole."""
+    if not any(map(_takes_shares, tasks)):
+        yield from workers.run(tasks)
+        return
+    # The problem is unpacked before and after, so that it takes no memory here while the workers need it.
+    shares = shares_of(unpack(tasks[0].packed_problem))
     by_name = {task.name: task for task in tasks}
     results: defaultdict[str, dict[int, Result]] = defaultdict(dict)
     with closing(workers.run(_work(tasks, shares, workers))) as finished:
@@ -70,6 +75,7 @@ def run_in_shares(tasks: Sequence[Task], problem: Problem, workers: Workers) -> 
                 yield value
             else:
                 results[value.name][value.share] = value.result
+    problem = unpack(tasks[0].packed_problem)
     for name, by_share in results.items():
         result = combined(problem, shares, [by_share[share] for share in range(len(shares))])
         yield by_name[name].row(problem, result, result.clusters or [])
