@@ -49,7 +49,7 @@ LATER_FLAGS = ("anchors", "semantic")
 
 @dataclass(frozen=True, kw_only=True)
 class Setup:
-    """The flags that turn a corpus into problems; docs/pipeline.md gives the rules behind them.
+    """The flags that turn a corpus into problems; docs/reference/pipeline.md gives the rules behind them.
 
     Training fixes `scorer`, `candidates`, `window`, `k`, `unified`, `gender_file` and `semantic`; a model can be
     used under other values of the rest. An unknown value raises `InputError`.
