@@ -163,7 +163,10 @@ class _Turns:
         return cut._replace(upper_bound=min(cut.upper_bound, part.upper_bound))
 
     def _price(self, part: Part, effort: int) -> Part:
-        """An LP over pairs soon closes a narrow gap by branching, but not a wide one. So the gap decides who leads."""
+        """Give branch and price a turn, which is long if the LP over pairs has left a wide gap, and else short.
+
+        An LP over pairs soon closes a narrow gap by branching, but not a wide one.
+        """
         with paused():
             from coref_opt.solvers.pricing.search import BranchAndPrice, can_be_priced
 

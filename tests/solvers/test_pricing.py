@@ -15,7 +15,7 @@ from coref_opt.solvers.dense.matrix import Matrix
 from coref_opt.solvers.graphs.branch_and_bound import Ingredients
 from coref_opt.solvers.graphs.solve import solve_on_graph
 from coref_opt.solvers.pricing import dolls, search
-from coref_opt.solvers.pricing.branches import SCALE
+from coref_opt.solvers.pricing.branches import SCALE, Branch
 from coref_opt.solvers.pricing.dolls import BARRED, ExactPricing
 from coref_opt.solvers.pricing.master import Master
 from coref_opt.solvers.pricing.ordering import strongest_first
@@ -45,6 +45,10 @@ def with_twins(seed):
     is_forbidden = weights < -13
     weights[is_forbidden] = 0
     return Matrix(weights + weights.T, is_forbidden | is_forbidden.T)
+
+
+def any_triple(size, draw):
+    return draw.permutation(size)[None, :3] if size >= 3 else NO_TRIPLES
 
 
 def test_exact_pricing_bounds_every_clustering_at_every_pause_whatever_the_prices():
@@ -122,7 +126,11 @@ def _crippled(request, monkeypatch):
     if request.param == "no tabu search":
         monkeypatch.setattr(search, "profitable_clusters", lambda weights, prices, starts, steps: starts[:0])
     if request.param == "triples":
+        # Any triple gives a valid row. Small problems violate too few for branching to meet one.
+        draw = np.random.default_rng(0)
         monkeypatch.setattr(search, "_POOL_WORTH_TRIPLES", 0)
+        monkeypatch.setattr(Branch, "drop_slack_triples", lambda self: None)
+        monkeypatch.setattr(search, "violated_triples", lambda solution: any_triple(solution.clusters.shape[1], draw))
 
 
 @pytest.mark.usefixtures("_crippled")

@@ -16,7 +16,7 @@ _MORE_WORK_AFTER_SUCCESS = 8  # After annealing has found a better solution, it 
 
 
 class Incumbent:
-    """The searches that work on a component's matrix share one. It writes each better clustering into `merged_into`.
+    """One incumbent serves all searches on a component's matrix. It writes each better clustering into `merged_into`.
 
     Its gain, like the matrix, is in *steps* of the weights' greatest common divisor.
     """

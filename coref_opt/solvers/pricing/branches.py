@@ -17,7 +17,11 @@ SCALE = 4096  # Weights are multiplied by this, so that rounding all prices up a
 
 @dataclass
 class Branch:
-    """What is left of the component after some decisions. Gains and prices are multiplied by `SCALE`."""
+    """What is left of the component after some decisions. Gains and prices are multiplied by `SCALE`.
+
+    A complete pool leaves out clusters that are in no optimum of the branch that listed it. Below that branch, bounds
+    hold only for those optima. That suffices, and swapping twins turns one such optimum into another.
+    """
 
     matrix: Matrix  # in which joined nodes are contracted
     node_of: Ints  # by node of the component: the contracted node that holds it
@@ -28,7 +32,7 @@ class Branch:
     triples: Ints
     prices: Ints  # of the nodes and the triples, as last known
     has_tried_triples: bool = False
-    # These two are only kept while the branch is being worked on.
+    # The LP and the exact pricing that have been begun. A child starts without them.
     master: Master | None = None
     pricing: ExactPricing | None = None
 

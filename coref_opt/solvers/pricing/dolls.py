@@ -4,14 +4,17 @@ This is a Russian doll search (Verfaillie et al. 1996). The nodes are put in an 
 and all later nodes. The search goes through the tails from the shortest to the longest. For each it finds *tail
 prices*, as low as it easily can, at which no cluster within that tail has a positive profit.
 
-Those prices bound all later searches. Say a cluster S may still take any set T from the tail j. The weight within T is
-at most T's tail prices. So T adds at most, summed over its nodes, the weight to S less the price plus the tail price.
-No T adds more than the positive ones of those terms together. A short tail has few good clusters, so its prices are
-low, and most terms are negative.
+Those prices bound all later searches. Say that a cluster S may still take in any set T from some tail. The weight
+within T is at most the sum of T's tail prices. So a node of T adds to the profit of S at most this term:
+
+    its weight to S − its price + its tail price
+
+No T adds more than all the positive terms together. A short tail has few good clusters, so its prices are low, and most
+terms are negative.
 
 Tail prices start at 0, and rise towards the LP's prices whenever a cluster shows a profit. Raising a price lowers
 profits, so what was searched before stays searched. If the LP's prices do not suffice, they are raised too. Either way
-the last tail ends with prices whose sum is an upper bound. All of this is in whole numbers.
+the longest tail, which is all nodes, ends with prices whose sum is an upper bound. All of this is in whole numbers.
 """
 
 from __future__ import annotations
@@ -52,6 +55,7 @@ class _Search(NamedTuple):
     counters: Ints
     listed: Flags  # by cluster and node
     listed_gains: Ints
+    listed_profits: Ints  # at the LP's prices
 
 
 class ExactPricing:
@@ -75,6 +79,7 @@ class ExactPricing:
             counters=np.array([size - 1, 0, self._least_profit, 0], np.int64),
             listed=np.zeros((capacity, size), np.bool_),
             listed_gains=np.zeros(capacity, np.int64),
+            listed_profits=np.zeros(capacity, np.int64),
         )
 
     def advance(self, steps: int) -> int:
@@ -103,10 +108,13 @@ class ExactPricing:
         return int(self._search.tail_prices[first].sum() + positive_weights[:first].sum())
 
     def clusters(self) -> Pool:
-        """Return those listed, with the nodes in their own order again."""
-        count = self._search.counters[_LISTED]
-        members = self._search.listed[:count, np.argsort(self._order)]
-        return Pool(np.ascontiguousarray(members), self._search.listed_gains[:count].copy())
+        """Return the list if it is complete, and else only its profitable clusters. Nodes are in their own order."""
+        search = self._search
+        least_profit = self._least_profit if self.is_list_complete else 1
+        count = search.counters[_LISTED]
+        chosen = np.flatnonzero(search.listed_profits[:count] >= least_profit)
+        members = np.take(search.listed[chosen], np.argsort(self._order), axis=1)
+        return Pool(members, search.listed_gains[chosen])
 
 
 @kernel
@@ -128,7 +136,7 @@ def _advance(search: _Search, most_steps: int) -> int:
 
 @in_place
 def _begin_tail(search: _Search, first: int) -> None:
-    """Start with the cluster of `first` alone. Clusters without it lie in the last tail, whose prices are kept.
+    """Start with the cluster of `first` alone. Clusters without it lie in the previous tail, whose prices are kept.
 
     Any price would do for the new node. It gets the same share of its LP price as the others have of theirs.
     """
@@ -216,6 +224,7 @@ def _list_if_wanted(search: _Search, depth: int) -> None:
     for node in members:
         search.listed[count, node] = True
     search.listed_gains[count] = gain
+    search.listed_profits[count] = profit
     search.counters[_LISTED] += 1
     if count + _ROOM_FOR_PROFITABLE >= len(search.listed):
         search.counters[_LEAST] = 1

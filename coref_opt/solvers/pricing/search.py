@@ -4,13 +4,15 @@ Each branch goes through these stages, and is closed as soon as its upper bound 
 
 1. A tabu search adds profitable clusters to the LP, until it finds no more.
 2. Exact pricing turns the LP's prices into an upper bound. If it finds a profitable cluster after all, stage 1 resumes.
-3. The same search lists every cluster that loses so little at these prices that it could be in a better clustering
+3. The same search lists every cluster whose profit is so little below 0 that it could be in a better clustering
    (Baldacci et al. 2008). If that list is short enough, the pool is *complete*. The branch and all below it then need
    no more pricing, and can tighten their LP by rows for triples.
 4. A pair that the LP joins by a fraction is contracted in one child, and forbidden in the other.
 """
 
 from __future__ import annotations
+
+import math
 
 import numpy as np
 
@@ -31,7 +33,8 @@ MOST_NODES = 160
 
 _MOST_WEIGHT = -BARRED // (8 * SCALE)  # of all pairs together
 _THOROUGH_TABU_STEPS = 12  # per node
-_STEPS_BETWEEN_CLOCK_READS = 500_000
+_STEPS_BETWEEN_CLOCK_READS = 100_000
+_INHERITED_CLUSTERS_PER_NODE = 10  # of a pool that is not complete
 _LEAST_PROGRESS = 0.1  # Triples are added while a round of them closes this share of the gap.
 _POOL_WORTH_TRIPLES = 500  # clusters. With fewer, it is faster to branch.
 
@@ -67,10 +70,10 @@ class BranchAndPrice:
             triples=NO_TRIPLES,
             prices=np.zeros(size, np.int64),
         )
-        self._tree = SearchTree(root, priority=lambda branch: -branch.upper_bound)
+        self._tree = SearchTree(root, priority=_priority)
 
     def prove(self, work: int) -> int:
-        """Go on, best first, until the proof, the deadline or so much work. Return an upper bound on the gain."""
+        """Go on until the proof, the deadline or so much work. Return an upper bound on the gain."""
         self._work_left += work
         self._tree.explore(is_promising=self._is_promising, children_of=self._advance, may_go_on=self._may_go_on)
         return max([self._incumbent.gain, *(branch.upper_bound // SCALE for branch in self._tree)])
@@ -117,7 +120,8 @@ class BranchAndPrice:
             branch.add_clusters(pool_of(found, branch.matrix.weights))
             return
         self._round(branch, solution)
-        # A clustering gains at most all prices plus its clusters' profits, none of which should be positive.
+        # A clustering gains at most all prices plus its clusters' profits. If no profit is positive, then one cluster
+        # with less profit than this already keeps it from the target.
         least_profit = self._target(branch) - int(solution.prices.sum())
         self._work_left -= size**4 // _ORDERING_CELLS_PER_WORK
         branch.pricing = ExactPricing(branch.weights, strongest_first(branch.matrix), solution.prices, least_profit)
@@ -139,14 +143,16 @@ class BranchAndPrice:
             branch.is_complete = True
             branch.master = None
             return [branch]
-        is_profitable = listed.gains > listed.members @ branch.prices
-        if is_profitable.any():
-            branch.add_clusters(listed.where(is_profitable))
+        if len(listed.gains) > 0:
+            branch.add_clusters(listed)
             return [branch]
-        return self._children(branch, self._solve_lp(branch))
+        solution = self._solve_lp(branch)
+        most_profitable = np.argsort(-solution.profits, kind="stable")
+        branch.pool = branch.pool.where(most_profitable[: _INHERITED_CLUSTERS_PER_NODE * len(branch.prices)])
+        return self._children(branch, solution)
 
     def _bound_over_pool(self, branch: Branch) -> list[Branch]:
-        """Solve the LP of a complete pool, and drop the clusters that lose too much. Then add triples, or branch."""
+        """Solve the LP of a complete pool, and drop clusters whose profit is too low. Then add triples, or branch."""
         solution = self._solve_lp(branch)
         branch.master = None
         self._round(branch, solution)
@@ -179,6 +185,11 @@ class BranchAndPrice:
             return []
         u, v = branching_pair(branch.matrix, solution)
         return [apart(branch, u, v), together(branch, u, v)]
+
+
+def _priority(branch: Branch) -> float:
+    """Take the highest upper bound first. But go depth first through complete pools, which can be large to hold."""
+    return -math.inf if branch.is_complete else -branch.upper_bound
 
 
 def _main_clusters(solution: Solution) -> Flags:
