@@ -20,6 +20,7 @@ from coref_opt.cli.compile import compile
 from coref_opt.cli.convert import convert
 from coref_opt.cli.explain import explain
 from coref_opt.cli.fetch import fetch
+from coref_opt.cli.help import GroupedCommand, GroupedCommands
 from coref_opt.cli.report import report
 from coref_opt.cli.resolve import resolve
 from coref_opt.cli.score import score
@@ -29,10 +30,19 @@ from coref_opt.plumbing.errors import InputError, InputWarning, UnwritableError
 
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000  # Imports and inputs make many objects, and leave no garbage among them.
 
-app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-_COMMANDS = (compare, solve, build, combine, score, convert, train, resolve, explain, report, certify, fetch, compile)
-for _command in _COMMANDS:
-    app.command()(_command)
+_COMMANDS = {
+    "Find the best clustering": (compare, solve, certify),
+    "Look into the results of compare": (explain, report),
+    "Make problem files for the solvers": (build, combine),
+    "Work with corpora": (score, convert, fetch),
+    "Resolve coreference in parsed text": (train, resolve),
+    "Set up": (compile,),
+}
+
+app = typer.Typer(cls=GroupedCommands, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+for _heading, _commands in _COMMANDS.items():
+    for _command in _commands:
+        app.command(cls=GroupedCommand, rich_help_panel=_heading)(_command)
 
 
 def _print_version(is_asked: bool) -> None:
@@ -48,7 +58,17 @@ def _global_options(
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit."),
     ] = False,
 ) -> None:
-    """Tell how far a coreference clustering is from the optimum, and whether that matters."""
+    """Tell how far a coreference clustering is from the optimum, and whether that matters.
+
+    A coreference system scores pairs of mentions, and then groups the mentions into clusters. The cost of a
+    clustering measures how much it disagrees with the scores. The optimum is the clustering of lowest cost that
+    breaks no constraint. A problem is one document's mentions, scores and constraints.
+
+    \b
+    To try it on the bundled sample, and to read about a command:
+      coref-opt compare --preset klenner-ailloud
+      coref-opt compare --help
+    """
 
 
 def run(arguments: list[str]) -> int:

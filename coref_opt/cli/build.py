@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from coref_opt.cli.help import Heading, option
 from coref_opt.cli.outputs import protect_inputs
 from coref_opt.cli.setup_options import (
     ColumnsOption,
@@ -19,22 +20,36 @@ from coref_opt.cli.setup_options import (
 )
 from coref_opt.plumbing.errors import InputError
 
+_INPUTS = (
+    "Annotated corpora, tables of scores (such as a CSV file with the columns id1,id2,probability), "
+    "or folders of these."
+)
+_OUT = "The problem file to write. Add .gz to its name to compress it."
+_JOBS = "How many processes train the models of the cross-validation at once."
+
 
 @with_setup_options
 def build(
-    corpus: Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Corpora, tables of scores, or folders.")],
-    out: Annotated[Path, typer.Option(metavar="PROBLEMS", help="The file to write; gzipped if named .gz.")],
+    corpus: Annotated[list[Path], typer.Argument(metavar="INPUT", help=_INPUTS)],
+    out: Annotated[Path, option("PROBLEMS", _OUT, Heading.OUTPUT)],
     gold: GoldOption = None,
     model: ModelOption = None,
     one_per_source: OnePerSourceOption = False,
     columns: ColumnsOption = None,
-    jobs: Annotated[int, typer.Option(metavar="N", min=1, help="Worker processes that train the folds.")] = 1,
+    jobs: Annotated[int, option("N", _JOBS, Heading.WORKERS, least=1)] = 1,
     *,
     flags: SetupFlags,
 ) -> None:
     """Turn a corpus, tables of scores, or both into a problem file.
 
-    Without tables, the corpus is scored by cross-validation or with a trained model.
+    The file holds each document's mentions, scores and constraints, ready for compare, solve and certify.
+    A corpus alone is scored by cross-validation, or by the model that you name. A corpus with a table takes its
+    scores from the table, and adds the text, the constraints and the key.
+
+    \b
+    Examples:
+      coref-opt build corpus.conllu --scorer ib1 --out problems.jsonl
+      coref-opt build pairs.csv --gold key.csv --out problems.jsonl
     """
     from coref_opt.inputs.files import InputFiles
     from coref_opt.inputs.kinds import Kind, kind_of_found

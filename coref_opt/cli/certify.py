@@ -9,10 +9,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from coref_opt.cli.help import Heading, option
 from coref_opt.cli.outputs import protect_inputs
-from coref_opt.cli.run_options import DecisionsOption, decided
+from coref_opt.cli.run_options import (
+    INPUTS_HELP,
+    THRESHOLD_HELP,
+    DecisionsOption,
+    decided,
+)
 from coref_opt.cli.setup_options import (
-    OBJECTIVE_HELP,
     ColumnsOption,
     ModelOption,
     OnePerSourceOption,
@@ -25,20 +30,26 @@ from coref_opt.plumbing.errors import InputError
 if TYPE_CHECKING:
     from coref_opt.problem.problem import Problem
 
-_INPUTS = "Problem, CP-Lib or PACE files, corpora, tables of scores, or folders of them. Or one folder of results."
-_OUT = "The folder for certificates.jsonl.gz and its checker, verify.py."
-_OBJECTIVE = f"{OBJECTIVE_HELP} [default: that of the results or the problems, or else positive]"
-_THRESHOLD = "The probability at which a link starts. [default: that of the results, or else 0.5]"
-_TIME_LIMIT = "Seconds per document, to solve and to prove. When they are up, the bound so far is certified."
+_INPUTS = f"{INPUTS_HELP} Or give one folder of results that compare wrote."
+_OUT = "The folder for the proofs, certificates.jsonl.gz, and for the program that checks them, verify.py."
+_OBJECTIVE = (
+    "How the cost of a clustering is counted: positive, all, log-odds, average or consensus, as in compare. "
+    "There are no certificates for ranking. [default: that of the results or the problems, or else positive]"
+)
+_THRESHOLD = f"{THRESHOLD_HELP} [default: that of the results, or else 0.5]"
+_TIME_LIMIT = (
+    "How long to spend on solving and proving each document. If the time runs out, the certificate proves a "
+    "lower bound on the cost, and not the optimum."
+)
 
 
 @with_setup_options
 def certify(
-    inputs: Annotated[list[Path], typer.Argument(metavar="INPUT...", help=_INPUTS)],
-    out: Annotated[Path, typer.Option(metavar="DIR", help=_OUT)],
-    objective: Annotated[str | None, typer.Option(metavar="NAME", help=_OBJECTIVE)] = None,
-    threshold: Annotated[float | None, typer.Option(metavar="T", help=_THRESHOLD)] = None,
-    time_limit: Annotated[float, typer.Option(metavar="S", help=_TIME_LIMIT)] = 60,
+    inputs: Annotated[list[Path], typer.Argument(metavar="INPUT", help=_INPUTS)],
+    out: Annotated[Path, option("DIR", _OUT, Heading.OUTPUT)],
+    objective: Annotated[str | None, option("NAME", _OBJECTIVE, Heading.SOLVING)] = None,
+    threshold: Annotated[float | None, option("T", _THRESHOLD, Heading.SOLVING)] = None,
+    time_limit: Annotated[float, option("SECONDS", _TIME_LIMIT, Heading.SOLVING)] = 60,
     decisions: DecisionsOption = None,
     model: ModelOption = None,
     one_per_source: OnePerSourceOption = False,
@@ -46,7 +57,16 @@ def certify(
     *,
     flags: SetupFlags,
 ) -> None:
-    """Write proofs of the optima that a reviewer can check without coref-opt."""
+    """Write proofs of the optima that anyone can check without coref-opt.
+
+    Each document gets a certificate, which holds its problem, its best clustering and the proof. The program that
+    checks them is written beside them, and needs only Python.
+
+    \b
+    Examples:
+      coref-opt certify run --out proofs
+      coref-opt certify pairs.csv --objective average --out proofs
+    """
     from coref_opt.certificates import prover
     from coref_opt.certificates.folder import CERTIFICATES, CHECKER, write_certificates
     from coref_opt.comparison.disk_mapping import DiskMapping

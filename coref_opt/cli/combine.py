@@ -7,24 +7,31 @@ from typing import Annotated
 
 import typer
 
+from coref_opt.cli.help import Heading, option
 from coref_opt.cli.number_lists import numbers_of
 from coref_opt.cli.outputs import protect_inputs, summary_stream
 from coref_opt.cli.setup_options import ColumnsOption
 
-_INPUTS = "A file or folder for each system: its problems, its table of scores, or its output."
-_WEIGHTS = "How much each system counts. [default: all the same]"
+_INPUTS = "One file or folder for each system or annotator. It holds their clusters, table of scores, or problems."
+_OUT = "The problem file to write. Add .gz to its name to compress it."
+_WEIGHTS = "How much each input counts, in the order of the inputs, as in 2,1,1. [default: all count the same]"
 
 
 def combine(
-    inputs: Annotated[list[Path], typer.Argument(metavar="INPUT...", help=_INPUTS)],
-    out: Annotated[Path, typer.Option(metavar="PROBLEMS", help="The file to write; gzipped if named .gz.")],
-    weights: Annotated[str | None, typer.Option(metavar="W,X", help=_WEIGHTS)] = None,
+    inputs: Annotated[list[Path], typer.Argument(metavar="INPUT", help=_INPUTS)],
+    out: Annotated[Path, option("PROBLEMS", _OUT, Heading.OUTPUT)],
+    weights: Annotated[str | None, option("W,X,...", _WEIGHTS)] = None,
     columns: ColumnsOption = None,
 ) -> None:
-    """Make one problem for each document from several systems' chances that its mentions corefer.
+    """Merge the scores or clusters of several systems or annotators into a problem file.
 
-    It prints how well the outputs and annotations among them agree, each with each.
-    A document may have up to 5,000 mentions.
+    Each pair of mentions gets the mean of the inputs' probabilities that it corefers. An input that holds clusters
+    votes with 1 or 0, and the command prints how well such inputs agree with each other. Run solve on the file to
+    get the merged clusters. A document may have up to 5,000 mentions.
+
+    \b
+    Example:
+      coref-opt combine first.conllu second.conllu --out votes.jsonl
     """
     from coref_opt.inputs.agreement import Agreement
     from coref_opt.inputs.systems import combined_problems

@@ -11,17 +11,20 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from coref_opt.cli.help import Heading, option, switch
 from coref_opt.cli.outputs import protect_inputs
 from coref_opt.cli.run_options import (
+    INPUTS_HELP,
     DecisionsOption,
     JobsOption,
     SchedulerOption,
     ThresholdOption,
     chosen_workers,
     decided,
+    objective_help,
+    solver_help,
 )
 from coref_opt.cli.setup_options import (
-    OBJECTIVE_HELP,
     ColumnsOption,
     GoldOption,
     ModelOption,
@@ -37,31 +40,35 @@ from coref_opt.plumbing.textfile import stem
 if TYPE_CHECKING:
     from coref_opt.comparison.settings import Settings
 
-_INPUTS = "Problem, CP-Lib or PACE files, corpora, tables of scores, or folders. [default: the bundled sample]"
-_SOLVERS = "Options follow colons, as in beam:width=4. If none can prove an optimum, exact is added."
-_OBJECTIVE = f"{OBJECTIVE_HELP} [default: the problems' own, or else positive]"
-_MARGINS = "Also save margins.csv: how sure the optimum is of each mention's best-scored link."
-_OUT = "The folder for the results. [default: one under results/, named after the inputs and options]"
+_INPUTS = f"{INPUTS_HELP} [default: the bundled sample]"
+_SOLVERS = solver_help("The solvers to run, separated by commas.", "If none proves the optimum, exact is added.")
+_OBJECTIVE = objective_help("[default: the one that the problems name, or else positive]")
+_TIME_LIMIT = "How long each solver may work on each document."
+_SINGLETONS = "Whether clusters of one mention count in the F-scores. This applies to the key and the solvers alike."
+_ANSWERS = "Compare another system's clusters too, under this name. Give the option once for each system."
+_MARGINS = (
+    "Also write margins.csv. A pair's margin is how much the lowest cost rises if the pair is decided the other "
+    "way, so a small margin marks a doubtful pair."
+)
+_OUT = "The folder for the results. [default: a folder under results/, named after the inputs and options]"
+_OVERWRITE = "Replace the results that the folder already holds."
 
 
 @with_setup_options
 def compare(
-    inputs: Annotated[list[Path] | None, typer.Argument(metavar="[INPUT]...", help=_INPUTS)] = None,
-    solvers: Annotated[str, typer.Option(metavar="A,B", help=_SOLVERS)] = ",".join(DEFAULT_SOLVERS),
-    objective: Annotated[str | None, typer.Option(metavar="NAME", help=_OBJECTIVE)] = None,
+    inputs: Annotated[list[Path] | None, typer.Argument(metavar="INPUT", help=_INPUTS)] = None,
+    solvers: Annotated[str, option("A,B,...", _SOLVERS, Heading.SOLVING)] = ",".join(DEFAULT_SOLVERS),
+    objective: Annotated[str | None, option("NAME", _OBJECTIVE, Heading.SOLVING)] = None,
     threshold: ThresholdOption = 0.5,
-    time_limit: Annotated[float, typer.Option(metavar="S", help="Seconds per document and solver.")] = 60,
-    singletons: Annotated[str, typer.Option(metavar="drop|keep", help="In key and response.")] = "drop",
-    answers: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME=FILE", help="An outside system's clusters, to compare too. Repeatable."),
-    ] = None,
-    margins: Annotated[bool, typer.Option("--margins", help=_MARGINS)] = False,
+    time_limit: Annotated[float, option("SECONDS", _TIME_LIMIT, Heading.SOLVING)] = 60,
+    singletons: Annotated[str, option("drop|keep", _SINGLETONS, Heading.EVALUATION)] = "drop",
+    answers: Annotated[list[str] | None, option("NAME=FILE", _ANSWERS, Heading.SOLVING)] = None,
     decisions: DecisionsOption = None,
     jobs: JobsOption = None,
     scheduler: SchedulerOption = None,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help=_OUT)] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the folder's earlier results.")] = False,
+    out: Annotated[Path | None, option("DIR", _OUT, Heading.OUTPUT)] = None,
+    overwrite: Annotated[bool, switch("--overwrite", _OVERWRITE, Heading.OUTPUT)] = False,
+    margins: Annotated[bool, switch("--margins", _MARGINS, Heading.OUTPUT)] = False,
     gold: GoldOption = None,
     model: ModelOption = None,
     one_per_source: OnePerSourceOption = False,
@@ -69,9 +76,16 @@ def compare(
     *,
     flags: SetupFlags,
 ) -> None:
-    """Compare solvers: cost, distance from the optimum, F-scores and time.
+    """Run several solvers, and tell how far each is from the optimum.
 
-    After an interruption, the same command goes on where it stopped.
+    It prints each solver's cost, F-scores and time, and saves the results with a report that opens in a browser.
+    If a run is interrupted, the same command goes on where it stopped.
+
+    \b
+    Examples:
+      coref-opt compare --preset klenner-ailloud
+      coref-opt compare corpus.conllu --solvers best-first,exact --out run
+      coref-opt compare pairs.csv --gold key.csv --objective average --out run
     """
     from coref_opt.analysis.summary import analyse
     from coref_opt.comparison.plan import Plan
@@ -128,10 +142,10 @@ def compare(
 
 def _answer_files(options: list[str]) -> dict[str, Path]:
     files = {}
-    for option in options:
-        name, _, file = option.partition("=")
+    for entry in options:
+        name, _, file = entry.partition("=")
         if not name or not file:
-            raise InputError(f"--answers takes NAME=FILE, not {option!r}")
+            raise InputError(f"--answers takes NAME=FILE, not {entry!r}")
         if name in files:
             raise InputError(f"--answers names {name!r} twice")
         # The shell leaves a ~ after = alone.

@@ -8,16 +8,23 @@ from typing import Annotated
 
 import typer
 
+from coref_opt.cli.help import option
+
+_TO = "Put the corpus in DIR/NAME. [default: your cache folder]"
+_MIRROR = "Download from this server, which has GitHub's raw files under the same paths."
+
 
 def fetch(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="gum, ontogum or litbank.")],
-    to: Annotated[Path | None, typer.Option(metavar="DIR", help="Put it in DIR/NAME, not in the cache.")] = None,
-    mirror: Annotated[
-        str | None,
-        typer.Option(metavar="URL", help="A server that has GitHub's raw files under the same paths."),
-    ] = None,
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The corpus: gum, ontogum or litbank.")],
+    to: Annotated[Path | None, option("DIR", _TO)] = None,
+    mirror: Annotated[str | None, option("URL", _MIRROR)] = None,
 ) -> None:
-    """Download a public corpus and print its folder."""
+    """Download a public corpus and print the folder that it is in.
+
+    \b
+    Example:
+      coref-opt fetch gum --to corpora
+    """
     from rich.console import Console
     from rich.progress import track
 

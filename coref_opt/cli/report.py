@@ -7,36 +7,46 @@ from typing import Annotated, Any
 
 import typer
 
+from coref_opt.cli.help import Heading, option, switch
 from coref_opt.cli.number_lists import numbers_of
 from coref_opt.plumbing.errors import InputError
 
-_SWEEP = "First solve again at other thresholds and objectives, and test each solver's best."
-_TUNE_ON = "The results of compare on a dev set, on which the sweep then chooses. [default: cross-validation]"
-_OPTIMA = "Draw this many optima of each document at random, such as 20, and give the spread of F over them."
+_SWEEP = (
+    "First solve again at other thresholds and objectives, and compare the solvers at the setting that is best for "
+    "each. The run needs probabilities and a key. The other options of this group need --sweep."
+)
+_TUNE_ON = (
+    "Choose the best settings on this folder, which holds the results of compare on a development set. "
+    "[default: choose by cross-validation]"
+)
+_THRESHOLDS = "The thresholds to try. [default: 0.2,0.3,...,0.9]"
+_OBJECTIVES = "The objectives to try, beside the one that the run used."
+_SOLVERS = "The solvers to tune. [default: those of the run]"
+_METRIC = "The metric whose F-score decides which setting is best, such as muc or lea. [default: conll]"
+_OPTIMA = "Draw N optimal clusterings of each document at random, and show how much F varies among them. Try 20."
+_JOBS = "How many processes work at once on --sweep and --optima. [default: 1]"
 
 
 def report(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The results of compare.")],
-    sweep: Annotated[bool, typer.Option("--sweep", help=_SWEEP)] = False,
-    tune_on: Annotated[Path | None, typer.Option(metavar="DEV", help=_TUNE_ON)] = None,
-    thresholds: Annotated[
-        str | None, typer.Option(metavar="T,U", help="Those of the sweep. [default: 0.2,0.3,...,0.9]")
-    ] = None,
-    objectives: Annotated[
-        str | None, typer.Option(metavar="A,B", help="Those that the sweep tries beside the run's own.")
-    ] = None,
-    solvers: Annotated[
-        str | None, typer.Option(metavar="A,B", help="Those of the sweep. [default: the run's own]")
-    ] = None,
-    metric: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The F that the sweep maximises. [default: conll]")
-    ] = None,
-    optima: Annotated[int | None, typer.Option(metavar="N", help=_OPTIMA)] = None,
-    jobs: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="Worker processes for the sweep and the draws. [default: 1]")
-    ] = None,
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder of results that compare wrote.")],
+    sweep: Annotated[bool, switch("--sweep", _SWEEP, Heading.SWEEP)] = False,
+    tune_on: Annotated[Path | None, option("DEV", _TUNE_ON, Heading.SWEEP)] = None,
+    thresholds: Annotated[str | None, option("T,U,...", _THRESHOLDS, Heading.SWEEP)] = None,
+    objectives: Annotated[str | None, option("A,B,...", _OBJECTIVES, Heading.SWEEP)] = None,
+    solvers: Annotated[str | None, option("A,B,...", _SOLVERS, Heading.SWEEP)] = None,
+    metric: Annotated[str | None, option("NAME", _METRIC, Heading.SWEEP)] = None,
+    optima: Annotated[int | None, option("N", _OPTIMA, Heading.TIES)] = None,
+    jobs: Annotated[int | None, option("N", _JOBS, Heading.WORKERS, least=1)] = None,
 ) -> None:
-    """Write the report again from saved results, with tables and figures for a paper."""
+    """Write the report again, with tables and figures for a paper.
+
+    It can first tune each solver's threshold, or measure how much the F-score depends on ties between optima.
+
+    \b
+    Examples:
+      coref-opt report run
+      coref-opt report run --sweep --tune-on dev-run
+    """
     from coref_opt.analysis.summary import analyse
     from coref_opt.api.comparison import read_results
     from coref_opt.api.sweep import sweep_thresholds

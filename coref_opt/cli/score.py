@@ -8,41 +8,59 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from coref_opt.cli.help import Heading, option, switch
 from coref_opt.plumbing.errors import InputError
 from coref_opt.plumbing.textfile import stem
 
 if TYPE_CHECKING:
     from coref_opt.api.scoring import CorpusScores
 
-_COLUMNS = "Which column of a label table is which: id, cluster, source or document."
+_KEY = (
+    "The correct clusters. Give an annotated corpus, a label table (with the columns id and cluster), "
+    "or a problem file that has a key."
+)
+_RESPONSE = "A system's output. Its documents are matched with the key's by id, or else by their text."
+_OTHERS = "The outputs of more systems, each of which is tested against the first. Write NAME=FILE to name one."
+_MATCH = (
+    "When a mention counts as one of the key's. 'exact' needs the same span. 'partial' needs a part of the span "
+    "that includes its head. 'head' needs the same head."
+)
+_SINGLETONS = "Whether clusters of one mention count. This applies to the key and the response alike."
+_ZEROS = "Match zero mentions, such as dropped pronouns, by their dependencies or by their position in the sentence."
+_COLUMNS = (
+    "Say which column of a label table is the id, cluster, source or document. The standard name goes on the left "
+    "and yours on the right, as in id=record,cluster=person."
+)
+_PER_DOCUMENT = "Print each document's scores too."
+_JSON = "Print JSON, with unrounded scores and the counts behind them."
+_LATEX = "Print a LaTeX table with a row for each system."
 
 
 def score(
-    key: Annotated[Path, typer.Argument(help="The correct coreference: a corpus, a label table, or problems.")],
-    response: Annotated[str, typer.Argument(help="A system's output. Documents are matched by id, or by text.")],
-    others: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[RESPONSE]...", help="More systems, to test against the first. NAME=FILE names one."),
-    ] = None,
+    key: Annotated[Path, typer.Argument(metavar="KEY", help=_KEY)],
+    response: Annotated[str, typer.Argument(metavar="RESPONSE", help=_RESPONSE)],
+    others: Annotated[list[str] | None, typer.Argument(metavar="MORE", help=_OTHERS)] = None,
     match: Annotated[
-        Literal["exact", "partial", "head"],
-        typer.Option(help="When two mentions are the same: equal spans, a part with the head, or equal heads."),
+        Literal["exact", "partial", "head"], option("exact|partial|head", _MATCH, Heading.EVALUATION)
     ] = "exact",
-    singletons: Annotated[
-        Literal["keep", "drop"], typer.Option(help="Whether entities of one mention count, on both sides.")
-    ] = "keep",
+    singletons: Annotated[Literal["keep", "drop"], option("keep|drop", _SINGLETONS, Heading.EVALUATION)] = "keep",
     zeros: Annotated[
-        Literal["dependent", "linear"],
-        typer.Option(help="Match zero mentions by their dependencies, or by their position."),
+        Literal["dependent", "linear"], option("dependent|linear", _ZEROS, Heading.EVALUATION)
     ] = "dependent",
-    columns: Annotated[str | None, typer.Option(metavar="id=A,cluster=B", help=_COLUMNS)] = None,
-    per_document: Annotated[bool, typer.Option("--per-document", help="Give each document's scores too.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, unrounded and with counts.")] = False,
-    as_latex: Annotated[bool, typer.Option("--latex", help="Print a LaTeX table, a row for each system.")] = False,
+    columns: Annotated[str | None, option("NAME=YOURS,...", _COLUMNS, Heading.TABLES)] = None,
+    per_document: Annotated[bool, switch("--per-document", _PER_DOCUMENT, Heading.OUTPUT)] = False,
+    as_json: Annotated[bool, switch("--json", _JSON, Heading.OUTPUT)] = False,
+    as_latex: Annotated[bool, switch("--latex", _LATEX, Heading.OUTPUT)] = False,
 ) -> None:
-    """Score one or more responses against a key with MUC, B-cubed, CEAF, BLANC and LEA.
+    """Score a system's clusters against the correct ones with MUC, B-cubed, CEAF, BLANC and LEA.
 
-    The defaults are those of scorer.pl. For the CorefUD scorer's, add --match head --singletons drop.
+    The defaults are those of the CoNLL scorer, scorer.pl. To score as the CorefUD scorer does, add --match head
+    and --singletons drop.
+
+    \b
+    Examples:
+      coref-opt score key.conllu response.conllu
+      coref-opt score key.csv old=baseline.csv new=clusters.csv
     """
     from coref_opt.api.scoring import score_each
     from coref_opt.evaluation import tables

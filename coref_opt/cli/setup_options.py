@@ -1,4 +1,4 @@
-"""The options that `compare`, `build`, `train` and `resolve` share, declared once."""
+"""The options that say how inputs become problems, declared once for all commands."""
 
 from __future__ import annotations
 
@@ -11,47 +11,72 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from coref_opt.cli.help import Heading, option, switch
 from coref_opt.pipeline.setup import CHOICES, LIMITS, ONLY_FOR, PRESETS, Setup, preset_flags
 from coref_opt.plumbing.errors import warn
 
 if TYPE_CHECKING:
     from coref_opt.pipeline.model import Model
 
+_MODEL = "Score the corpus with this model, which train wrote. [default: train on the corpus, by cross-validation]"
+_GOLD = (
+    "The key, which replaces any that the inputs have. Give a label table, which has the columns id and cluster. "
+    "If the mentions are spans of tokens, an annotated corpus will do too."
+)
+_ONE_PER_SOURCE = "When linking records from several sources, let no cluster have two records of the same source."
+_COLUMNS = (
+    "Say which column is which, if a table's header is not understood. The standard name goes on the left and "
+    "yours on the right, as in id1=left,id2=right,p=cosine."
+)
+
 ModelOption = Annotated[
-    Path | None,
-    typer.Option("--model", metavar="MODEL", help="Score a corpus with this model, written by `train`."),
+    Path | None, typer.Option("--model", metavar="MODEL", help=_MODEL, rich_help_panel=Heading.SCORER)
 ]
+GoldOption = Annotated[Path | None, option("FILE", _GOLD, Heading.EVALUATION)]
+OnePerSourceOption = Annotated[bool, switch("--one-per-source", _ONE_PER_SOURCE, Heading.TABLES)]
+ColumnsOption = Annotated[str | None, option("NAME=YOURS,...", _COLUMNS, Heading.TABLES)]
 
-OBJECTIVE_HELP = "What a clustering costs: positive, all, log-odds, average, ranking or consensus."
-GoldOption = Annotated[
-    Path | None,
-    typer.Option(metavar="FILE", help="The key: a table with the columns id and cluster or, for spans, a corpus."),
-]
-OnePerSourceOption = Annotated[
-    bool, typer.Option("--one-per-source", help="Allow a cluster at most one record from each of a table's sources.")
-]
-_COLUMNS = "Which of a table's columns is which, with your names on the right: id1=left,id2=right,p=cosine."
-ColumnsOption = Annotated[str | None, typer.Option("--columns", metavar="OURS=YOURS,...", help=_COLUMNS)]
-
-_HELP = {
-    "preset": "A paper's whole set-up; other options change it.",
-    "scorer": "What scores the pairs of mentions.",
-    "mentions": "The key's mentions that are not singletons, every noun phrase and pronoun, or those that "
-    "a trained detector finds.",
-    "constraints": "I: binding; II: and agreement; III: and matching nouns. [default: by scorer]",
-    "anchors": "Let no entity consist of third-person pronouns alone.",
-    "semantic": "Require agreement in a learnt class, person or other, in place of matching nouns.",
-    "candidates": "The pairs that ib1 and timbl score: within a window, or back to the closest antecedent.",
-    "window": "Sentences in the window. [default: by scorer]",
-    "k": "Nearest distances that ib1 and timbl look at.",
-    "force": "Require an antecedent for pronouns, for reflexives within their sentence, or for both.",
-    "key": "The key as it is, or without expletives and nominal anaphora that do not match.",
-    "anaphoric_only": "Leave out the pronouns that the key gives no antecedent: an oracle.",
-    "match": "When a noun phrase counts as a mention of the key.",
-    "language": "Whose rules of agreement apply; auto tells from the words of each document.",
-    "unified": "Give link-type one model for all kinds of link.",
-    "gender_file": "Bergsma and Lin's counts of gender and number, for link-type.",
+_SCORER_HELP = {
+    "preset": "Use the scorer, mentions and constraints of Klenner and Ailloud (2008), or of Song, Wang and Jiang "
+    "(2011). Options that you give beside it take precedence.",
+    "scorer": "The kind of model that scores the pairs. 'boosted' is gradient boosting, and 'ranker' a "
+    "mention-ranking model. 'link-type' has a maximum-entropy model for each kind of pair. 'ib1' is a "
+    "nearest-neighbour classifier, and 'timbl' is the same, run by the program TiMBL.",
+    "window": "How many sentences are searched for an antecedent, counting the mention's own. "
+    "[default: 3, or 6 for link-type]",
+    "candidates": "Which pairs ib1 and timbl score. 'window' takes all within the window. 'soon' goes back only "
+    "to the closest antecedent, as Soon et al. (2001) do.",
+    "k": "The neighbours of ib1 and timbl are all training pairs at the N nearest distances.",
+    "unified": "Let link-type train one model for all kinds of pair.",
+    "gender_file": "Give link-type this file of Bergsma and Lin's counts of gender and number.",
 }
+_MENTIONS_HELP = {
+    "mentions": "Which mentions are clustered. 'true' takes those of the key (the corpus's own annotation), without "
+    "singletons. 'all' takes every noun phrase and pronoun. 'detected' takes what a trained detector finds.",
+    "match": "A noun phrase counts as a mention of the key if it has exactly the same span or, with 'head', the "
+    "same head.",
+    "key": "'full' takes the key as it is. 'matching' drops expletives, and splits an entity where its noun phrases "
+    "share no head or name, as Klenner and Ailloud do.",
+    "anaphoric_only": "Leave out the personal pronouns that have no antecedent in the key. This is an oracle "
+    "setting, since it looks at the correct answer.",
+}
+_CONSTRAINTS_HELP = {
+    "constraints": "'I' keeps apart the mentions that binding theory forbids to corefer. 'II' also requires "
+    "agreement in person, number and gender. 'III' also requires that noun phrases match: they share a head or a "
+    "part of a name. [default: I for boosted, III for ib1 and timbl, and otherwise none]",
+    "anchors": "Let no entity consist of third-person pronouns alone.",
+    "semantic": "Keep persons apart from other things, by classes that are learnt with the scorer. Noun phrases "
+    "then need not match under III.",
+    "force": "Require an antecedent for pronouns, for reflexives within their sentence, or for both.",
+    "language": "The language whose rules of agreement apply. 'auto' tells it from each document's words. "
+    "'neutral' relies on the corpus's morphological features alone.",
+}
+_HELP = _SCORER_HELP | _MENTIONS_HELP | _CONSTRAINTS_HELP
+_HEADING_OF = (
+    dict.fromkeys(_SCORER_HELP, Heading.SCORER)
+    | dict.fromkeys(_MENTIONS_HELP, Heading.MENTIONS)
+    | dict.fromkeys(_CONSTRAINTS_HELP, Heading.CONSTRAINTS)
+)
 
 
 @dataclass(frozen=True)
@@ -103,12 +128,13 @@ def _parameter(name: str) -> inspect.Parameter:
     default = "" if name == "preset" else getattr(Setup, name)
     flag = _flag(name)
     text = f"{_HELP[name]} [default: {default}]" if default else _HELP[name]
+    heading = _HEADING_OF[name]
     if name in LIMITS:
-        option = typer.Option(flag, metavar="N", min=1, max=LIMITS[name], help=text)
+        declared = typer.Option(flag, metavar="N", min=1, max=LIMITS[name], help=text, rich_help_panel=heading)
     elif isinstance(default, bool):
-        option = typer.Option(flag, help=text)
+        declared = switch(flag, text, heading)
     else:
         choices = {**CHOICES, "preset": tuple(PRESETS)}.get(name, ("FILE",))
-        option = typer.Option(flag, metavar="|".join(choices), help=text)
-    annotation = Annotated[type(default) | None, option]  # type: ignore[valid-type]
+        declared = typer.Option(flag, metavar="|".join(choices), help=text, rich_help_panel=heading)
+    annotation = Annotated[type(default) | None, declared]  # type: ignore[valid-type]
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)

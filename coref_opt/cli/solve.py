@@ -9,17 +9,20 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from coref_opt.cli.help import Heading, option
 from coref_opt.cli.outputs import is_same_file, protect_inputs, summary_stream
 from coref_opt.cli.run_options import (
+    INPUTS_HELP,
     DecisionsOption,
     JobsOption,
     SchedulerOption,
     ThresholdOption,
     chosen_workers,
     decided,
+    objective_help,
+    solver_help,
 )
 from coref_opt.cli.setup_options import (
-    OBJECTIVE_HELP,
     ColumnsOption,
     GoldOption,
     ModelOption,
@@ -35,28 +38,40 @@ if TYPE_CHECKING:
     from coref_opt.storage.corpus_file import Onto
     from coref_opt.workers.run import Run
 
-_INPUTS = "Problem, CP-Lib or PACE files, corpora, tables of scores, or folders."
-_OUT = "Where the clusters go: a label table if it is named .csv or .tsv, and else a corpus. Gzipped if named .gz."
-_ONTO = "The corpus whose text and other annotation are kept. [default: the problems' own sentences]"
-_QUESTIONS = "Write the pairs most worth asking a person about to this CSV file, the best first."
+_OUT = (
+    "The file for the clusters. A name that ends in .csv or .tsv gives a label table, with a row for each mention "
+    "and its cluster. Any other name gives a corpus. Add .gz to compress it."
+)
+_ONTO = (
+    "Write the clusters into a copy of this corpus, which keeps its text and other annotation. "
+    "[default: use the sentences in the problems]"
+)
+_SINGLETONS = "Whether to write the mentions that are alone in their cluster."
+_QUESTIONS = (
+    "Write the doubtful pairs to this CSV file, the most useful first. A person answers yes or no in it, "
+    "and --decisions reads the answers back."
+)
 _ASK = "How many questions to write. [default: all]"
-_SOLVER = "Options follow colons, as in beam:width=4."
-_OBJECTIVE = f"{OBJECTIVE_HELP} A table of scores needs one. [default: the problems' own]"
+_SOLVER = solver_help("The solver to run.")
+_OBJECTIVE = objective_help(
+    "A table of probabilities or logits needs this option. [default: the one that the problems name]"
+)
+_TIME_LIMIT = "How long the solver may work on each document. After that, the best clustering so far is taken."
 
 
 @with_setup_options
 def solve(
-    inputs: Annotated[list[Path], typer.Argument(metavar="INPUT...", help=_INPUTS)],
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help=_OUT)] = None,
-    onto: Annotated[Path | None, typer.Option(metavar="CORPUS", help=_ONTO)] = None,
-    questions: Annotated[Path | None, typer.Option(metavar="FILE", help=_QUESTIONS)] = None,
-    ask: Annotated[int | None, typer.Option(metavar="N", min=0, help=_ASK)] = None,
-    decisions: DecisionsOption = None,
-    solver: Annotated[str, typer.Option(metavar="S", help=_SOLVER)] = "exact",
-    objective: Annotated[str | None, typer.Option(metavar="NAME", help=_OBJECTIVE)] = None,
+    inputs: Annotated[list[Path], typer.Argument(metavar="INPUT", help=INPUTS_HELP)],
+    out: Annotated[Path | None, option("FILE", _OUT, Heading.OUTPUT)] = None,
+    onto: Annotated[Path | None, option("CORPUS", _ONTO, Heading.OUTPUT)] = None,
+    singletons: Annotated[str, option("keep|drop", _SINGLETONS, Heading.OUTPUT)] = "keep",
+    questions: Annotated[Path | None, option("FILE", _QUESTIONS, Heading.OUTPUT)] = None,
+    ask: Annotated[int | None, option("N", _ASK, Heading.OUTPUT, least=0)] = None,
+    solver: Annotated[str, option("NAME", _SOLVER, Heading.SOLVING)] = "exact",
+    objective: Annotated[str | None, option("NAME", _OBJECTIVE, Heading.SOLVING)] = None,
     threshold: ThresholdOption = 0.5,
-    time_limit: Annotated[float, typer.Option(metavar="S", help="Seconds per document.")] = 60,
-    singletons: Annotated[str, typer.Option(metavar="keep|drop", help="Mentions that stay alone.")] = "keep",
+    time_limit: Annotated[float, option("SECONDS", _TIME_LIMIT, Heading.SOLVING)] = 60,
+    decisions: DecisionsOption = None,
     jobs: JobsOption = None,
     scheduler: SchedulerOption = None,
     gold: GoldOption = None,
@@ -66,9 +81,15 @@ def solve(
     *,
     flags: SetupFlags,
 ) -> None:
-    """Write the best clustering as a label table or into a corpus.
+    """Find the best clustering, and write it as a table or into a corpus.
 
-    It can also ask a person about the doubtful pairs, and keep the answers.
+    It can also list the doubtful pairs for a person to decide, and keep to those decisions in the next run.
+
+    \b
+    Examples:
+      coref-opt solve pairs.csv --objective average --out clusters.csv
+      coref-opt solve problems.jsonl --questions asked.csv --ask 20
+      coref-opt solve problems.jsonl --decisions asked.csv --out clusters.csv
     """
     from coref_opt.comparison.plan import Plan
     from coref_opt.inputs.files import InputFiles

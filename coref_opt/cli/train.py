@@ -8,17 +8,28 @@ from typing import Annotated
 
 import typer
 
+from coref_opt.cli.help import Heading, option
 from coref_opt.cli.setup_options import SetupFlags, with_setup_options
+
+_CORPUS = "Corpus files with coreference annotation, or folders of them."
+_OUT = "The model file to write. Add .gz to its name to compress it."
 
 
 @with_setup_options
 def train(
-    corpus: Annotated[list[Path], typer.Argument(metavar="CORPUS...", help="Annotated files or folders.")],
-    out: Annotated[Path, typer.Option(metavar="MODEL", help="The file to write; gzipped if named .gz.")],
+    corpus: Annotated[list[Path], typer.Argument(metavar="CORPUS", help=_CORPUS)],
+    out: Annotated[Path, option("MODEL", _OUT, Heading.OUTPUT)],
     *,
     flags: SetupFlags,
 ) -> None:
-    """Train a model for resolve, compare and build. It remembers the options given here."""
+    """Train a model on an annotated corpus.
+
+    Give the model to resolve, or to any other command that has --model. It remembers the options given here.
+
+    \b
+    Example:
+      coref-opt train corpus.conllu --out model.json.gz
+    """
     from coref_opt.corpus.files import read_corpus
     from coref_opt.pipeline.model import train as train_model
     from coref_opt.pipeline.model_file import check_destination
