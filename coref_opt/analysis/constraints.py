@@ -14,6 +14,11 @@ from coref_opt.problem.problem import Problem
 
 _LONGEST_TEXT = 40
 _RULES = {"exclusive": "exclusive", "must_link": "must-link", "needs": "need", "need_anchor": "anchor"}
+_CODES = {
+    "gender": {"Masc": "masculine", "Fem": "feminine", "Neut": "neuter", "Com": "of common gender"},
+    "number": {"Sing": "singular", "Plur": "plural"},
+    "person": {"1": "first person", "2": "second person", "3": "third person", "we": "a group with the speaker"},
+}
 
 
 @dataclass(frozen=True)
@@ -42,22 +47,62 @@ class Wording:
         return _RULES[constraint.kind] if constraint.attribute is None else printable(constraint.attribute)
 
     def constraint(self, constraint: Constraint) -> str:
-        kind, mentions, attribute = constraint
-        first, *others = map(self.mention, mentions)
-        if kind == "needs":
+        """Say what a constraint asks for."""
+        first, *others = map(self.mention, constraint.mentions)
+        if constraint.kind == "needs":
             return f"{first} needs {'one of ' if len(others) > 1 else ''}{listed(others, 8)}"
-        if kind == "need_anchor":
+        if constraint.kind == "need_anchor":
             return f"{listed([first, *others], 8)} cannot make an entity without being tied to an anchor"
-        pair, rule = f"{first} and {others[0]}", self.rule(constraint)
+        pair = f"{first} and {others[0]}"
+        if constraint.kind == "exclusive" and self.exclusive_rule:
+            return f"{self.rule(constraint)} forbids joining {pair}"
+        return f"{pair} {self._relation(constraint)}"
+
+    def breach(self, constraint: Constraint, solver: str) -> str:
+        """Say what a solver did that breaks a constraint."""
+        first, *others = map(self.mention, constraint.mentions)
+        if constraint.kind == "needs" and len(others) > 1:
+            return f"{solver} joins {first} to none of {listed(others, 8)}, though it needs one of them"
+        if constraint.kind == "needs":
+            return f"{solver} separates {first} from {others[0]}, which it needs"
+        if constraint.kind == "need_anchor":
+            return f"{solver} puts {listed([first, *others], 8)} in an entity without tying them to an anchor"
+        pair = f"{first} and {others[0]}"
+        if constraint.kind == "exclusive" and self.exclusive_rule:
+            return f"{solver} joins {pair}, which {self.rule(constraint)} forbids"
+        verb = "separates" if constraint.kind == "must_link" else "joins"
+        return f"{solver} {verb} {pair}, which {self._relation(constraint)}"
+
+    def _relation(self, constraint: Constraint) -> str:
+        """Return what is said of the two mentions of a constraint, such as "must be linked"."""
+        kind, mentions, attribute = constraint
         if kind == "must_link":
-            return f"{pair} must be linked"
+            return "must be linked"
         if attribute is None:
-            return f"{pair} are kept apart by {rule}" if self.exclusive_rule else f"{pair} are exclusive"
+            return "are exclusive"
         if kind == "distinct":
-            return f"{pair} have the same {rule} ({printable(str(self.problem.distinct[attribute][mentions[0]]))})"
+            value = self.problem.distinct[attribute][mentions[0]]
+            return printable(f"have the same {attribute} ({value})")
         column = self.problem.agree[attribute]
-        values = " against ".join("/".join(map(str, column[mention] or ())) for mention in mentions)
-        return f"{pair} disagree in {rule} ({printable(values)})"
+        one, other = (_values_in_words(attribute, column[mention] or ()) for mention in mentions)
+        if attribute == "match":
+            return printable(f"do not match (one goes by {one}, the other by {other})")
+        return printable(f"disagree in {attribute} (one is {one}, the other {other})")
+
+
+def _values_in_words(attribute: str, values: Iterable[Value]) -> str:
+    """Spell out the codes that `linguistics` gives the values of its attributes. Any other value stays as it is."""
+    words = [str(value) for value in values]
+    if attribute == "match":
+        words = [f'"{word}"' for word in words]
+    elif attribute == "class":  # The classes are in angle brackets, and the words that can match follow them.
+        words = [word.strip("<>") for word in words if word.startswith("<")] or words
+    elif attribute == "gender":  # This value only lets nouns agree with each other.
+        words = [word for word in words if word != "any noun"] or words
+    elif attribute == "person":  # Those who speak or are addressed have an @ before their name.
+        words = [word.removeprefix("@") for word in words]
+    spelt_out = _CODES.get(attribute, {})
+    return listed([spelt_out.get(word, word) for word in words], conjunction="or")
 
 
 class Exclusions:

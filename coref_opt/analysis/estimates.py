@@ -96,10 +96,16 @@ def _gap_differences(profiles: Sequence[Profile], pairs: Sequence[tuple[str, str
         for one, other in (pair, pair[::-1])
     ]
     sums = resample(tables) if pairs else []
-    return [
-        difference(_first_cost, first, second) if first.observed[1] else None
-        for first, second in zip(sums[::2], sums[1::2], strict=True)
-    ]
+    return [_gap_difference(first, second) for first, second in zip(sums[::2], sums[1::2], strict=True)]
+
+
+def _gap_difference(first: Sums, second: Sums) -> Estimate | None:
+    """A difference that covers one document has no interval and no test, however many documents the run has."""
+    documents = first.observed[1]
+    if not documents:
+        return None
+    contrast = difference(_first_cost, first, second)
+    return contrast if documents > 1 else Estimate(contrast.value)
 
 
 def _excess_rows(profile: Profile, one: str, other: str) -> Floats:

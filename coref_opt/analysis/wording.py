@@ -21,21 +21,22 @@ def where_consistent(documents: int, out_of: int) -> str:
     return f" (on the {counted(documents)} where it is consistent)" * (documents < out_of)
 
 
-def listed(items: Sequence[str], most: int = 5) -> str:
+def listed(items: Sequence[str], most: int = 5, conjunction: str = "and") -> str:
     """Join items as a sentence does, and count those that would make it too long."""
     shown = [*items[: most - 1], f"{len(items) - most + 1:,} more"] if len(items) > most else list(items)
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    return f" {conjunction} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def amount(value: float | None) -> str:
     """Show two decimals, but never let something look like nothing."""
     if value is None:
         return NOTHING
-    return "<0.01" if 0 < value < 0.005 else f"{value:,.2f}".replace("-", "−")
+    return "<0.01" if 0 < value < 0.005 else f"{value:z,.2f}".replace("-", "−")
 
 
 def signed(value: float) -> str:
-    return f"{value:+,.2f}".replace("-", "−") if value else "0.00"
+    """Show two decimals with a sign. What rounds to nothing has none."""
+    return f"{value:+,.2f}".replace("-", "−") if round(value, 2) else "0.00"
 
 
 def in_full(cost: float, sign: str = "") -> str:

@@ -83,9 +83,9 @@ def _gaps(analysis: Analysis) -> Chart:
         Panel(name, x, y, [Mark(place, count[place], place == last) for place in classes])
         for name, count in counts.items()
     ]
-    caption = "Documents by their gap, for each solver that has one."
+    caption = "The bars count documents by the size of their gap. Solvers without a gap are left out."
     if last in classes:
-        caption += " The hollow bar: inconsistent, missing, or without a proved optimum."
+        caption += " The hollow bar counts those where the answer is inconsistent or missing, or no optimum is proved."
     return Chart("gaps", "bars", "Distribution of gaps", caption, "Gap, % of the optimum", "Documents", panels)
 
 
@@ -104,9 +104,10 @@ def _gap_and_f(analysis: Analysis) -> Chart:
     panels = [Panel(name, linear_axis([0, *(mark.x for mark in marks)]), y, marks) for name, marks in misses.items()]
     caption = (
         "Each mark is a document on which the solver misses the optimum. Above the line, the optimum has the "
-        f"higher F. A cross breaks a constraint, so it may cost less than the optimum.{_thinning(analysis)}"
+        f"higher F. At a cross, the solver breaks a constraint, so it may cost less than the optimum. "
+        f"Choose a mark to open its document.{_thinning(analysis)}"
     )
-    labels = "Cost less the optimum", "Optimum's gain in CoNLL F"
+    labels = "Cost minus the optimum", "Optimum's gain in CoNLL F"
     return Chart("gap-and-f", "points", "Gap against change in F", caption, *labels, panels)
 
 
@@ -135,7 +136,7 @@ def _time(analysis: Analysis) -> Chart:
     marks = [mark for own in runs.values() for mark in own]
     x, y = log_axis([mark.x for mark in marks] or [1]), log_axis([mark.y for mark in marks] or [1])
     caption = "Each mark is a document; both scales are logarithmic."
-    caption += " A cross failed or ran into the time limit." * any(mark.is_flagged for mark in marks)
+    caption += " At a cross, the solver failed or ran out of time." * any(mark.is_flagged for mark in marks)
     if slowed := [name for name in runs if analysis.totals[name].uncompiled]:
         caption += f" {UNCOMPILED.removesuffix('.')}: {', '.join(slowed)}."
     panels = [Panel(name, x, y, own) for name, own in runs.items()]

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from coref_opt.analysis.resampling import Estimate
 from coref_opt.analysis.summary import Analysis
 from coref_opt.analysis.sweep import SweepData
-from coref_opt.analysis.wording import amount, counted, listed, signed
+from coref_opt.analysis.wording import amount, counted, listed, signed, where_consistent
 from coref_opt.problem.result import Status
 from coref_opt.report import parts, questions
 from coref_opt.report.cautions import limits, misfit
-from coref_opt.report.phrases import all_of, gap_of, marked_name, some_of
+from coref_opt.report.phrases import all_of, gap_size, marked_name, some_of
 from coref_opt.report.subject import ARGMAX, solvers_that_miss, subject
 
 
@@ -60,14 +60,14 @@ def _misses(analysis: Analysis, name: str) -> Iterator[str]:
     if faults:
         yield f"It {listed(faults)}."
     if analysis.totals[name].gap:
-        yield f"The gap, which is the cost above the optimum, is {gap_of(analysis, name)}."
+        scope = where_consistent(analysis.totals[name].with_gap, analysis.proved)
+        yield f"Its gap, which is its cost above the optimum, is {gap_size(analysis, name)}{scope}."
 
     gain = _gain(analysis, name)
     if gain is None or gain.low is None or gain.high is None:
         return
     if gain.low != 0 or gain.high != 0:
-        cause = "Reaching the optimum" if faults else "Closing it"
-        yield f"{cause} changes F by {signed(100 * gain.low)} to {signed(100 * gain.high)} points (95% interval)."
+        yield f"The change in F has a 95% interval of {signed(100 * gain.low)} to {signed(100 * gain.high)} points."
 
 
 def _headline(analysis: Analysis) -> str:
@@ -114,5 +114,5 @@ def _faults(analysis: Analysis, name: str) -> list[str]:
     if inconsistent := statuses[Status.INCONSISTENT]:
         faults.append(f"breaks a constraint on {counted(inconsistent)}")
     if absent := statuses[Status.UNKNOWN] + statuses[Status.ERROR]:
-        faults.append(f"has no clustering of {counted(absent)}, which scores as empty")
+        faults.append(f"gives no clustering for {counted(absent)}, which is scored as an empty answer")
     return faults

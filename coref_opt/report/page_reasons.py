@@ -44,7 +44,7 @@ class Remarks:
 
     def _breach(self, breach: Constraint) -> list[Any]:
         at_fault = breach.mentions[:1] if breach.kind == "needs" else breach.mentions
-        return [self._phrase(self._words.rule(breach)), at_fault, self._sentence(self._words.constraint(breach))]
+        return [self._phrase(self._words.rule(breach)), at_fault, self._sentence(self._words.breach(breach, _SIDE))]
 
     def _reasons(self, labels: Ints, pairs: list[tuple[int, int]]) -> dict[str, list[int]]:
         if not pairs:

@@ -54,9 +54,15 @@ def extent(analysis: Analysis) -> str:
     return f"{documents} of {mentions} in {counted(analysis.parts.total, 'part')}"
 
 
-def gap_of(analysis: Analysis, name: str) -> str:
-    """Return "1.20% for beam": a solver's gap as a share of the optimum, or as a cost where there is no such share."""
+def gap_size(analysis: Analysis, name: str) -> str:
+    """Return a solver's gap as a share of the optimum, or as a cost where there is no such share."""
     totals = analysis.totals[name]
-    share = totals.relative_gap
-    size = amount(totals.gap) if share is None else f"{amount(100 * share)}%"
-    return f"{size} for {marked_name(name)}{where_consistent(totals.with_gap, analysis.proved)}"
+    if totals.relative_gap is None:
+        return amount(totals.gap)
+    return f"{amount(100 * totals.relative_gap)}%"
+
+
+def gap_of(analysis: Analysis, name: str) -> str:
+    """Return "1.20% for beam"."""
+    scope = where_consistent(analysis.totals[name].with_gap, analysis.proved)
+    return f"{gap_size(analysis, name)} for {marked_name(name)}{scope}"

@@ -91,14 +91,14 @@ def best_solver(analysis: Analysis, *, is_tuned: bool) -> Iterator[str]:
     close = [name for name, difference in differences.items() if not difference.is_significant]
     has_clear_lead = len(close) < len(differences)
     if close and has_clear_lead:
-        yield f"The lead over {marked_names(close)} is not significant, unlike that over the rest."
+        yield f"The lead over {marked_names(close)} is not significant. The lead over the rest is."
     elif close:
         yield f"The lead over {marked_names(close)} is not significant."
     elif has_clear_lead:
         others = "the rest" if within_ties else "each other solver"
         yield f"The lead over {others} is significant."
     if has_clear_lead and not is_tuned and not analysis.settings.has_only_weights:
-        yield "A sweep of thresholds may change that."
+        yield "Tuning each solver's threshold may change that."
 
 
 def search_or_model(analysis: Analysis) -> Iterator[str]:
@@ -166,7 +166,7 @@ def effect_of_tuning(sweep: SweepData) -> Iterator[str]:
         after = signed(100 * largest.held_out.value)
         doubt = "" if largest.held_out.is_significant else ", which is not significant"
         yield (
-            f"The largest difference, {marked_name(largest.first)} less {marked_name(largest.second)}, "
+            f"The largest difference, {marked_name(largest.first)} minus {marked_name(largest.second)}, "
             f"goes from {before} to {after}{doubt}."
         )
 

@@ -9,8 +9,16 @@ from coref_opt.analysis.wording import NOTHING, UNCOMPILED, amount, counted, on_
 from coref_opt.metrics.scores import LABELS, listed_metrics
 from coref_opt.problem.result import Status
 from coref_opt.report.cells import INTERVALS, PART_INTERVALS, TESTS, Cell, Table, estimate_cell, p_cell, points, tested
+from coref_opt.report.evidence import f_before_and_after, reading_aids
 from coref_opt.report.parts import missed_parts
 from coref_opt.report.sweep_tables import sweep_tables
+
+_KEY_VERDICTS = {
+    "optimal": ("is optimal", "a search that reaches the optimum"),
+    "dearer": ("costs more than a solver's answer", "better scores"),
+    "inconsistent": ("breaks a constraint", "looser constraints"),
+    "undecided": ("is neither beaten nor proved optimal", "more time"),
+}
 
 
 def shown_metrics(has_names: bool) -> list[str]:
@@ -24,44 +32,68 @@ def unlabelled_note(count: int) -> str:
 
 def tables_of(analysis: Analysis, sweep: SweepData | None) -> dict[str, Table]:
     """Return the tables that this run has something to put in."""
-    makers = (_overview, _costs, _scores, _precision_and_recall, _differences, _causes, _ties, spread_table)
+    makers = (_overview, _costs, _scores, _precision_and_recall, _differences, _key, _causes, _ties, spread_table)
     tables = [*(make(analysis) for make in makers), *(sweep_tables(sweep) if sweep else ())]
     return {table.name: table for table in tables if table.rows}
 
 
 def _overview(analysis: Analysis) -> Table:
-    partial = [name for name, totals in analysis.totals.items() if 0 < totals.with_gap < analysis.proved]
-    rows = []
-    for name, totals in analysis.totals.items():
-        own = analysis.intervals[name]
-        row = [
+    """Return the table that the finding can be worked out from."""
+    header = ["Solver", "At optimum", "Inconsistent", "Gap %" if analysis.proved else "Gap"]
+    if analysis.causes:
+        header += ["CoNLL F", "F at the optimum", "Change", "p"]
+    rows = [
+        [
             _solver(analysis, name),
             Cell(_reached(analysis, name)),
             Cell(f"{totals.statuses[Status.INCONSISTENT]:,}"),
+            _gap(analysis, name),
+            *_effect_on_f(analysis, name),
         ]
-        gap = points(own.relative_gap) if analysis.proved else _bracket(analysis, name)
-        if totals.gap and own.relative_gap is None:  # An optimum of 0 has no per cent.
-            gap = Cell(f"{amount(totals.gap)} above 0")
-        row.append(_covering(gap, totals.with_gap, analysis.proved)._replace(mark="‡" * (name in partial)))
-        if analysis.causes and own.f1:
-            losses = analysis.causes.solvers[name]
-            change, p = tested(losses.gain["conll"] if losses.misses else None)
-            if losses.misses and analysis.is_within_ties(name):
-                change = Cell(change.text, change.interval, "§")  # and is not drawn
-            row += [points(own.f1["conll"]), change, p]
-        rows.append(row)
-    header = ["Solver", "At optimum", "Inconsistent", "Gap %" if analysis.proved else "Gap"]
-    caption = "The gap is the cost above the optimum."
+        for name, totals in analysis.totals.items()
+    ]
+    caption = _overview_caption(analysis, marks={cell.mark for row in rows for cell in row})
+    plotted = header.index("Change") if analysis.causes else 3
+    return Table("overview", "Overview", caption, header, rows, plotted=plotted)
+
+
+def _gap(analysis: Analysis, name: str) -> Cell:
+    totals = analysis.totals[name]
+    relative_gap = analysis.intervals[name].relative_gap
+    gap = points(relative_gap) if analysis.proved else _bracket(analysis, name)
+    if totals.gap and relative_gap is None:  # An optimum of 0 has no per cent.
+        gap = Cell(f"{amount(totals.gap)} above 0")
+    is_partial = 0 < totals.with_gap < analysis.proved
+    return _covering(gap, totals.with_gap, analysis.proved)._replace(mark="‡" * is_partial)
+
+
+def _effect_on_f(analysis: Analysis, name: str) -> list[Cell]:
+    """Return a solver's F, its F with the optimum in place of each miss, the change, and its p."""
+    f1 = analysis.intervals[name].f1
+    if analysis.causes is None or f1 is None:
+        return []
+    losses = analysis.causes.solvers[name]
+    if not losses.misses:
+        return [points(f1["conll"]), Cell(NOTHING), *tested(None)]
+    change, p = tested(losses.gain["conll"])
+    if analysis.is_within_ties(name):
+        change = Cell(change.text, change.interval, "§")  # and is not drawn
+    _, after = f_before_and_after(analysis, name)
+    return [points(f1["conll"]), Cell(amount(after)), change, p]
+
+
+def _overview_caption(analysis: Analysis, marks: set[str]) -> str:
+    sentences = ["The gap is the cost above the optimum. An inconsistent clustering breaks a constraint."]
     if analysis.causes:
-        header += ["CoNLL F", "Change at optimum", "p"]
-        caption += " The change is that in CoNLL F if the optimum replaced every miss."
-    caption += (
-        f" {_intervals(analysis)}{_marks(analysis)}"
-        + " ‡ Only on so many documents, where it keeps the constraints." * bool(partial)
-    )
-    if any(cell.mark == "§" for row in rows for cell in row):
-        caption += " § No gain is claimed: its F lies within the spread over optima."
-    return Table("overview", "Overview", caption, header, rows, plotted=5 if analysis.causes else 3)
+        sentences.append("For the F at the optimum, the optimum replaces a solver's clusters only where it misses.")
+        missing = [name for name, losses in analysis.causes.solvers.items() if losses.misses]
+        sentences += reading_aids(analysis, missing)
+    sentences.append(f"{_intervals(analysis)}{_marks(analysis)}")
+    if "‡" in marks:
+        sentences.append('‡ "On N" means that the gap covers only the N documents where the solver is consistent.')
+    if "§" in marks:
+        sentences.append("§ No gain is claimed, since the choice among tied optima alone could give this solver's F.")
+    return " ".join(sentences)
 
 
 def _costs(analysis: Analysis) -> Table:
@@ -82,7 +114,8 @@ def _costs(analysis: Analysis) -> Table:
     unproved = ["With the unproved"] if analysis.unproved else []
     header = ["Solver", "Proved", "Cost", "Gap", "Gap covers", *unproved, "Seconds"]
     caption = (
-        "Sums over documents. Proved counts the solver's own proofs. An inconsistent clustering has a cost, "
+        "Figures are summed over documents. Proved counts the documents on which the solver itself proved the optimum. "
+        "An inconsistent clustering has a cost, "
         f"which may lie below the optimum, but no gap. {_intervals(analysis)}{_marks(analysis)}"
     )
     caption += f" ~ {UNCOMPILED}" * any(totals.uncompiled for totals in analysis.totals.values())
@@ -128,12 +161,26 @@ def _differences(analysis: Analysis) -> Table:
         excess = _covering(estimate_cell(gap, signed), shared, analysis.solvable)
         rows.append([Cell(first), Cell(second), excess, p_cell(gap), *(tested(f1["conll"]) if f1 else [])])
     caption = (
-        "The first solver's figure less the second's; gaps on the documents where both are consistent. "
+        "Each figure is the first solver's minus the second's. Gaps are compared only on the documents where both "
+        'are consistent, and "on N" counts these. '
         f"{_intervals(analysis)} {TESTS}"
     )
     header = ["First", "Second", "Gap", "p", *(["CoNLL F", "p"] if analysis.causes else [])]
     plotted = 4 if analysis.causes else 2
     return Table("differences", "Solvers against each other", caption, header, rows, labels=2, plotted=plotted)
+
+
+def _key(analysis: Analysis) -> Table:
+    verdicts = analysis.causes.key if analysis.causes else {}
+    rows = [
+        [*map(Cell, _KEY_VERDICTS[verdict]), Cell(f"{count:,} of {sum(verdicts.values()):,}")]
+        for verdict, count in verdicts.items()
+        if count
+    ]
+    caption = (
+        "The key's clusters are priced and checked like a solver's. A search can find them only if they are optimal."
+    )
+    return Table("key", "How the key fares", caption, ["The key", "What would help", "Documents"], rows, labels=2)
 
 
 def _causes(analysis: Analysis) -> Table:
@@ -149,8 +196,9 @@ def _causes(analysis: Analysis) -> Table:
         for name, own in (analysis.causes.solvers.items() if analysis.causes else ())
     ]
     caption = (
-        "The way from each solver's CoNLL F to 100: first the optimum in place of every miss, then the key's "
-        "clustering of the same mentions, then the key's mentions. Where the key is consistent and cheaper "
+        "Three steps lead from each solver's CoNLL F to 100. A perfect search puts the optimum in place of every miss. "
+        "A perfect model then clusters the same mentions as the key does. Perfect mentions are the key's own. "
+        "Where the key is consistent and cheaper "
         f"than the solver's clustering, the search is surely at fault. {_intervals(analysis)}"
     )
     header = ["Solver", "CoNLL F", "Perfect search", "Perfect model", "Perfect mentions", "Key is cheaper on"]
@@ -167,14 +215,14 @@ def _ties(analysis: Analysis) -> Table:
         ]
         for ties in analysis.ties
     ]
-    header = [
-        "First",
-        "Second",
-        "Tied on",
-        *(["CoNLL F, corpus", "Largest in a document"] if analysis.causes else []),
-    ]
-    caption = "Consistent clusterings that differ at the same cost."
-    caption += " F is the first solver's less the second's, from these alone." * bool(analysis.causes)
+    header = ["First", "Second", "Tied on"]
+    caption = "Two solvers tie where their clusterings differ, but are both consistent and cost the same."
+    if analysis.causes:
+        header += ["Effect on CoNLL F", "Largest in a document"]
+        caption += " The effect is the first solver's F minus the second's, as far as it comes from these ties."
+    if len(rows) > 1:
+        tied = {document for ties in analysis.ties for document in ties.documents}
+        rows.append([Cell(text) for text in ("any two", "", counted(len(tied)), "", "")[: len(header)]])
     return Table("ties", "Ties", caption, header, rows, labels=2)
 
 
@@ -193,8 +241,9 @@ def spread_table(analysis: Analysis) -> Table:
         ]
         caption = (
             f"On the {counted(spread.documents)} with a key and a proved optimum, {spread.draws:,} optima each were "
-            "drawn by noise on the scores, which is not uniform over optima. Brackets hold the middle 95% of their "
-            "random combinations; they are not intervals over documents. Within them, no gain is claimed."
+            "drawn by adding noise to the scores, so some optima are likelier than others. Brackets hold the middle "
+            "95% of the F-scores that come of picking one draw for each document. They are not intervals over "
+            "documents. No gain is claimed for a solver whose F lies within them."
         )
         caption += f" Draws are missing for {counted(len(spread.unfinished))}." * bool(spread.unfinished)
     header = ["Solver", "CoNLL F", "Gain of the optima", "Within the spread"]
@@ -237,9 +286,9 @@ def _lacks_clusterings(analysis: Analysis, name: str) -> bool:
 def _marks(analysis: Analysis) -> str:
     notes = ""
     if analysis.settings.other_objective:
-        notes += " * Priced by an objective that it does not minimise."
+        notes += " * This solver does not try to minimise the objective."
     if any(_lacks_clusterings(analysis, name) for name in analysis.totals):
-        notes += " † Has no clustering of some documents, which count as empty."
+        notes += " † This solver has no clustering for some documents, which are scored as empty answers."
         notes += f" No consistent one exists for {counted(analysis.infeasible)}." * bool(analysis.infeasible)
     if analysis.unproved and analysis.proved:
         notes += f" Gaps leave out {counted(analysis.unproved)} whose optimum is not proved."

@@ -18,6 +18,7 @@ from coref_opt.plumbing.text_table import aligned
 from coref_opt.problem.result import Status
 from coref_opt.report.cautions import misfit
 from coref_opt.report.cells import Table
+from coref_opt.report.evidence import evidence_rows, reading_aids
 from coref_opt.report.findings import opening
 from coref_opt.report.parts import dominant_part
 from coref_opt.report.phrases import COMMAND_END, COMMAND_START, NAME_END, NAME_START, extent
@@ -27,11 +28,12 @@ from coref_opt.report.tables import shown_metrics, unlabelled_note
 
 _WIDTH = 80
 _LONGEST_NAME = 28
+_WIDEST_EVIDENCE_LABEL = 24
 _IDS_SHOWN = 3
 
 
 def summary_text(comparison: ComparisonData, analysis: Analysis | None = None, folder: str = "DIR") -> str:
-    """Return the finding, a table of costs and gaps, a table of F-scores, and notes on how to read them."""
+    """Return the finding with its figures, tables of costs and of F-scores, and notes on how to read them."""
     analysis = analysis or analyse(comparison)
     findings = [f"Finding: {' '.join(opening(analysis))}", *(f"Caution: {text}" for text in misfit(analysis, folder))]
     unproved: list[str] = []
@@ -44,6 +46,7 @@ def summary_text(comparison: ComparisonData, analysis: Analysis | None = None, f
         first_errors = {name: row for name, row in rows.items() if row.status == Status.ERROR} | first_errors
     blocks = [
         "\n".join(line for text in findings for line in _finding_lines(text)),
+        _evidence(analysis),
         _paragraphs(_heading(comparison, analysis, unproved, infeasible)),
         _cost_table(comparison, analysis),
         _score_table(comparison, analysis),
@@ -58,6 +61,17 @@ def tables_text(tables: Iterable[Table]) -> str:
         for table in tables
         if table.rows
     )
+
+
+def _evidence(analysis: Analysis) -> str:
+    """Return the table that the finding can be worked out from, with its note."""
+    name = subject(analysis)
+    if name is None:
+        return ""
+    table = aligned(evidence_rows(analysis, name), widest=_WIDEST_EVIDENCE_LABEL)
+    lines = [line.rstrip() for line in table.splitlines()]
+    note = [f'"At the optimum" replaces the clusters of {name} only where it misses.', *reading_aids(analysis, [name])]
+    return "\n".join([*lines, "", _paragraphs([" ".join(note)])])
 
 
 def _heading(
@@ -116,12 +130,13 @@ def _notes(
 ) -> Iterator[str]:
     totals = comparison.totals
     if comparison.settings.other_objective:
-        yield "* Priced by an objective that it does not minimise, so its gap is not search error alone."
+        yield "* This solver does not try to minimise the objective, so a better search alone need not close its gap."
     faulty = {name: _faults(totals[name]) for name in totals if _faults(totals[name])}
     if faulty:
         yield (
-            "! An inconsistent clustering breaks a constraint: it has a cost and scores, but no gap. "
-            'A missing one has no cost, and scores as empty. "on N": the figure covers N documents only.'
+            "! Some of this solver's clusterings are inconsistent or missing. An inconsistent one breaks a constraint, "
+            "so it has no gap, and may cost less than the optimum. A missing one is scored as an empty answer. "
+            'A figure with "on N" covers only N documents.'
         )
     for name, faults in faulty.items():
         error = first_errors.get(name)
@@ -130,14 +145,13 @@ def _notes(
         yield unlabelled_note(analysis.unlabelled)
     yield from dominant_part(analysis)
     yield from _differing_provers(comparison)
-    yield from _repaired_score(analysis)
     if unproved:
-        yield f"? Leaves out {_listed(unproved)}, whose optimum is not proved."
+        yield f"? These columns leave out {_listed(unproved)}, whose optimum is not proved."
     for name in totals if unproved else ():
         if totals[name].gap_lower is not None:
             lower, upper = amount(totals[name].gap_lower), amount(totals[name].gap_upper)
             scope = where_consistent(totals[name].consistent, analysis.solvable)
-            yield f"  {name}: with none left out, the gap lies between {lower} and {upper}{scope}."
+            yield f"  {name}: with those counted too, the gap lies between {lower} and {upper}{scope}."
     if any(own.uncompiled for own in totals.values()):
         yield f"~ {UNCOMPILED} To time solvers, run `coref-opt compile` first."
 
@@ -149,19 +163,16 @@ def _differing_provers(comparison: ComparisonData) -> Iterator[str]:
         if comparison.totals[first].scores != comparison.totals[second].scores:
             pairs = ((rows[first], rows[second]) for rows in comparison.documents.values())
             are_tied = Counter(one.gap == other.gap == 0 for one, other in pairs if one.scores != other.scores)
-            causes = {"optima tie on": are_tied[True], "one has no optimum on": are_tied[False]}
-            if why := ", and ".join(f"{words} {counted(count)}" for words, count in causes.items() if count):
-                yield f"{first} and {second} differ in F: {why}{' (report --optima 20)' * bool(are_tied[True])}."
+            names = f"{first} and {second}"
+            if are_tied[True]:
+                yield (
+                    f"{names} differ in F, because on {counted(are_tied[True])} they chose different clusterings of "
+                    "the same optimal cost. `coref-opt report DIR --optima 20` measures how much such ties matter."
+                )
+            if are_tied[False]:
+                yield f"{names} differ in F on {counted(are_tied[False])} where they do not both reach the optimum."
+            if are_tied:
                 return
-
-
-def _repaired_score(analysis: Analysis) -> Iterator[str]:
-    """Tell where the finding's change in F leads, unless the table has that figure."""
-    f1 = {name: 100 * own.scores.conll for name, own in analysis.totals.items() if own.scores}
-    if analysis.causes and (name := subject(analysis)):
-        repaired = amount(f1[name] + 100 * analysis.causes.solvers[name].gain["conll"].value)
-        if repaired not in map(amount, f1.values()):
-            yield f"With the optimum only where it misses, {name} has a CoNLL F of {repaired}."
 
 
 def _faults(totals: Totals) -> str:

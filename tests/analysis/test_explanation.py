@@ -91,7 +91,7 @@ def test_agreement_names_its_attribute_and_values():
         exclusive=[], agree={"gender": ["Masc", None, ["Fem", "Neut"]]}, pairs=[(0, 1, 0.9), (1, 2, 0.8)]
     )
     text = str(explained(problem, answering("right", [[1, 2]])))
-    assert "#0 and #2 disagree in gender (Masc against Fem/Neut)" in text
+    assert "#0 and #2 disagree in gender (one is masculine, the other feminine or neuter)" in text
     assert "it would join them by #0 - #1 - #2" in text
 
 

@@ -115,4 +115,4 @@ def test_the_summary_says_why_two_exact_solvers_differ():
     other = [[1, 2]] if [0, 1] in rows["exact"].clusters else [[0, 1]]
     rows["exact"] = replace(rows["exact"], clusters=other, scores=co.score(FORK.gold, other))
     tied = co.Comparison(comparison.settings, {"fork": rows}, comparison.problems)
-    assert "\nbalas and exact differ in F: optima tie on 1 document (report --optima 20)." in str(tied)
+    assert "\nbalas and exact differ in F, because on 1 document they chose different" in str(tied)

@@ -57,7 +57,7 @@ def test_faults_are_named():
 def test_an_unproved_optimum_is_only_bracketed():
     text = said(co.compare([hard_problem(30)], ["best-first", "balas"], time_limit=0))
     assert text.startswith("No optimum was proved\nThe gap lies between")
-    assert "the gap of best-first is not search error alone" in text
+    assert "a better search need not close the gap of best-first" in text
     assert said(co.compare([INFEASIBLE], [])).startswith("No consistent clustering exists")
 
 
@@ -75,4 +75,4 @@ def test_a_lead_that_tuning_removes_comes_to_light():
     comparison = co.compare(copies(timid, 6), [daring])
     text = said(comparison, co.sweep_thresholds(comparison, [daring, "exact"], thresholds=[0.3]))
     assert "raises held-out CoNLL F for exact (+33.33)" in text
-    assert "daring less exact, goes from +33.33 to 0.00, which is not significant." in text
+    assert "daring minus exact, goes from +33.33 to 0.00, which is not significant." in text

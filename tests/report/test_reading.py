@@ -48,18 +48,18 @@ def listed(page, selector):
 def test_each_kind_of_breach_is_listed_with_its_words_and_rule_and_marked_in_the_text(visit, ruled):
     page = visit(ruled, "#?document=ruled&left=careless&right=the key")
     assert listed(page, "#first-breaches li") == [
-        "exclusive · Ann and Bo are exclusive",
-        "gender · Ann and he disagree in gender (Fem against Masc)",
-        f"{MARKUP} · he and Bo have the same {MARKUP} (web)",
-        "must-link · Cy and Di must be linked",
-        "need · it needs Eve",
-        "anchor · one and that cannot make an entity without being tied to an anchor",
+        "exclusive · careless joins Ann and Bo, which are exclusive",
+        "gender · careless joins Ann and he, which disagree in gender (one is feminine, the other masculine)",
+        f"{MARKUP} · careless joins he and Bo, which have the same {MARKUP} (web)",
+        "must-link · careless separates Cy and Di, which must be linked",
+        "need · careless separates it from Eve, which it needs",
+        "anchor · careless puts one and that in an entity without tying them to an anchor",
     ]
     marks = ["exclusive, gender", f"gender, {MARKUP}", f"exclusive, {MARKUP}", *["must-link"] * 2, "need"]
     assert side(page, 1, "sub .breach") == [f" ×{rules}" for rules in (*marks, "anchor", "anchor")]
     assert page.text_content("#second-breaches summary") == "the key has 3 breaches: gender 1, must-link 1, need 1"
     page.locator("#text .mention", has_text="Cy").first.click()
-    assert listed(page, "#pointed p") == ["must-link · Cy and Di must be linked"]
+    assert listed(page, "#pointed p") == ["must-link · careless separates Cy and Di, which must be linked"]
     assert page.locator("img").count() == 0
 
 
@@ -171,10 +171,11 @@ def test_a_run_on_a_corpus_names_binding_in_the_page_and_in_explain(visit, cli, 
     options = ["--scorer", "ib1", "--constraints", "II", "--force", "both", "--solvers", "aggressive-merge"]
     assert cli("compare", *corpus, *options, "--out", tmp_path).status == 0
     page = visit(tmp_path / "report.html", "#?document=bakery-feud&left=aggressive-merge")
-    assert any(line.endswith("are kept apart by binding") for line in listed(page, "#first-breaches li"))
+    breach = re.compile("binding · aggressive-merge joins .+ and .+, which binding forbids")
+    assert any(map(breach.fullmatch, listed(page, "#first-breaches li")))
     assert "binding and agreement (II); pronouns and reflexives need an antecedent" in listed(page, "#settings dd")
     explained = cli("explain", tmp_path, "bakery-feud", "--solvers", "aggressive-merge").out
-    assert "are kept apart by binding" in explained
+    assert "binding forbids joining" in explained
     assert f"by rule: {page.text_content('#first-breaches summary').partition(': ')[2]}\n" in explained
 
 
