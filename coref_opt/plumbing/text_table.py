@@ -21,4 +21,4 @@ def aligned(rows: Sequence[Sequence[str]], *, labels: int = 1, rule: bool = True
         return text + " " * room if column < labels else " " * room + text
 
     header, *body = ("  ".join(padded(*cell) for cell in enumerate(row)) for row in rows)
-    return "\n".join([header, "-" * cell_len(header), *body] if rule else [header, *body])
+    return "\n".join([header, "-" * cell_len(header.rpartition("\n")[2]), *body] if rule else [header, *body])

@@ -57,7 +57,7 @@ def limits(analysis: Analysis) -> Iterator[str]:
                 yield f"{marked_name(name)} {words} on {counted(count)}, which counts as an empty answer."
     if analysis.settings.other_objective:
         names = marked_names(analysis.settings.other_objective)
-        yield f"Not every solver tries to minimise this objective, so a better search need not close the gap of {names}."
+        yield f"Not every solver tries to minimise this objective, so more search need not close the gap of {names}."
     yield from dominant_part(analysis)
     keyed = _keyed_documents(analysis)
     if 0 < keyed < documents:

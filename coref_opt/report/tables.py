@@ -177,9 +177,7 @@ def _key(analysis: Analysis) -> Table:
         for verdict, count in verdicts.items()
         if count
     ]
-    caption = (
-        "The key's clusters are priced and checked like a solver's. A search can find them only if they are optimal."
-    )
+    caption = "The key is priced and checked like a solver's answer. An exact search can find it only if it is optimal."
     return Table("key", "How the key fares", caption, ["The key", "What would help", "Documents"], rows, labels=2)
 
 

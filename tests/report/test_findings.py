@@ -57,7 +57,7 @@ def test_faults_are_named():
 def test_an_unproved_optimum_is_only_bracketed():
     text = said(co.compare([hard_problem(30)], ["best-first", "balas"], time_limit=0))
     assert text.startswith("No optimum was proved\nThe gap lies between")
-    assert "a better search need not close the gap of best-first" in text
+    assert "more search need not close the gap of best-first" in text
     assert said(co.compare([INFEASIBLE], [])).startswith("No consistent clustering exists")
 
 

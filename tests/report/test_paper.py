@@ -47,7 +47,7 @@ def test_latex_tables_are_ascii_and_their_rows_fit_their_columns(folder):
     text = (folder / "paper/tables.tex").read_text()
     tables = re.findall(r"\\begin\{tabular\}\{(\w+)\}(.*?)\\end\{tabular\}", text, re.DOTALL)
     assert text.isascii()
-    assert len(tables) == 7
+    assert len(tables) == 8
     assert "MUC P & R & F" in tables[3][1]
     for columns, body in tables:
         assert {row.count(" & ") + 1 for row in body.splitlines() if row.endswith(r"\\")} == {len(columns)}
