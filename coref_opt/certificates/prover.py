@@ -159,5 +159,5 @@ def _best_proof(part: Part, target: int, deadline: float) -> Proof:
 
 def _is_dense(part: Part) -> bool:
     size = len(part.mentions)
-    mean_degree = np.count_nonzero(part.matrix.weights) / size
+    mean_degree = int(np.count_nonzero(part.matrix.weights)) / size
     return mean_degree > max(_MOST_SPARSE_DEGREE, _MOST_SPARSE_SHARE * size)
