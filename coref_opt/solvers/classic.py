@@ -1,4 +1,7 @@
-"""The classic decoders, as Ng (2005) sums them up. They follow the problem's own scores, and ignore constraints."""
+"""The classic decoders, as Ng (2005) sums them up. They follow the problem's own scores, and ignore constraints.
+
+A *link* is a pair whose score speaks for coreference.
+"""
 
 from __future__ import annotations
 

@@ -2,6 +2,11 @@
 
 No method is best on every component, so `exact` interleaves them. A *turn* is one method's run on a budget of
 *effort*. `graphs/rounds.py` shares the effort among the components.
+
+A *part* is a component that is still open, with the *gain* of its best clustering, which is the weight within its
+clusters, and an upper bound on that. FORBIDDEN stands for a gain of −∞. `merged_into` holds the best clustering as a
+union–find forest. Effort is counted in *arcs*, the edges that branch and bound reads, so that a run repeats exactly.
+*Stars* are the inequalities of the LP for dense parts.
 """
 
 from __future__ import annotations
@@ -76,6 +81,7 @@ class _Restarts:
         self._deadline = deadline
 
     def run(self, effort: int) -> Part:
+        """Search from the start with this much effort, and return the best that is known of the part."""
         self._part = _search_again(self._part, self._merged_into, effort, self._deadline, self._uses)
         return self._part
 
@@ -90,6 +96,7 @@ class _Cuts:
         self._cutter = BranchAndCut(part, merged_into, deadline)
 
     def run(self, effort: int) -> Part:
+        """Go on until the simplex work, in all rounds together, matches this effort."""
         return self._cutter.run(work=_SIMPLEX_WORK_PER_ARC * effort)
 
 
@@ -126,6 +133,7 @@ class _Turns:
         self._part = part
 
     def run(self, effort: int) -> Part:
+        """Give each method a turn, again and again with more effort, until that reaches `effort`."""
         while self._effort < effort and _is_open(self._part, self._deadline):
             self._effort *= GROWTH
             for take_turn in self._turns:
@@ -134,6 +142,7 @@ class _Turns:
         return self._part
 
     def _anneal(self, part: Part, effort: int) -> Part:
+        """Look for a better incumbent by annealing, if the part fits a matrix."""
         if self._incumbent is None:
             return part
         upper_bound = self._incumbent.resume_from(part)
@@ -141,6 +150,7 @@ class _Turns:
         return self._incumbent.report(part, upper_bound)
 
     def _pack_stars(self, part: Part, effort: int) -> Part:
+        """Go on with the branch and bound over stars."""
         with paused():
             from coref_opt.solvers.dense.search import DenseSearch
 
@@ -151,6 +161,7 @@ class _Turns:
         return self._incumbent.report(part, self._stars.prove(effort // _ARCS_PER_STAR_WORK))
 
     def _cut(self, part: Part, effort: int) -> Part:
+        """Go on with branch and cut, and keep the tighter of its upper bound and the part's."""
         with paused():
             from coref_opt.solvers.cutting.branch_and_cut import BranchAndCut
 
@@ -176,7 +187,7 @@ class _Turns:
         if self._pricer is None:
             self._pricer = BranchAndPrice(self._incumbent, upper_bound, self._deadline)
         is_gap_wide = part.upper_bound - part.gain > _WIDE_GAP * part.gain
-        self._pricer_leads |= is_gap_wide  # It stays in the lead once it has narrowed the gap itself.
+        self._pricer_leads |= is_gap_wide  # Its turns stay long once it has narrowed the gap itself.
         work = effort * _LEAD if self._pricer_leads else effort // _LEAD
         return self._incumbent.report(part, self._pricer.prove(work))
 

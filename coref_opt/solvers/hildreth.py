@@ -39,6 +39,7 @@ class SweptRows(NamedTuple):
     variables: NDArray[np.uint32]
     coefficients: Floats | NDArray[np.int32]
     limits: Floats
+    # A row's *excess* is its left side less its limit.
     # A row's price changes by excess · factor / divisor, where factor / divisor = OVERSHOOT / Σ coefficient².
     # How a caller splits that fraction only affects rounding, and thereby which of equal optima is found.
     factors: Floats
@@ -47,6 +48,7 @@ class SweptRows(NamedTuple):
 
 @in_place
 def clipped(unclipped: float) -> float:
+    """Return the nearest value from 0 to 1."""
     return min(max(unclipped, 0.0), 1.0)
 
 

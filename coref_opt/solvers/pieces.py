@@ -1,6 +1,8 @@
 """Splitting a problem into pieces that can be solved on their own.
 
 An edge is a scored pair of mentions. It costs `together` if they share a cluster, and `apart` if they do not.
+It is a *link* if its score favours coreference. A pair without an edge is *unlisted*. A *need* asks that a mention
+share its cluster with one of its *candidates*, and is stored as the edges to these.
 """
 
 from __future__ import annotations
@@ -29,6 +31,7 @@ class Piece(NamedTuple):
 
     @property
     def mentions(self) -> int:
+        """How many mentions the piece has."""
         return len(self.members)
 
     def deciding(self, together: Ints, apart: Ints) -> Piece:
@@ -194,8 +197,10 @@ class ComponentIndex:
 def needs_within(needs: Needs, wanted: Ints, kept_edges: Ints) -> Needs:
     """Return those of the wanted needs whose edges are all among `kept_edges`, whose places are the new numbers."""
     lengths = needs.starts[wanted + 1] - needs.starts[wanted]
+    # The edges of the wanted needs are listed one need after the other, each with its need's place in `wanted`.
     owners = np.repeat(np.arange(len(wanted)), lengths)
-    new_edges = places_in(kept_edges, needs.edges[_ranges(needs.starts[wanted], lengths)])
+    old_edges = needs.edges[_ranges(needs.starts[wanted], lengths)]
+    new_edges = places_in(kept_edges, old_edges)
     is_kept = np.ones(len(wanted), np.bool_)
     is_kept[owners[new_edges == NONE]] = False
     return Needs(

@@ -45,6 +45,7 @@ def identity(size: int) -> Ints:
 
 @inner
 def copied(source: Ints) -> Ints:
+    """Return a new array with the same values."""
     array = np.empty(len(source), np.int64)
     for k in range(len(source)):
         array[k] = source[k]

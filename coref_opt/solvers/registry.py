@@ -189,11 +189,13 @@ def parse_solver(spec: str | Decoder, options: Options | None = None) -> Solver:
 
 
 def check_problem(function: str, problem: object) -> None:
+    """Raise a `TypeError` that names `function`, if it was given something other than a `Problem`."""
     if not isinstance(problem, Problem):
         raise TypeError(f"{function} takes a Problem, not {type(problem).__name__}")
 
 
 def check_time_limit(seconds: float) -> None:
+    """Refuse a limit that is not a number, is negative, or is NaN, which fails every comparison."""
     if not isinstance(seconds, Real) or not float(seconds) >= 0:
         raise InputError(f"the time limit must be a number of seconds, not {seconds!r}")
 

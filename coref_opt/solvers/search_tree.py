@@ -61,4 +61,5 @@ class SearchTree(Generic[Node]):
                     self._push(child)
 
     def _push(self, node: Node) -> None:
+        """Open a node. The countdown puts the newest of equals first, and keeps the heap from comparing nodes."""
         heapq.heappush(self._heap, (self._priority(node), next(self._countdown), node))

@@ -65,7 +65,8 @@ def _dealt(problem: Problem) -> Ints:
     sizes = np.bincount(part_of, minlength=problem.mentions)
     wanted = max(_FEWEST_SHARES, len(problem.scores.values) // _PAIRS_IN_SHARE)
     count = np.clip(np.count_nonzero(sizes > 1), 1, wanted)
-    rank_of = np.argsort(np.argsort(-sizes, kind="stable"))
+    largest_first = np.argsort(-sizes, kind="stable")
+    rank_of = np.argsort(largest_first)
     share_of: Ints = rank_of[part_of] % count
     return share_of
 
@@ -81,6 +82,10 @@ def _without_clusters(problem: Problem, shares: Sequence[Share], results: Sequen
 
 
 def _with_clusters(problem: Problem, shares: Sequence[Share], results: Sequence[Result]) -> Result:
+    """Put the shares' clusters together, and have the judge price and verify them.
+
+    Each label is a mention of its own share, so the labels of two shares never clash.
+    """
     labels = np.empty(problem.mentions, np.int64)
     is_proved = np.zeros(problem.mentions, np.bool_)
     for (members, _), result in zip(shares, results, strict=True):
@@ -98,6 +103,7 @@ def _with_clusters(problem: Problem, shares: Sequence[Share], results: Sequence[
 
 
 def _proved_mentions(result: Result) -> list[int]:
+    """Return the mentions whose clusters are proved to stand in an optimum: all of them, if the result is optimal."""
     clusters = result.clusters or []
     if result.status != Status.OPTIMAL:
         clusters = [clusters[place] for place in result.proved_clusters or ()]

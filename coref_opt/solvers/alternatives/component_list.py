@@ -5,6 +5,10 @@ A *subspace* is the set of clusterings that keep some decisions on pairs. Once i
 it at the first deciding edge, at the second, and so on. The next of the list is the cheapest of any open subspace.
 
 The *gap* of a clustering is how much dearer it is than the optimum. Only gaps below the *slack* are of interest.
+
+The *margin* of an edge is the least gap of a clustering that decides it unlike the optimum. A *tie* is an edge that
+scores above −slack. In a large component only a *neighbourhood* of the changed pairs is solved again. That is made of
+*cores*: sets of mentions that cannot pay less than in the optimum, even when they are solved alone.
 """
 
 from __future__ import annotations
@@ -36,6 +40,8 @@ class UnprovedError(Exception):
 
 
 class Alternative(NamedTuple):
+    """A clustering with its gap."""
+
     gap: int
     labels: Ints
 
@@ -204,6 +210,7 @@ def _neighbourhoods_of(
 
 
 def _is_together(labels: Ints, pair: Ints) -> bool:
+    """Tell whether the two mentions of a pair share a cluster."""
     return bool(labels[pair[0]] == labels[pair[1]])
 
 

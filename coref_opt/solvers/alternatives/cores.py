@@ -4,8 +4,9 @@ A clustering *honours* an edge if it pays the cheaper of its two costs. *Cores* 
 the optimum honours every edge that is not within one, and is optimal for each core taken alone: for the edges and
 constraints that lie wholly within it. So whatever happens in some cores, nothing can be saved outside them.
 
-Each edge that is not honoured begins as a core. A core that has a cheaper clustering of its own grows, until it holds
-the reason why the optimum does without that.
+Each edge that is not honoured begins as a core. A core that has a cheaper clustering of its own has *failed*. It grows,
+until it holds the reason why the optimum does without that. It grows along *ties*: the pairs whose score favours
+coreference, the must-links, and the pairs that could meet a need. A *layer* is all that one more tie reaches.
 """
 
 from __future__ import annotations
@@ -38,7 +39,7 @@ def cores_of(problem: Problem, piece: Piece, optimum: Ints, deadline: float) -> 
             break
         separate = _only_within(piece, core)
         best = solve_piece(problem, separate, deadline)
-        if best.bound == _costs(separate.edges, optimum).sum():
+        if best.bound == _costs(separate.edges, optimum).sum():  # No core can do better alone.
             return core
         if best.labels is None:
             break

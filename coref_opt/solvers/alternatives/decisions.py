@@ -1,4 +1,8 @@
-"""The optimum of a piece once some of its pairs are decided."""
+"""The optimum of a piece once some of its pairs are decided.
+
+A *piece* is some of a problem's mentions, with the edges and constraints among them. An *anchor* is a mention that is
+not listed in `need_anchor`. A *group*, a part of a cluster that hangs together, must hold one unless it is a singleton.
+"""
 
 from __future__ import annotations
 
@@ -46,10 +50,12 @@ def solve_piece(
     piece = piece.deciding(together, apart)
     if isinstance(problem.judge.objective, Ranking):
         return branch_and_bound(piece, deadline)
-    if quick := at_once(piece, deadline):
+    quick = at_once(piece, deadline)  # a short branch and bound, which gives None unless it ends in a proof
+    if quick:
         return quick
     if is_past(deadline):
         return Outcome(bound=least_cost(piece.edges))
+    # A restated piece leaves out the cheaper cost of each edge, so that is added to its bound again.
     subproblem = Problem(**restated(problem, piece))
     found = EXACT_KIND.without_anchors(subproblem, deadline)
     return _with_bound_raised(found, least_cost(piece.edges))

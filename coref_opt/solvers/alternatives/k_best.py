@@ -89,7 +89,7 @@ def _after_optimum(problem: Problem, optimum: Ints, k: int, deadline: float) -> 
 def _within_slack(problem: Problem, optimum: Ints, slack: float, deadline: float) -> Iterator[Alternative]:
     """Yield the other clusterings whose gap is below the slack, from a list for each component that can vary."""
     everything = whole(problem)
-    is_tie = ties_within(problem.edges, slack)
+    is_tie = ties_within(problem.edges, slack)  # Within the slack, no other edge holds a cluster together.
     component = connected(everything, is_tie)
     optimum = connected(everything, is_tie, optimum)
     index = ComponentIndex(everything, component)

@@ -1,4 +1,8 @@
-"""How sure the optimum is of a pair: how much dearer it is to decide the pair otherwise."""
+"""How sure the optimum is of a pair: how much dearer it is to decide the pair otherwise.
+
+That amount is the pair's *margin*. In a large component only a *neighbourhood* of the pair is solved again. It is made
+of *cores*: sets of mentions that cannot pay less than in the optimum, even when they are solved alone.
+"""
 
 from __future__ import annotations
 
@@ -87,6 +91,8 @@ def _wanted_pairs(problem: Problem, listed: list[Iterable[int]] | None) -> Ints:
 
 
 class _Margin(NamedTuple):
+    """What is known of a pair's margin."""
+
     lower_bound: float
     is_proved: bool  # The lower bound is the margin.
 
@@ -116,16 +122,18 @@ class _MarginSolver:
             return self._margin_in_components(pair)
         if not all(map(self._learn_optimum_around, pair)):
             return _Margin(0.0, is_proved=False)
-        if self._neighbourhoods.size_of_core(in_largest) == size:
+        if self._neighbourhoods.size_of_core(in_largest) == size:  # No neighbourhood is smaller than the component.
             return self._margin_in_components(pair)
         change = self._neighbourhoods.otherwise(np.array(pair), self._deadline)
         return _Margin(change.least_gap / UNITS, change.is_proved)
 
     def _size_of_component(self, mention: int) -> int:
+        """Count the mentions of this one's component."""
         return int(self._sizes[self._component[mention]])
 
     @cached_property
     def _neighbourhoods(self) -> Neighbourhoods | RankedNeighbourhoods:
+        """The solver of neighbourhoods that suits the objective. It is made when the first pair needs it."""
         if self._is_ranked:
             return RankedNeighbourhoods(whole(self._problem))
         return Neighbourhoods(self._problem, whole(self._problem))
@@ -142,6 +150,10 @@ class _MarginSolver:
         return self._is_learnt[component]
 
     def _margin_in_components(self, pair: tuple[int, int]) -> _Margin:
+        """Solve the pair's components as a whole with the pair decided otherwise, and compare with their optimum.
+
+        If that optimum is not proved, all that is known is that the margin is at least 0.
+        """
         piece, best = self._optimum_around(*pair)
         if best.labels is None or best.bound is None or best.bound != self._cost(piece, best):
             return _Margin(0.0, is_proved=False)

@@ -4,7 +4,9 @@ A *neighbourhood* is a union of cores (see `cores`) that holds those pairs. It i
 constraints that leave it. Nothing can be saved outside it, so its gap is a lower bound on the true one. If its solution
 fits into the optimum around it (see `surroundings`), that bound is met. If not, the neighbourhood is doubled.
 
-The *gap* of a clustering is how much dearer it is than the optimum.
+The *gap* of a clustering is how much dearer it is than the optimum. A *core* is a set of mentions for which the optimum
+is optimal even if they are taken alone. The optimum *honours* each edge outside the cores: it pays its cheaper cost.
+A *patch* is a clustering of a neighbourhood. A *bond* is a pair with a cost or a constraint that the optimum joins.
 """
 
 from __future__ import annotations
@@ -42,6 +44,7 @@ class Change(NamedTuple):
 
     @property
     def is_proved(self) -> bool:
+        """Whether the lower bound is the true gap: a patch meets it, or there is no way at all."""
         return self.patch is not None or self.least_gap == math.inf
 
 
@@ -64,10 +67,14 @@ class Neighbourhoods:
             self._core_of |= dict.fromkeys(mentions, mentions)
 
     def size_of_core(self, mention: int) -> int:
+        """Count the mentions of this one's core. Its component must have been learnt."""
         return len(self._core_of[mention])
 
     def is_within_core(self, pair: Ints) -> bool:
-        """If an edge is not, the optimum honours it, and nothing can make up for what it costs to go against it."""
+        """Tell whether an edge's two mentions share a core.
+
+        If not, the optimum honours it, and nothing can make up for what it costs to go against it.
+        """
         return self._core_of[pair[0]] is self._core_of[pair[1]]
 
     def labels_with(self, patch: Patch) -> Ints:
@@ -97,6 +104,7 @@ class Neighbourhoods:
             cost_of = self._problem.judge.objective.cost
             optimal_cost = cost_of(piece.edges, optimum[members])
             least_gap = max(least_gap, (found.bound or 0) - optimal_cost)
+            # Unless the solution meets the bound, the search was cut short.
             if found.labels is None or cost_of(piece.edges, found.labels) - optimal_cost != least_gap:
                 break
             patch = Patch(members, found.labels)
@@ -113,7 +121,8 @@ class Neighbourhoods:
         layer = members
         while len(layer) > 0 and len(reached) < 2 * len(members):
             near = np.append(layer, self._surroundings.neighbours(layer))
-            cores = {core[0]: core for core in map(self._core_of.__getitem__, near.tolist())}
+            with_repeats = (self._core_of[mention] for mention in near.tolist())
+            cores = {core[0]: core for core in with_repeats}  # each once, by its first member
             new = set().union(*cores.values()) - reached
             reached |= new
             layer = np.fromiter(new, np.int64)

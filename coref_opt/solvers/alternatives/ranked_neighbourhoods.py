@@ -7,6 +7,10 @@ include each core that they touch, the far ones can save nothing, and the gap of
 
 The far mentions then choose as they do in the optimum. If all can, the bound is met. If not, the clusters in which that
 fails are *at fault*, and some of their mentions become near.
+
+A mention *pays* its best score less the score that it gets. It *floats* if it is with earlier mentions and scores none
+of them. The *gap* of a clustering is how much dearer it is than the optimum, and the *slack* is a limit on the gaps of
+interest. A *patch* is a new clustering of some mentions. A *link* is a pair whose score favours coreference.
 """
 
 from __future__ import annotations
@@ -46,6 +50,8 @@ def suits_ranked_list(problem: Problem, mentions: int) -> bool:
 
 
 class _Decisions(NamedTuple):
+    """The pairs that must share a cluster, and those that must not."""
+
     together: Ints
     apart: Ints
 
@@ -86,10 +92,14 @@ class RankedNeighbourhoods:
                 self._core_of |= dict.fromkeys(core.tolist(), core)
 
     def size_of_core(self, mention: int) -> int:
+        """Count the mentions of this one's core, or return 0 if it is in none."""
         return len(self._core_of.get(mention, ()))
 
     def is_within_core(self, pair: Ints) -> bool:
-        """An edge belongs to its later mention. If that is in no core, nothing can make up for what it comes to pay."""
+        """Tell whether an edge's later mention, to which the edge belongs, is in a core.
+
+        If not, nothing can make up for what it comes to pay.
+        """
         return pair[1] in self._core_of
 
     def labels_with(self, patch: Patch) -> Ints:
@@ -120,7 +130,7 @@ class RankedNeighbourhoods:
             if found.bound >= cutoff:
                 return Change(math.inf, None)
             least_gap = max(least_gap, found.bound - optimal_cost)
-            if found.bound < found.cost:
+            if found.bound < found.cost:  # The search was cut short.
                 break
             patch, at_fault = self._extended(Patch(members, found.labels), near, decisions)
             if len(at_fault) == 0:
@@ -138,7 +148,7 @@ class RankedNeighbourhoods:
             members, found = self._solve_near(near, undecided, optimal_cost, deadline)
             if found.bound >= optimal_cost:
                 return near
-            if found.cost >= optimal_cost:
+            if found.cost >= optimal_cost:  # The search was cut short, with neither a proof nor a cheaper clustering.
                 break
             # A cheaper clustering must fail among the far mentions, or the optimum would be none.
             _, at_fault = self._extended(Patch(members, found.labels), near, undecided)

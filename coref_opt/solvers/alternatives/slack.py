@@ -2,6 +2,8 @@
 
 Take a cluster that hangs together only by pairs that score −s or less. Parting it there keeps all constraints and saves
 at least s. So within a *slack* of s above the optimum, such pairs tie nothing, and the components are small.
+
+A pair's *score* is what it saves to have it together. A *link* is a pair whose score favours coreference.
 """
 
 from __future__ import annotations

@@ -1,4 +1,8 @@
-"""The few pairs that tell a clustering from all others."""
+"""The few pairs that tell a clustering from all others.
+
+A *tie* is an edge that the objective counts, or that could meet a *need*: a demand that a mention share its cluster
+with one of some others. Two clusters are *neighbours* if a tie runs between them.
+"""
 
 from __future__ import annotations
 

@@ -6,6 +6,8 @@ a consistent clustering of all mentions equals it on its members, and decides ev
 
 A cluster of the patch *carries* a cluster of the optimum if a bond leads from it to a mention outside the patch. It
 must then take in all that bonds connect to that mention.
+
+A *need* asks that a mention share its cluster with one of its *candidates*.
 """
 
 from __future__ import annotations
@@ -20,6 +22,8 @@ from coref_opt.solvers.primitives import NONE, components, disagree
 
 
 class Patch(NamedTuple):
+    """A clustering of some mentions."""
+
     members: Ints  # in rising order
     labels: Ints  # by member: the place of one in its cluster
 
@@ -66,6 +70,7 @@ class Surroundings:
     def fits(self, patch: Patch) -> bool:
         """Tell whether a patch is sure to fit, given that it keeps the constraints that lie wholly within it."""
         arcs = self._arcs.rows_of(patch.members)
+        # For each contact that leaves the patch: its cluster in the patch, and that of the optimum which it reaches.
         leaving = arcs[places_in(patch.members, self._target[arcs]) == NONE]
         label = patch.labels[np.searchsorted(patch.members, self._source[leaving])]
         cluster_reached = self.optimum[self._target[leaving]]
@@ -92,6 +97,7 @@ class Surroundings:
         return components(len(self.optimum), left, right, np.ones(len(left), np.bool_))
 
     def _is_bond(self, arcs: Ints) -> Flags:
+        """Mark the arcs whose two ends share a cluster of the optimum."""
         is_bond: Flags = self.optimum[self._source[arcs]] == self.optimum[self._target[arcs]]
         return is_bond
 
@@ -128,6 +134,7 @@ class Surroundings:
         is_outside[places] = False
         first, second = cluster.bonds
         part = components(len(cluster.members), first, second, is_outside[first] | is_outside[second])[places]
+        # `part` labels what the bonds with an end outside the patch connect. None may span two clusters of the patch.
         parts_with_labels = set(zip(part.tolist(), patch.labels[is_of_cluster].tolist(), strict=True))
         return len(parts_with_labels) == len(set(part.tolist()))
 

@@ -5,6 +5,10 @@ A mention that is not listed in `need_anchor` is an *anchor*. Two mentions are *
 
 Take a connected set of listed mentions. In a valid clustering each of its members is either tied to no one, or in a
 group that reaches an anchor, and so shares its cluster with a neighbour of the set. That is a *cut*.
+
+A *tie* is a pair that the objective counts, a must-link, or a pair of a need. A *need* asks that a mention share its
+cluster with one of its *candidates*. The *master problem* is the one that each round solves: without `need_anchor`, but
+with the cuts so far.
 """
 
 from __future__ import annotations
@@ -88,6 +92,7 @@ class _Separator:
     def __init__(self, problem: Problem) -> None:
         self.neighbours = _neighbours(problem)
         is_listed = problem.anchors.is_listed
+        # The groups of that one cluster are the regions.
         all_listed_in_one_cluster = np.where(is_listed, -1, np.arange(problem.mentions))
         self._region_of = problem.anchors.groups(all_listed_in_one_cluster).tolist()
         self._anchors_of_region: dict[int, set[int]] = defaultdict(set)
@@ -145,6 +150,7 @@ class _MasterProblem:
         self._cuts: dict[_Cut, None] = {}  # a set that keeps its order
 
     def add(self, cuts: Iterable[_Cut]) -> None:
+        """Add those of the cuts that are new."""
         self._cuts |= dict.fromkeys(cuts)
 
     def problem(self) -> Problem:
@@ -158,7 +164,8 @@ class _MasterProblem:
         fields["mentions"] = size
         fields["needs"] = [*fields["needs"], *needs]
         fields["exclusive"] = np.concatenate([fields["exclusive"], self._exclusive_pairs(stand_in)])
-        wanted = [(i, j) for j, candidates in needs for i in candidates] + self._pairs_to_keep_free(stand_in)
+        pairs_of_needs = [(i, j) for j, candidates in needs for i in candidates]
+        wanted = pairs_of_needs + self._pairs_to_keep_free(stand_in)
         fields[self._score_field] = Restated(np.concatenate([self._scores, self._missing_scores(wanted, size)]))
         fields["agree"] = _padded(fields["agree"], len(stand_in))
         fields["distinct"] = _padded(fields["distinct"], len(stand_in))

@@ -3,6 +3,10 @@
 A mention that is not listed in `need_anchor` is an *anchor*. A *group* is a part of a cluster that hangs together by
 ties, and each group of several mentions must hold an anchor. A group is *held* if a must-link or a need lies in it.
 Here a group's label is its first mention, so an array by group is as long as one by mention.
+
+A *tie* is a pair that the objective counts, a must-link, or a pair of a need. A *need* asks that a mention share its
+cluster with one of its *candidates*. An edge's *score* is what it saves to have its ends together. A pair without an
+edge is *unlisted*, and costs `edges.unlisted` if it is together.
 """
 
 from __future__ import annotations

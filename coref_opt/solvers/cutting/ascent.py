@@ -3,6 +3,9 @@
 These LPs are so degenerate that the simplex method crawls from one useless vertex to the next. The ascent
 ends in the middle of the optimal face instead, which gives better rows, and its prices often prove the optimum.
 
+A row's *price* is its dual value, and its *excess* is its left side less its limit. A variable's *reduced weight* is
+its weight less Σ price · coefficient over its rows.
+
 The proximal term draws each variable toward a *centre*, with some *stiffness*. Under given prices, a variable's value
 is then unclipped = centre + reduced weight / stiffness, clipped to [0, 1].
 """
@@ -34,6 +37,7 @@ class Ascent:
     def solve(self) -> Floats:
         """Improve the prices, drop the rows that have none, and return the variables' values."""
         relaxation = self._relaxation
+        # The bound's reduced weights are in the graph's units, and the LP counts in multiples of `step`.
         unclipped = self._centre + relaxation.bound().reduced / (relaxation.step * self._stiffness)
 
         # Rows that were found together overlap, and the ascent converges faster if they do not follow each other.
@@ -47,7 +51,7 @@ class Ascent:
             factors=np.full(len(order), OVERSHOOT),
             divisors=np.empty(len(order)),
         )
-        prices = relaxation.prices[order] / self._stiffness
+        prices = relaxation.prices[order] / self._stiffness  # in the units of `unclipped`, as the sweeps need them
         used = np.flatnonzero(np.bincount(matrix.indices))
         _ascend(rows, prices, unclipped, self._centre, used)
 

@@ -2,6 +2,11 @@
 
 A *round* adds rows that the LP's solution violates, and solves it again. That solution is called `joined`: by variable,
 how far the edge's two ends share a cluster. The *incumbent* is the best clustering found so far.
+
+A clustering's *gain* is the weight of the edges within its clusters. It is maximised, and FORBIDDEN stands for −∞. A
+row's *price* is its dual value, and a variable's *reduced weight* is its weight less Σ price · coefficient. Any prices
+≥ 0 give an upper bound. The *ascent* is a rough, quick method that finds good ones. `merged_into` holds a clustering as
+a union–find forest.
 """
 
 from __future__ import annotations
@@ -166,7 +171,7 @@ class BranchAndCut:
         Going against a reduced weight lowers the bound by its size. If no better gain is left, the variable is fixed.
         """
         bound = self._relaxation.bound()
-        next_better_gain = self._incumbent_gain + self._relaxation.step
+        next_better_gain = self._incumbent_gain + self._relaxation.step  # Every gain is a multiple of the step.
         is_fixed = bound.value - np.abs(bound.reduced) < next_better_gain
         must_join = is_fixed & (bound.reduced > 0)
         must_part = is_fixed & (bound.reduced <= 0)
@@ -237,6 +242,7 @@ class BranchAndCut:
         return new_rows
 
     def _is_worth_time(self, upper_bound: int) -> bool:
+        """Tell whether the bound leaves room to beat the incumbent, and there is time to try."""
         return upper_bound > self._incumbent_gain and not is_past(self._deadline)
 
     def _has_stalled(self, bounds: list[float], rounds: int) -> bool:
@@ -287,4 +293,5 @@ def _branching_variable(joined: Floats, weights: Ints) -> int:
 
 
 def _is_fractional(joined: Floats) -> Flags:
+    """Mark the variables that are neither 0 nor 1, beyond rounding."""
     return np.minimum(joined, 1 - joined) > _WHOLE

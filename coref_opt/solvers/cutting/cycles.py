@@ -2,6 +2,9 @@
 
 For a path of k edges and a *closing* arc between its ends, the row says: Σ path − closing ≤ k − 1. With 1 − joined as
 an edge's length, it is violated by 1 − closing − the path's length. So the shortest path gives the most violated row.
+
+`joined` is an edge's value in the LP's solution, with ONE standing for 1, and the edge is *cut* by the rest. The
+*source* is the node from which a tree of shortest paths grows. That search ends once it has reached `horizon` nodes.
 """
 
 from __future__ import annotations
@@ -82,6 +85,6 @@ def _add_rows_of_arc(closing: Point, arc: int, network: Network, tree: PathTree,
             add_term(rows, closing.variable[arc], -1)
             add_term(rows, network.variable[last_edge], 1)
             other_edges = add_path(rows, network, tree, node)
-            end_row(rows, other_edges)
+            end_row(rows, other_edges)  # With the last edge the path has one more, so this is k − 1.
             added += 1
     return added

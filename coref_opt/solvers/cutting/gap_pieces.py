@@ -2,6 +2,10 @@
 
 Under any prices, that gap is a sum of terms ≥ 0: price · slack of each row, and each reduced weight that the solution
 goes against. Rows and variables belong to nodes, so the gap has places. A *piece* is a small set of nodes around one.
+
+A row's *price* is its dual value, and a variable's *reduced weight* is its weight less Σ price · coefficient. A
+solution *goes against* a positive one if it parts the edge, and against a negative one if it joins it. A *step* is the
+greatest common divisor of the weights.
 """
 
 from __future__ import annotations

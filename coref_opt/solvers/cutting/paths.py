@@ -36,6 +36,7 @@ class PathTree(NamedTuple):
 
 @inner
 def empty_tree(size: int, horizon: int) -> PathTree:
+    """Return room for searches in a graph of `size` nodes, with no node reached or wanted."""
     distance = filled(size, FAR)
     previous = filled(size, NONE)
     arc = filled(size, NONE)
@@ -83,7 +84,7 @@ def forget(tree: PathTree, count: int) -> None:
 
 @in_place
 def add_path(rows: Rows, network: Network, tree: PathTree, node: int) -> int:
-    """Add the variables on the path from the tree's source to `node` to the open row, and count them."""
+    """Add the variables on the path from the tree's source to `node` to the row being written. Count them."""
     source = tree.reached[0]
     edges = 0
     while node != source:

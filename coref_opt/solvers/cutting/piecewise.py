@@ -2,6 +2,10 @@
 
 The gap between the two lies in a few places. Small sets of nodes around those, the *pieces*, are solved exactly,
 as in CombiLP (Savchynskyy, Kappes, Swoboda and Schnörr 2013).
+
+A clustering's *gain* is the weight of the edges within its clusters. A row's *price* is its dual value. Any prices ≥ 0
+bound the gain: by Σ price · limit, plus each weight that is still positive once Σ price · coefficient is taken from it.
+`merged_into` holds a clustering as a union–find forest over the nodes' `names`.
 """
 
 from __future__ import annotations
@@ -57,6 +61,7 @@ class Pieces:
         return Part(self._graph, gain, upper_bound)
 
     def _choose(self, joined: Floats, labels: Ints, size: int) -> list[Ints]:
+        """Return disjoint pieces of up to `size` nodes, around the places where `labels` fall short of the bound."""
         return pieces_around_gap(self._separator, self._relaxation, joined, labels, size, self._deadline)
 
     def _improve(self, nodes: Ints, labels: Ints) -> None:

@@ -1,5 +1,6 @@
 """The LP relaxation: maximise Σ weight · joined over the rows found so far.
 
+Each edge has a variable, `joined`, which is 1 if its ends share a cluster. A solution's *gain* is that sum.
 Each row has a *price* ≥ 0, its dual value. A variable's *reduced weight* is its weight less Σ price · coefficient.
 """
 

@@ -67,11 +67,13 @@ def empty_rows(capacity: int, nodes: int) -> Rows:
 
 @in_place
 def is_full(rows: Rows) -> bool:
+    """Tell whether the buffer has no room for another row, or none for another term."""
     return bool(rows.used[_ROWS] == len(rows.limits) or rows.used[_TERMS] == len(rows.variables))
 
 
 @in_place
 def terms_written(rows: Rows) -> int:
+    """Count the terms of the finished rows and of the open one."""
     return int(rows.used[_TERMS])
 
 

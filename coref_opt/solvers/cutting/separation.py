@@ -1,6 +1,10 @@
 """A graph's variables, and the search for rows that an LP solution violates.
 
 Throughout, `joined` is such a solution: by variable, how far the edge's two ends share a cluster, from 0 to 1.
+
+An edge is two *arcs*, one from each end. It is *cut* by 1 − joined. A *need* asks that a node be joined to one of its
+candidates. A *cycle row* says that if a path is joined all along, so is the *closing* arc between its ends. The other
+kinds of row only tighten the bound. A search for paths ends once it has reached so many nodes as its *horizon*.
 """
 
 from __future__ import annotations
@@ -108,9 +112,11 @@ class Separator:
         return rows
 
     def tree_rows(self, joined: Floats, deadline: float) -> Rows:
+        """Return violated rows of trees: the fewer of a tree's edges are cut, the more of its ends are joined."""
         return self._around_hubs(separate_trees, joined, deadline)
 
     def wheel_rows(self, joined: Floats, deadline: float) -> Rows:
+        """Return violated rows of odd wheels: if a node is joined to most of an odd cycle, so is an edge of that."""
         return self._around_hubs(separate_wheels, joined, deadline)
 
     def _cycles_within_horizon(self, joined: Floats, deadline: float) -> Rows:
@@ -139,7 +145,10 @@ class Separator:
     def _around_hubs(
         self, separate: Callable[[Point, Network, Ints, int, Rows], None], joined: Floats, deadline: float
     ) -> Rows:
-        """Return the rows that `separate` finds, with each node that has a fractional arc as the hub."""
+        """Return the rows that `separate` finds, with each node that has a fractional arc as the hub.
+
+        The *hub* is the node from which the paths of a tree, or the spokes of a wheel, set out.
+        """
         point = self._point(joined)
         network = self._network(point)
         fractional_degrees = np.bincount(self._tails[_fractional_arcs(point)])
@@ -194,6 +203,7 @@ class Separator:
 
 
 def _fractional_arcs(point: Point) -> Ints:
+    """Return the arcs that are clearly neither joined nor cut."""
     return np.flatnonzero((point.joined > LEAST_VIOLATION) & (point.joined < ONE - LEAST_VIOLATION))
 
 

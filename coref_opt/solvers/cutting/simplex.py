@@ -1,4 +1,8 @@
-"""The relaxation in HiGHS. It keeps its basis from one solve to the next, and gets columns as rows need them."""
+"""The relaxation in HiGHS. It keeps its basis from one solve to the next, and gets columns as rows need them.
+
+A row's *price* is its dual value. A variable's *gain* is its coefficient in the objective, which is maximised. Its
+*range* is its lower and upper limit.
+"""
 
 from __future__ import annotations
 
@@ -90,6 +94,7 @@ class Simplex:
         self._idle_solves = np.append(self._idle_solves, np.zeros(count, np.int64))
 
     def _add_columns(self, variables: Ints) -> None:
+        """Give each of these variables a column in HiGHS, from 0 to 1, whose cost is its gain negated and scaled."""
         count = len(variables)
         columns = len(self._variables) + np.arange(count)
         self._column_of[variables] = columns

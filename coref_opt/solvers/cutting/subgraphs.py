@@ -1,4 +1,7 @@
-"""The subgraph on some nodes of a large graph, cut out in time that depends only on those nodes' arcs."""
+"""The subgraph on some nodes of a large graph, cut out in time that depends only on those nodes' arcs.
+
+A *need* asks that a node share its cluster with one of its *candidates*. In `graph.candidates`, END closes each need.
+"""
 
 from __future__ import annotations
 
@@ -12,6 +15,8 @@ from coref_opt.solvers.primitives import NONE
 
 
 class Subgraphs:
+    """Cuts out one subgraph after another. They share one array by node, so that none pays for making it."""
+
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._place_of = np.full(len(graph.names), NONE)  # by node: its number in the subgraph under way, else NONE

@@ -4,6 +4,9 @@ Cutting c edges leaves at most c + 1 clusters for the terminals, and so at least
 Every two terminals must have an edge between them.
 
 This is the 2-partition row with a single node on one side, the *hub*, for graphs too sparse to have its edges.
+
+The *terminals* are any nodes chosen for the row. An edge is *joined* by its value in the LP's solution, with ONE
+standing for 1, and *cut* by the rest, which is its length in a path. The *open row* is the one being written.
 """
 
 from __future__ import annotations
@@ -64,7 +67,7 @@ def _try_tree(
     row_start = terms_written(rows)
     terminals = 0
     edges = 0
-    violation = -ONE
+    violation = -ONE  # That is terminals − 1, less edges cut and pairs joined, with nothing chosen yet.
     rise = ONE - paths.distance[terminal]
     while terminal != NONE:
         _add_terminal(point, terminal, choice, rows)

@@ -3,6 +3,9 @@
 For disjoint S and T: joined pairs across, less joined pairs within S and within T, are at most min(|S|, |T|).
 A pair across may be left out. A pair within needs an edge, since nothing else says that it is apart.
 S and T are called sides 0 and 1 here, and their nodes *members*.
+
+A pair is *joined* by its value in the LP's solution, with ONE standing for 1. A row's *violation* is its left side less
+its limit. `in_first` and `in_second` count the members of the two sides.
 """
 
 from __future__ import annotations

@@ -6,6 +6,8 @@ if its rim is shorter than 1.
 
 In the *doubled graph*, tip t has the copies 2·t and 2·t + 1, and each edge leads from an even copy to an odd one or
 back. So the shortest odd rim through a tip is a shortest path between its two copies.
+
+An edge is *joined* by its value in the LP's solution, with ONE standing for 1. In a spoke, its length is the rest.
 """
 
 from __future__ import annotations
@@ -50,6 +52,7 @@ def separate_wheels(point: Point, network: Network, hubs: Ints, horizon: int, ro
 
 @inner
 def _room_for_wheels(size: int, horizon: int) -> _Wheels:
+    """Make the arrays that all hubs share. The doubled graph has room for an edge between every two tips."""
     copies = 2 * _MOST_SPOKES
     arcs = copies * _MOST_SPOKES
     spokes = empty_tree(size, horizon)
@@ -88,6 +91,7 @@ def _write_doubled_graph(point: Point, wheels: _Wheels, tips: int) -> None:
             if length < ONE:
                 doubled.neighbours[written] = 2 * tip_of[other] + other_parity
                 doubled.variable[written] = point.variable[arc]
+                # Dijkstra's algorithm allows no negative length. HOP makes the rim with fewer edges win a tie.
                 doubled.lengths[written] = max(length, 0) + HOP
                 written += 1
         doubled.starts[copy + 1] = written

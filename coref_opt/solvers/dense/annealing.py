@@ -2,6 +2,8 @@
 
 A *sweep* gives each node one try. A move is made if it loses no more than its *tolerance*, which is the temperature
 times an exponential random number. That is Metropolis's rule: a loss is accepted with chance exp(−loss / temperature).
+
+The *gain*, which is maximised, is the sum of the weights within clusters. A *forbidden* pair may not share one.
 """
 
 from __future__ import annotations
@@ -32,7 +34,7 @@ class _Clustering(NamedTuple):
 def anneal(
     matrix: Matrix, labels: Ints, sweeps: int, random: np.random.Generator, deadline: float, *, is_hot: bool
 ) -> Ints:
-    """Return the best labels that are met on the way from `labels`, which may join forbidden pairs. These do not.
+    """Return the best labels that are met on the way from `labels`. Only the start may join forbidden pairs.
 
     A run that `is_hot` forgets where it started. Any other stays near.
     """

@@ -1,5 +1,8 @@
 """Fixing by reduced weights: deciding the pairs whose other choice would lose more than the bound can spare.
 
+A pair's *reduced weight* is what the LP's dual values leave of its weight. The *gain* of a clustering is the weight
+within its clusters. Gains are whole numbers, and the bound and its reduced weights are multiplied by `scale`.
+
 A clustering stays below the upper bound by at least the reduced weights that it does not honour: the positive ones
 of the pairs that it keeps apart, and the negative ones of those that it joins.
 """

@@ -1,4 +1,9 @@
-"""The best clustering of a component that is known so far, and the annealing that looks for a better one."""
+"""The best clustering of a component that is known so far, and the annealing that looks for a better one.
+
+A clustering's *gain* is the weight within its clusters. A *part* is the component's graph, with the best gain and upper
+bound known. `merged_into` holds the clustering of the whole problem as a union–find forest, in which the component's
+nodes go by their `names`.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""A graph as a full matrix. Needs have no place in it."""
+"""A graph as a full matrix.
+
+A *forbidden* pair may not share a cluster. A *need*, which asks that a node be joined to one of several others, is no
+property of a pair, and so has no place in a matrix.
+"""
 
 from __future__ import annotations
 

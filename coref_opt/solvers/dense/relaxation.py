@@ -1,5 +1,8 @@
 """The LP over stars, solved roughly by Hildreth's method. Its *prices*, or dual values, are a packing of stars.
 
+A *star* gives a whole *number* b to each of a few nodes. Its row, which every clustering keeps, says that
+Σ −b(u)·b(v) over joined pairs is at most its *limit*, Σ b·(b − 1) / 2. The *gain* is the weight of the joined pairs.
+
 A pair's *reduced weight* is its weight less price · coefficient of each star that holds it. By weak duality, any prices
 ≥ 0 give an upper bound on the gain: Σ price · limit over the stars, plus each reduced weight that is positive.
 """
@@ -116,7 +119,9 @@ class StarRelaxation:
         prices = self._prices * self._stiffness
         most_scale = _LARGEST_SUM / self._largest_sum(prices)
         scale = max(int(most_scale), 1)
-        return self.bound_of((prices * min(scale, most_scale)).astype(np.int64), scale)
+        # If even a scale of 1 could overflow, the prices shrink instead.
+        whole_prices = (prices * min(scale, most_scale)).astype(np.int64)
+        return self.bound_of(whole_prices, scale)
 
     def whole_prices(self, scale: int) -> Ints:
         """Round the prices to multiples of 1 / scale. A scale above that of `bound` could overflow."""
@@ -146,7 +151,7 @@ class StarRelaxation:
         self._unclipped = np.where(is_variable, centre + reduced / self._stiffness, -np.inf)
 
     def _move_centre_to_solution(self) -> None:
-        """The reduced weights stay as they are, so `unclipped` moves as far as the centre does."""
+        """Move the centre to the solution. The reduced weights stay as they are, so `unclipped` moves as far."""
         joined = self._unclipped.clip(0, 1)
         self._unclipped += joined - self._centre
         self._centre = joined
@@ -182,6 +187,7 @@ class StarRelaxation:
         self._prices = summed_prices[by_size]
 
     def _drop_unpriced_stars(self) -> None:
+        """Drop the stars whose price is 0. They do nothing for the bound, and can be found again."""
         has_price = self._prices > 0
         self._stars = self._stars[has_price]
         self._prices = self._prices[has_price]
@@ -207,10 +213,12 @@ class StarRelaxation:
         return self._sum_by_star(numbers * (numbers - 1) // 2)
 
     def _sum_by_star(self, by_entry: Ints) -> Ints:
+        """Add up, for each star, values that are given for each of its nodes in the order of `_stars.data`."""
         running_total = np.append(0, by_entry.cumsum())
         totals: Ints = np.diff(running_total[self._stars.indptr])
         return totals
 
     def stars(self) -> Stars:
+        """Return the stars and their prices as plain arrays, which kernels can read."""
         stars = self._stars
         return Stars(stars.indptr.astype(np.int64), stars.indices.astype(np.int64), stars.data, self._prices)

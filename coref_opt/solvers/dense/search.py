@@ -3,6 +3,10 @@
 Violated stars are grown greedily and priced by coordinate ascent, without an LP library. When the bound stalls, each
 pair is decided whose other choice could not beat the incumbent, and then the search branches; stars and prices
 carry over. Each bound is worked out again from the prices in whole numbers, so no rounding enters a proof.
+
+A *star* is an inequality over the pairs of a few nodes, which every clustering keeps, and its *price* is its dual
+value. The *gain* is the weight within clusters, a whole number. The *incumbent* is the best clustering found so far.
+*Work* counts the cells and terms that are read, so that a search pauses at the same place on every machine.
 """
 
 from __future__ import annotations
@@ -73,6 +77,7 @@ class DenseSearch:
         return max([self._incumbent.gain, *(branch.upper_bound for branch in self._tree)])
 
     def _is_promising(self, branch: _Branch) -> bool:
+        """Tell whether the branch's bound leaves room to beat the incumbent."""
         return branch.upper_bound > self._incumbent.gain
 
     def _may_go_on(self) -> bool:
@@ -154,7 +159,7 @@ class DenseSearch:
 
 
 def warm_up() -> None:
-    """Reach the kernels, as no tiny problem does."""
+    """Call this search's kernels once, so that they get compiled. No tiny problem would reach them."""
     matrix = Matrix(1 - np.eye(2, dtype=np.int64), np.zeros((2, 2), np.bool_))
     random = np.random.default_rng(0)
     anneal(matrix, np.arange(2), 1, random, np.inf, is_hot=True)

@@ -1,5 +1,8 @@
 """The greedy search for stars that the relaxation's solution violates.
 
+A *star* is a few nodes, each a *centre* with the number −1 or a *leaf* with the number 1. Its *price* is its dual
+value. `unclipped` holds a value for each pair u < v, which clipped to [0, 1] tells how far the pair is *joined*.
+
 A star's row says: joined pairs of a centre and a leaf, less joined pairs of two centres or two leaves, are at most the
 number of centres. Its *excess* is the left side less the right. A node's *pull* is how far it is joined to the centres,
 less how far to the leaves. So a new leaf adds its pull to the excess, and a new centre adds −pull − 1.
@@ -98,6 +101,7 @@ def _find_stars(
         if size > 0:
             pairs = size * (size - 1) // 2
             found.starts[count + 1] = first + size
+            # Each pair has the coefficient 1 or −1, so a price of 1 lowers the excess by up to `pairs`.
             found.prices[count] = excess / _WHOLE / pairs
             _apply_price(found, count, unclipped, growth.joined)
             count += 1
@@ -143,6 +147,7 @@ def _grow(centre: int, leaf: int, first: int, most_nodes: int, growth: _Growth, 
         free_mask[node] = 0
         own_pull = int(pull[node] - rank[node])
         excess += own_pull if number == _LEAF else -own_pull - _WHOLE
+        # This compares excess / size with the best such ratio, without dividing.
         if excess > _LEAST_EXCESS and excess * best_size >= best_excess * size:
             best_size = size
             best_excess = excess

@@ -9,7 +9,8 @@ One centre with two leaves is transitivity; with more leaves, a star of Bläsius
 a 2-partition of Grötschel and Wakabayashi (1990). When nodes are contracted, their numbers simply add up.
 
 Each pair u < v has a value `unclipped[u, v]`, which clipped to [0, 1] tells how far it is joined. A star's *price*, its
-dual value, lowers that by price · coefficient. For a forbidden pair it is −∞.
+dual value, lowers that by price · coefficient. For a forbidden pair it is −∞. A row's *excess* is its left side less
+its right.
 """
 
 from __future__ import annotations

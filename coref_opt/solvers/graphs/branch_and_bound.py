@@ -6,6 +6,10 @@ the sum of their upper bounds, and each that is solved puts its gain in the plac
 a finished branch is its gain.
 
 The stack of open components is explicit, so the depth of the search is not limited by the call stack.
+
+A clustering's *gain* is the weight of the edges within its clusters. FORBIDDEN stands for −∞, as a gain and as the
+weight of a pair that must be apart. Each edge is two *arcs*, one from either end. `merged_into` is the solution, as a
+union–find forest over the mentions, in which the nodes go by their `names`.
 """
 
 from __future__ import annotations

@@ -1,6 +1,9 @@
 """The decisions of the branch and bound: which edges are forced, and which edge to branch on.
 
 To join an edge is to unite its ends in the union–find forest `joined`. To cut it is to make its weight FORBIDDEN.
+
+Each edge is two *arcs*, one from either end. An edge's *support* is what the triangles on it lose if it is cut. A
+*need* asks that a node share its cluster with one of its *candidates*.
 """
 
 from __future__ import annotations
@@ -37,7 +40,7 @@ def fix_by_slack(graph: Graph, slack: Ints, gap: int, joined: Ints) -> int:
 @in_place
 def decide(graph: Graph, arc: int, is_joined: bool, joined: Ints) -> None:
     """Join the ends of an arc, or else forbid it in both directions."""
-    source = 0
+    source = 0  # An arc does not name the node that it leaves, so that is found from where each node's arcs start.
     while graph.starts[source + 1] <= arc:
         source += 1
     target = graph.neighbours[arc]

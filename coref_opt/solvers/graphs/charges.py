@@ -3,6 +3,9 @@
 A *block* is a set of mentions that must-links join, named by its first. A *charge* is an edge between two blocks that
 costs what all their unlisted pairs do. With only some of the charges, the graph is a relaxation. Two blocks are
 *settled* if they have a charge, or no unlisted pair.
+
+A pair is *unlisted* if it has no score. Under the objective "average" it costs `edges.unlisted` within a cluster. A
+cluster is *undercharged* if the graph does not make it pay for all such pairs.
 """
 
 from __future__ import annotations
@@ -91,21 +94,24 @@ class Charges:
         blocks = np.unique(self._block_of[self.undercharged(labels)])
         clusters, sizes = np.unique(labels[blocks], return_counts=True)
         order = np.argsort(sizes, kind="stable")
-        fits = (sizes[order] <= _MOST_BLOCKS_IN_FULL) & (np.cumsum(sizes[order] ** 2) // 2 <= self._room())
+        charges_needed = np.cumsum(sizes[order] ** 2) // 2  # at most, by each cluster and the smaller ones
+        fits = (sizes[order] <= _MOST_BLOCKS_IN_FULL) & (charges_needed <= self._room())
         sources = blocks[np.isin(labels[blocks], clusters[order[fits]])]
         return len(sources) > 0 and self._add(labels, sources, _MOST_BLOCKS_IN_FULL, deadline)
 
     def _room(self) -> int:
+        """Return how many more charges may be added. The limit keeps the memory linear in the size of the problem."""
         return _MOST_CHARGES + _MOST_CHARGES_PER_EDGE * len(self._listed.left) - len(self._pairs)
 
     def _add(self, labels: Ints, sources: Ints, share: int, deadline: float) -> bool:
         """Give each source up to `share` new charges in its cluster. Sources are all the blocks of some clusters."""
-        sizes = np.bincount(labels[sources])[labels[sources]]
+        sizes = np.bincount(labels[sources])[labels[sources]]  # by source: the blocks of its cluster
         shares = sizes.clip(max=share)
         found = np.full(shares.sum(), NONE)
         searches = _Searches(sources, sizes, np.append(0, shares.cumsum()), found)
         _find_nearest(self._mentions, *self._pairs_within(labels), searches, deadline)
 
+        # Two blocks may have found each other, and get only one charge.
         is_found = found != NONE
         codes = np.sort(self._codes(sources.repeat(shares)[is_found], found[is_found]))
         is_first_of_kind = np.diff(codes, prepend=NONE) != 0  # This is many times faster than `np.unique`.
@@ -166,7 +172,11 @@ def _find_nearest(
 
 @in_place
 def _search(pairs: Incidence, source: int, settled_with: Ints, seen_by: Ints, queue: Ints, found: Ints) -> int:
-    """Go breadth first from `source`, until `found` or `queue` is full. Return how many pairs were read."""
+    """Go breadth first from `source`, until `found` or `queue` is full. Return how many pairs were read.
+
+    `found` gets the blocks that are not settled with the source. `queue` has a cell for each block of its cluster.
+    `settled_with` and `seen_by` hold the last source that marked a block, so they need no clearing between searches.
+    """
     queue[0] = source
     seen_by[source] = source
     queued = 1

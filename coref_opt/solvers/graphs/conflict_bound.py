@@ -5,6 +5,10 @@ of a *conflict*: a path of positive edges whose ends have a negative one (Lange,
 a star of them, or the negative edges to all candidates of a need.
 Each conflict takes the same amount from the weight of each of its edges. A clustering then loses at least
 what the conflicts took, and on top of that the *slack* that is left on each edge it does not honour.
+
+The *gain* is the weight of the edges within clusters. Each edge is two *arcs*, one from either end. A *need* asks that
+a node share its cluster with one of its *candidates*. Two nodes are *forbidden* to each other if they may not share a
+cluster.
 """
 
 from __future__ import annotations
@@ -243,6 +247,10 @@ def _search_paths(graph: Graph, packing: Packing, source: int, longest: int, tar
 
     A target's mark is 1 more than the negative arc to it from `source`. Return the loss, the number of targets
     whose negative edge still has slack, and whether the search was blocked by an edge of its tree that it used up.
+
+    No conflict takes from an edge twice, since its target is never an ancestor of `node`. When a target was put into
+    the tree, a conflict was packed there that left slack on the arc into it. So that conflict used up either the
+    negative edge, which ends it as a target, or an edge further up, which gives all below it a bottleneck of 0.
     """
     slack, mirror, positive_stop, back, queue, marks, timer = packing
     queue[0] = source
@@ -260,7 +268,7 @@ def _search_paths(graph: Graph, packing: Packing, source: int, longest: int, tar
         node = queue[visited]
         visited += 1
         spend(timer, length + positive_stop[node] - graph.starts[node])
-        bottleneck = _least_slack_back(graph, packing, source, node)
+        bottleneck = _least_slack_back(graph, packing, source, node)  # the most that the path to here can give
         for arc in range(graph.starts[node], positive_stop[node]):
             if bottleneck == 0:
                 was_blocked = True
@@ -268,7 +276,7 @@ def _search_paths(graph: Graph, packing: Packing, source: int, longest: int, tar
             if slack[arc] == 0:
                 continue
             other = graph.neighbours[arc]
-            closing_arc = marks[other] - 1
+            closing_arc = marks[other] - 1  # NONE if `other` is no target
             if closing_arc != NONE and slack[closing_arc] > 0:
                 amount = min(bottleneck, slack[arc], slack[closing_arc])
                 _take_back(graph, packing, source, node, amount)

@@ -3,6 +3,10 @@
 A *component* here is a set of mentions that links, must-links and needs connect. Some optimum has no cluster that
 spans two, so the graph leaves out the pairs between components. Two mentions that disagree get a forbidden edge,
 and an unlisted pair that has a cost gets a negative one. Both kinds are *written out* only in the smaller components.
+
+A *link* is a pair whose score favours coreference. A *need* asks that a mention share its cluster with one of its
+*candidates*. A pair without a score is *unlisted*, and two mentions *disagree* if an attribute keeps them apart.
+`merged_into` is the solution, as a union–find forest over the mentions, in which the nodes go by their `names`.
 """
 
 from __future__ import annotations
@@ -91,6 +95,7 @@ def largest_written_out(starts: Ints) -> int:
 
 @in_place
 def _unite_must_links(parent: Ints, must_link: Ints) -> None:
+    """Unite the two mentions of each must-link in a union–find forest."""
     for pair in range(len(must_link)):
         unite(parent, must_link[pair, 0], must_link[pair, 1])
 
@@ -110,7 +115,7 @@ def _pairs_within(starts: Ints, largest: int) -> int:
 def _list_edges(mentions: int, edges: Edges, constraints: Constraints, exclusive: Ints) -> tuple[_EdgeList, bool]:
     """Return the edges within components, and whether no component was too large to be written out."""
     one_cluster = filled(mentions, 0)
-    component_of = connected_within(one_cluster, edges, constraints)
+    component_of = connected_within(one_cluster, edges, constraints)  # Its connected parts are the components.
     starts, members = group_by(component_of, mentions)
     has_attributes = len(constraints.agreement.value_set) > 0
     every_pair_matters = has_attributes or edges.unlisted > 0
@@ -122,10 +127,13 @@ def _list_edges(mentions: int, edges: Edges, constraints: Constraints, exclusive
     listed = _EdgeList(np.empty(2 * room, np.int64), np.empty(room, np.int64))
     count = _list_scored_pairs(listed, edges, constraints.needs, component_of)
     for pair in range(len(exclusive)):
-        i, j = exclusive[pair, 0], exclusive[pair, 1]
+        i = exclusive[pair, 0]
+        j = exclusive[pair, 1]
         if component_of[i] == component_of[j]:
             _put_edge(listed, count, i, j, FORBIDDEN)
             count += 1
+
+    # In each component that is small enough, go through all pairs for disagreements and unlisted ones.
     edge_starts, by_left = group_by(edges.left, mentions)
     listed_with = filled(mentions, NONE)  # by mention: the last earlier one that was seen to have an edge to it
     for component in range(mentions):
@@ -142,6 +150,7 @@ def _list_edges(mentions: int, edges: Edges, constraints: Constraints, exclusive
 
 @in_place
 def _put_edge(listed: _EdgeList, place: int, i: int, j: int, weight: int) -> None:
+    """Write the edge between i and j at this place of the list."""
     listed.ends[2 * place] = i
     listed.ends[2 * place + 1] = j
     listed.weights[place] = weight
@@ -155,7 +164,8 @@ def _list_scored_pairs(listed: _EdgeList, edges: Edges, needs: Needs, component_
         can_meet_need[pair] = True
     count = 0
     for pair in range(len(edges.left)):
-        i, j = edges.left[pair], edges.right[pair]
+        i = edges.left[pair]
+        j = edges.right[pair]
         weight = edges.apart[pair] - edges.together[pair]
         matters = weight != 0 or can_meet_need[pair] != 0
         if matters and component_of[i] == component_of[j]:
@@ -168,7 +178,10 @@ def _list_scored_pairs(listed: _EdgeList, edges: Edges, needs: Needs, component_
 def _write_out(
     listed: _EdgeList, count: int, mention: int, later: Ints, agreement: Agreement, edges: Edges, listed_with: Ints
 ) -> int:
-    """After the `count` edges so far, list the mention's disagreements and unlisted pairs. Return the new count."""
+    """After the `count` edges so far, list the mention's disagreements and unlisted pairs. Return the new count.
+
+    Its pairs with the `later` mentions are checked. One of these has a score with it if its `listed_with` is `mention`.
+    """
     for other in later:
         if disagree(agreement, mention, other):
             _put_edge(listed, count, mention, other, FORBIDDEN)

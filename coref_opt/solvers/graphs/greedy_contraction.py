@@ -1,4 +1,8 @@
-"""Greedy additive edge contraction (Keuper et al. 2015), on linked lists of arcs."""
+"""Greedy additive edge contraction (Keuper et al. 2015), on linked lists of arcs.
+
+Each edge is two *arcs*, one from either end. A FORBIDDEN weight stays so whatever is `added` to it, which keeps the
+clusters at its ends apart.
+"""
 
 from __future__ import annotations
 

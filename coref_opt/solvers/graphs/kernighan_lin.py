@@ -2,6 +2,8 @@
 
 A *chain* moves nodes between two clusters one by one, even at a loss, and keeps the moves up to its best total.
 A *sweep* runs a chain for each pair of neighbouring clusters, and for each cluster with an empty one.
+
+The *gain*, which is maximised, is the weight of the edges within clusters. A *forbidden* edge may not lie in one.
 """
 
 from __future__ import annotations

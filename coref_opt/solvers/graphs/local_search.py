@@ -1,5 +1,8 @@
 """A good clustering of a graph, fast: greedy contraction, then Kernighan–Lin moves (Keuper et al. 2015).
 
+The *gain* is the weight of the edges within clusters. A *need* asks that a node share its cluster with one of its
+*candidates*. A *start* is one run of both steps.
+
 Neither step knows of needs. For a need that they leave unmet, the edge to one candidate gets a *bonus* so large
 that joining it always pays, and they start again.
 """

@@ -1,4 +1,9 @@
-"""The disagreements worth writing out in a component that is too large for all of them: those a few links apart."""
+"""The disagreements worth writing out in a component that is too large for all of them: those a few links apart.
+
+Two mentions *disagree* if an attribute keeps them apart. To *write out* such a pair is to give it a forbidden edge in
+the graph. A *link* is a pair whose score favours coreference. A cluster hangs together by links, so near pairs are the
+likeliest to end up in one.
+"""
 
 from __future__ import annotations
 

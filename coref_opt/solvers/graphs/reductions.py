@@ -1,4 +1,10 @@
-"""Contractions that keep at least one optimal clustering."""
+"""Contractions that keep at least one optimal clustering.
+
+To *contract* nodes is to make them one, so that they share a cluster. The *gain* is the weight of the edges within
+clusters, and a FORBIDDEN edge may not lie in one. A *need* asks that a node share its cluster with one of its
+*candidates*. An edge is *dominant* if it is so heavy that some optimum joins it. The rules note their joins in the
+union–find forest `joined`.
+"""
 
 from __future__ import annotations
 

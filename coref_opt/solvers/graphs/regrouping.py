@@ -1,4 +1,9 @@
-"""Smaller graphs from a graph: contracting sets of nodes, and splitting into components."""
+"""Smaller graphs from a graph: contracting sets of nodes, and splitting into components.
+
+A clustering's *gain* is the weight of the edges within its clusters. FORBIDDEN stands for −∞, as a gain and as the
+weight of a pair that must be apart. Each edge is two *arcs*, one from either end. A *need* asks that a node share its
+cluster with one of its *candidates*. These are its neighbours, and END closes their list.
+"""
 
 from __future__ import annotations
 

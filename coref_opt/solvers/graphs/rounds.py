@@ -2,6 +2,9 @@
 
 In each *round*, every open part's search goes on up to the same effort, which grows from round to round. Effort is
 counted in work, not in seconds, so that the same input gives the same clusters.
+
+A *part* is a component of the graph, with the *gain* of its best clustering and an upper bound on that. The bound is
+FORBIDDEN if it has no solution. `merged_into` holds the best clustering as a union–find forest.
 """
 
 from __future__ import annotations
@@ -42,6 +45,7 @@ def searched_in_rounds(parts: list[Part], start: StartSearch, merged_into: Ints,
     effort = FIRST_EFFORT
     while effort < UNLIMITED:
         open_places = [place for place, part in enumerate(parts) if _is_open(part)]
+        # A part that is alone can starve no other, so it needs no pause.
         effort = min(GROWTH * effort, UNLIMITED) if len(open_places) > 1 else UNLIMITED
         for place in open_places:
             if is_past(deadline):
@@ -56,10 +60,12 @@ def searched_in_rounds(parts: list[Part], start: StartSearch, merged_into: Ints,
 
 
 def _is_open(part: Part) -> bool:
+    """Tell whether the part may still have a better solution."""
     return part.gain < part.upper_bound
 
 
 def _arcs(part: Part) -> int:
+    """Measure a part by its arcs, of which each edge has two."""
     return len(part.graph.weights)
 
 

@@ -3,6 +3,11 @@
 A very large component has only its near disagreements as edges, so the graph is not *complete*. It is then a
 relaxation: its bounds hold, but its solution may break a disagreement. Those are added, and it is solved again.
 The same goes for unlisted pairs that have a cost: those that a solution joins are added.
+
+Two mentions *disagree* if an attribute keeps them apart, and a pair is *unlisted* if it has no score. A *charge* is an
+edge that stands for the cost of such pairs. A clustering costs what the singletons do, less its *gain*: the weight of
+the edges within its clusters. A search returns the *settled* gain of all that it has solved, and the components that
+are still open, its *parts*. FORBIDDEN, as a cost or a gain, means that there is no solution.
 """
 
 from __future__ import annotations
@@ -47,6 +52,7 @@ class _ProblemGraph:
 
     @property
     def lacks_unlisted_pairs(self) -> bool:
+        """Whether some unlisted pairs with a cost were too many to write out, and are charged only as needed."""
         return self._charges is not None
 
     def least_cost(self, settled_gain: int, parts: list[Part]) -> int:
@@ -85,6 +91,7 @@ class _ProblemGraph:
         return np.where(labels == NONE, np.arange(self.problem.mentions), labels)
 
     def _build(self) -> None:
+        """Make the graph anew, with the charges and the exclusive pairs so far."""
         problem = self.problem
         edges = problem.edges if self._charges is None else self._charges.edges()
         built = graph_of(problem.mentions, edges, problem.constraints, self._exclusive)
@@ -102,11 +109,15 @@ class _Solution(NamedTuple):
 
     @property
     def outcome(self) -> Outcome:
+        """The clustering as a solver hands it back, as yet without a bound."""
         return Outcome(self.labels, is_proved=self.is_proved)
 
 
 def local_search(problem: Problem, deadline: float) -> Outcome:
-    """This is how the branch and bound finds its first solution, here with more starts and no decision after."""
+    """Contract greedily, and improve on that by moving nodes.
+
+    This is how the branch and bound finds its first solution, here with more starts and no decision after.
+    """
     return solve_on_graph(problem, deadline, Ingredients(packing=False, starts=3), 0, proves=False)
 
 
@@ -136,6 +147,7 @@ def solve_on_graph(
             return INFEASIBLE
         solution = _read_off(model, parts)
         lower_bound = max(lower_bound, model.least_cost(settled_gain, parts))
+        # A heuristic goes on only to be charged for unlisted pairs. Its broken disagreements are repaired at the end.
         if is_past(deadline) or not (proves or solution.is_undercharged):
             break
         if model.tighten(solution, parts if proves else [], deadline):
@@ -167,6 +179,7 @@ def solve_on_graph(
 
 
 def _has_infeasible(parts: list[Part]) -> bool:
+    """Tell whether a part is proved to have no consistent clustering."""
     return any(part.upper_bound == FORBIDDEN for part in parts)
 
 

@@ -19,6 +19,8 @@ _MOST_ARCS_OF_SMALL_GRAPH = 20_000
 
 
 class Timer(NamedTuple):
+    """A deadline, with the work that is left until the clock is read again."""
+
     deadline: float
     work_left: Ints  # one cell: how much more may be done before the next look at the clock
 
@@ -32,6 +34,7 @@ def timer_for(graph: Graph, deadline: float) -> Timer:
 
 @in_place
 def spend(timer: Timer, work: int) -> None:
+    """Report work that was done. It brings the next look at the clock nearer."""
     timer.work_left[0] -= work
 
 

@@ -1,5 +1,8 @@
 """`average-link` (Sokal and Michener 1958): merge the two clusters with the highest mean p, while it reaches t.
 
+Here p is a pair's probability, and t the problem's threshold. A *need* asks that a mention share its cluster with
+one of its candidates. A cluster goes by its *root* in a union–find forest, the only one in `partitions`: slot 0.
+
 An unlisted pair counts as p = 0, so only clusters with a listed pair between them can merge. A merged cluster's mean
 to a third lies between those of its halves. So no cluster's best mean ever rises, and a heap can hold old values as
 upper bounds, which are brought up to date only at its top (Müllner 2011).
@@ -55,9 +58,11 @@ def average_link(problem: Problem, deadline: float) -> Outcome:
         labels = follow(_starting_from(piece, labels), needs)
     outcome = checked(problem, labels)
 
-    if outcome.labels is None and (with_needs_met := follow(piece, needs)) is not None:
-        labels, is_finished = _merged_by_means(problem, _starting_from(piece, with_needs_met), deadline)
-        outcome = checked(problem, labels)
+    if outcome.labels is None:
+        with_needs_met = follow(piece, needs)
+        if with_needs_met is not None:
+            labels, is_finished = _merged_by_means(problem, _starting_from(piece, with_needs_met), deadline)
+            outcome = checked(problem, labels)
     return outcome if is_finished else outcome._replace(message=OUT_OF_TIME)
 
 
@@ -101,12 +106,13 @@ def _agglomerate(
     arcs_read = 0
     while heap:
         _, root = heapq.heappop(heap)
-        if partitions.parent[0, root] != root:
+        if partitions.parent[0, root] != root:  # It has been merged into another since.
             continue
         arcs_read += _gather(partitions, arcs, root, arc_to)
         mean, partner = _best_partner(partitions, rules, arcs, root, least_mean)
         if partner == NONE:
             continue
+        # The heap holds upper bounds, so no other cluster can beat a mean that reaches its top.
         is_best_of_all = len(heap) == 0 or mean >= -heap[0][0]
         if is_best_of_all:
             root = _merge(partitions, rules, arcs, root, partner, merges)
@@ -127,6 +133,7 @@ def _heap_of_all(mentions: int) -> list[tuple[float, int]]:
 
 @in_place
 def _push(arcs: _Arcs, root: int, arc: int) -> None:
+    """Put an arc at the head of a cluster's list."""
     arcs.following[arc] = arcs.first[root]
     arcs.first[root] = arc
 
@@ -179,7 +186,7 @@ def _best_partner(partitions: Partitions, rules: Rules, arcs: _Arcs, root: int, 
 
 @in_place
 def _merge(partitions: Partitions, rules: Rules, arcs: _Arcs, one: int, other: int, serial: int) -> int:
-    """Merge two clusters and their lists of arcs. Return the new root."""
+    """Merge two clusters and their lists of arcs. Return the new root. `serial` numbers the merge."""
     small, large = roots_by_size(partitions, 0, one, other)
     join(partitions, rules, 0, one, other, serial)
     arc = arcs.first[small]

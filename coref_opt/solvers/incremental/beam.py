@@ -3,6 +3,9 @@
 Each state has up to two children, "take the pair" and then "discard it". Children with equal scores keep
 that order, and the order of their parents. The state of rank r has the children 2r and 2r + 1. A score is a
 cost, so the lowest is best.
+
+A *state* is a partition, kept in a *slot*: one row of the arrays of `Partitions`. A *link* is a pair whose score
+favours coreference. A *need* asks that a mention share its cluster with one of its *candidates*.
 """
 
 from __future__ import annotations
@@ -65,7 +68,10 @@ class Beam(NamedTuple):
 
 
 def beam(problem: Problem, deadline: float, width: int = 16, order: str = "balas", is_strict: bool = False) -> Outcome:
-    """Figure 1 sees links alone. The strict form keeps discarded pairs apart, and prices merges by the objective."""
+    """Return the best consistent state that the beam ends with.
+
+    Figure 1 sees links alone. The strict form keeps discarded pairs apart, and prices merges by the objective.
+    """
     states = final_states(problem, deadline, width, order, is_strict)
     return next(states, Outcome(message="every state left in the beam has an unmet need"))
 
@@ -186,6 +192,7 @@ def _price_children(
     # At first all pairs are taken to be unlisted.
     price = edges.unlisted * partitions.size[slot, small] * partitions.size[slot, large]
     read, other = reading_order(partitions, scored_with, slot, small, large)
+    # Go round one cluster, from the member that last kept the two apart, and correct the price for each listed pair.
     member = first_suspect(partitions, rules, slot, read, other)
     for _ in range(partitions.size[slot, read]):
         for entry in range(scored_with.starts[member], scored_with.starts[member + 1]):
@@ -238,7 +245,7 @@ def _give_slots(partitions: Partitions, slots: Ints, survivors: Ints) -> None:
     for child in survivors:
         children_left[child // 2] += 1
 
-    free = filled(width, 0)  # a stack, with the best rank on top: its trail is likely to differ least
+    free = filled(width, 0)  # a stack, with the best rank on top: its merges are likely to differ least
     free_count = 0
     for parent in range(width - 1, -1, -1):
         if children_left[parent] == 0:
@@ -263,7 +270,11 @@ def _give_slots(partitions: Partitions, slots: Ints, survivors: Ints) -> None:
 def _take_pair(
     partitions: Partitions, rules: Rules, slots: Ints, survivors: Ints, i: int, j: int, first_serial: int
 ) -> None:
-    """Merge the clusters of the mentions i and j in each survivor that takes the pair, which an even child does."""
+    """Merge the clusters of the mentions i and j in each survivor that takes the pair, which an even child does.
+
+    Slots are copied by comparing the *serial* numbers of their merges, so each merge gets its own, from `first_serial`
+    on.
+    """
     for rank in range(len(survivors)):
         if survivors[rank] % 2 == 0:
             slot = slots[rank]

@@ -3,6 +3,9 @@
 Each lists *steps* and follows them in order. A step offers a pair, whose clusters are merged unless that breaks a
 constraint. Steps are the columns of an array with two rows: the pair, and the condition for trying it. That is
 _ALWAYS, or _ANTECEDENT, or the number of a need that must still be unmet.
+
+A *link* is a pair whose score favours coreference. A *need* asks that a mention share its cluster with one of its
+*candidates*. The *pairs of a need* are those of the mention with each candidate.
 """
 
 from __future__ import annotations
@@ -103,6 +106,7 @@ def follow(problem: Problem | Piece, *steps: Ints) -> Ints | None:
 
 
 def _outcome_of(problem: Problem, *steps: Ints) -> Outcome:
+    """Follow the steps, and judge the clustering that they lead to."""
     return checked(problem, follow(problem, *steps))
 
 

@@ -1,4 +1,7 @@
-"""The orders in which pairs are decided."""
+"""The orders in which pairs are decided.
+
+A pair's *strength* is its probability, or its weight if the problem has weights.
+"""
 
 from __future__ import annotations
 

@@ -3,6 +3,9 @@
 A slot's *trail* lists its merges in order. Sets of mentions are kept as *rings*, circular linked lists, since one
 swap joins two rings or parts them again. A *distinct value* is a value of a `distinct` attribute, numbered below
 ANY. No two of its *bearers* may share a cluster.
+
+The caller gives each merge a *serial*, a number that no other merge has. A copy of a merge keeps it. So two trails with
+the same serial at some step are equal up to there, and `make_equal` need only redo what comes after.
 """
 
 from __future__ import annotations
@@ -186,7 +189,7 @@ def first_suspect(partitions: Partitions, rules: Rules, slot: int, root: int, ot
 
 @in_place
 def suspect_cell(rules: Rules, root: int, other: int) -> int:
-    """Hash the roots of two clusters."""
+    """Return the cell of `rules.suspects` for two clusters, by a hash of their roots."""
     return (root * _HASH_FACTOR + other) % len(rules.suspects)
 
 
@@ -229,7 +232,10 @@ def make_equal(partitions: Partitions, slot: int, source: int) -> None:
 
 @in_place
 def merge_must_links(partitions: Partitions, rules: Rules, must_link: Ints) -> bool:
-    """Merge the must-links in slot 0, with serials below 0. False if they break a constraint."""
+    """Merge the must-links in slot 0, with serials below 0. False if they break a constraint.
+
+    The serials are −1, −2, and so on, which leaves those from 0 up to the caller.
+    """
     for pair in range(len(must_link)):
         if not join(partitions, rules, 0, must_link[pair, 0], must_link[pair, 1], -1 - pair):
             return False

@@ -1,4 +1,9 @@
-"""The branches of branch and price, and how one is split by a pair of nodes (Ryan and Foster 1981)."""
+"""The branches of branch and price, and how one is split by a pair of nodes (Ryan and Foster 1981).
+
+The LP chooses among the clusters of a *pool*, for the most *gain*, which is the weight within them. It has a row for
+each node, and for some *triples* of nodes, of which at most one cluster holds two. A row's *price* is its dual value.
+*Pricing* is the search for clusters that gain more than their nodes' prices.
+"""
 
 from __future__ import annotations
 
@@ -38,7 +43,7 @@ class Branch:
 
     @property
     def weights(self) -> Ints:
-        """The weights as pricing sees them."""
+        """The weights as pricing sees them: a forbidden pair has one so low that no cluster with it can gain."""
         return np.where(self.matrix.is_forbidden, BARRED, self.matrix.weights)
 
     def add_clusters(self, clusters: Pool) -> None:
@@ -55,6 +60,7 @@ class Branch:
         self.prices = np.append(self.prices[:size], triple_prices[triple_prices > 0])
 
     def add_triples(self, triples: Ints) -> None:
+        """Add rows for these triples, at a price of 0, and note that the branch has looked for some."""
         self.has_tried_triples = True
         self.triples = np.concatenate([self.triples, triples])
         self.prices = np.append(self.prices, np.zeros(len(triples), np.int64))
@@ -76,8 +82,8 @@ def branching_pair(matrix: Matrix, solution: Solution) -> tuple[int, int]:
 def apart(branch: Branch, u: int, v: int) -> Branch:
     """Return the child in which u and v are forbidden, and so are their twins (Ostrowski et al. 2011).
 
-    Swapping twins changes no gain. So a clustering that joins a twin of u to a twin of v is no better than one that
-    joins u to v, and that is the other child's.
+    *Twins* have the same weight to every third node, so swapping them changes no gain. A clustering that joins a twin
+    of u to a twin of v is thus no better than one that joins u to v, and that is the other child's.
     """
     is_parted = np.outer(_twins_of(branch.weights, u), _twins_of(branch.weights, v))
     is_parted = is_parted | is_parted.T
@@ -100,11 +106,11 @@ def together(branch: Branch, u: int, v: int) -> Branch:
     size = len(branch.matrix.weights)
     weight = int(branch.matrix.weights[u, v])
     group_of = np.arange(size)
-    group_of[v:] -= 1
+    group_of[v:] -= 1  # The later nodes close the gap that v leaves.
     group_of[v] = u
 
     triples = group_of[branch.triples]
-    has_three_nodes = (triples == u).sum(axis=1) < 2
+    has_three_nodes = (triples == u).sum(axis=1) < 2  # A triple with both u and v is none any more.
     # The prices are only a guess, from which the child's LP starts.
     node_prices = np.delete(branch.prices[:size], v)
     node_prices[u] += branch.prices[v] - weight

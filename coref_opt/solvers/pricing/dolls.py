@@ -1,5 +1,8 @@
 """Exact pricing: prove that no cluster gains more than its nodes' prices, and list those that come close.
 
+A cluster's *gain* is the weight within it, and its *profit* is that less the *prices* of its nodes. The LP over
+clusters proposes prices: its dual values. If no cluster has a positive profit, no clustering gains more than their sum.
+
 This is a Russian doll search (Verfaillie et al. 1996). The nodes are put in an order, and the *tail* from node k is k
 and all later nodes. The search goes through the tails from the shortest to the longest. For each it finds *tail
 prices*, as low as it easily can, at which no cluster within that tail has a positive profit.
@@ -88,6 +91,7 @@ class ExactPricing:
 
     @property
     def tails_left(self) -> int:
+        """How many tails are not finished. That is also the first node of the longest finished one."""
         return int(self._search.counters[_FIRST]) + 1
 
     @property
@@ -142,7 +146,7 @@ def _begin_tail(search: _Search, first: int) -> None:
     """
     prices = search.prices
     total = 0
-    lp_total = 1
+    lp_total = 1  # not 0, since it is divided by
     for node in range(first + 1, len(prices)):
         total += prices[node]
         lp_total += search.lp_prices[node]
@@ -202,6 +206,7 @@ def _most_added(benefits: Ints, tail_prices: Ints) -> int:
 
 @in_place
 def _set_to_sum(total: Ints, first: Ints, second: Ints) -> None:
+    """Write first + second into `total`, without making a new array."""
     for node in range(len(total)):
         total[node] = first[node] + second[node]
 
@@ -227,7 +232,7 @@ def _list_if_wanted(search: _Search, depth: int) -> None:
     search.listed_profits[count] = profit
     search.counters[_LISTED] += 1
     if count + _ROOM_FOR_PROFITABLE >= len(search.listed):
-        search.counters[_LEAST] = 1
+        search.counters[_LEAST] = 1  # The room that is left is kept for clusters with a positive profit.
 
 
 @in_place
@@ -266,7 +271,11 @@ def _raise_prices(search: _Search, depth: int) -> None:
 
 @in_place
 def _raise_price(search: _Search, depth: int, place: int, amount: int) -> None:
-    """Raise the price of the member at `place`, and correct the benefits and profits that the search has stacked."""
+    """Raise the price of the member at `place`, and correct the benefits and profits that the search has stacked.
+
+    The clusters of up to `place` members do not hold the node yet, so it is its benefit to them that falls. The larger
+    ones hold it, so their profit falls.
+    """
     node = search.members[place]
     search.prices[node] += amount
     search.lp_prices[node] = max(search.lp_prices[node], search.prices[node])

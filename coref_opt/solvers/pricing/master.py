@@ -1,5 +1,6 @@
 """The master LP: choose clusters from a pool, in fractions, so that they gain most and no node is in more than one.
 
+A cluster's *gain* is the weight within it, and the *pool* holds the clusters found so far.
 A node that is in none is a singleton. The LP's dual values are the nodes' *prices*, and a cluster's *profit* is its
 gain less the prices of its nodes. A clustering gains at most the sum of all prices plus the profits of its clusters. So
 prices at which no cluster has a positive profit add up to an upper bound, however they were found (weak duality).
@@ -24,12 +25,14 @@ _COLUMNS_PER_ROW = 3  # that HiGHS is handed at a time
 _TYPICAL_COST = 1000.0  # HiGHS's tolerances are absolute, so costs of this size leave the prices ten exact digits.
 _NEGLIGIBLE = 1e-6
 
-# Work is counted as in `exact`.
+# Work stands in for time, but is the same on every machine. A unit takes about as long as a step of exact pricing.
 _WORK_OF_A_SOLVE = 15_000
 _CELLS_PER_WORK = 32
 
 
 class Solution(NamedTuple):
+    """The LP's dual values and its choice of clusters."""
+
     prices: Ints  # by row: the nodes, then the triples. No cluster of the pool has a positive profit at these.
     profits: Ints  # by cluster of the pool
     clusters: Flags  # those that are chosen, by cluster and node
@@ -55,6 +58,7 @@ class Master:
         self._hand_over(self._most_profitable(self._profits(prices)))
 
     def add(self, clusters: Pool) -> None:
+        """Append clusters to the pool, and hand them all to HiGHS."""
         numbers = len(self.pool.gains) + np.arange(len(clusters.gains))
         self.pool = self.pool.extended(clusters)
         self._rows_of = np.concatenate([self._rows_of, self._rows_of_clusters(clusters)])
@@ -83,20 +87,27 @@ class Master:
         return Solution(prices, profits, clusters, fractions[is_chosen])
 
     def _rows_of_clusters(self, clusters: Pool) -> Flags:
+        """Mark, by cluster, the rows that it stands in: those of its nodes, and of the triples of which it has two."""
         first, second, third = (clusters.members[:, nodes] for nodes in self._triples.T)
         holds_two = (first & second) | (first & third) | (second & third)
         return np.hstack([clusters.members, holds_two])
 
     def _profits(self, prices: Ints) -> Ints:
+        """Return each cluster's gain less the prices of the rows that it stands in."""
         self.work += self._rows_of.size // _CELLS_PER_WORK
         paid: Ints = np.einsum("cr,r->c", self._rows_of, prices)
         return self.pool.gains - paid
 
     def _most_profitable(self, profits: Ints) -> Ints:
+        """Return the places of the highest profits, as many as HiGHS is handed at a time."""
         count = _COLUMNS_PER_ROW * self._rows_of.shape[1]
         return np.argsort(-profits, kind="stable")[:count]
 
     def _hand_over(self, clusters: Ints) -> None:
+        """Give HiGHS a column for each of these clusters of the pool, with a 1 in each row that it stands in.
+
+        The rows keep its fraction at most 1. A limit on the column too would take a part of the dual values from them.
+        """
         count = len(clusters)
         columns, rows = np.nonzero(self._rows_of[clusters])
         starts = np.searchsorted(columns, np.arange(count))

@@ -16,6 +16,7 @@ class Pool(NamedTuple):
     gains: Ints  # by cluster: the sum of the weights within it
 
     def where(self, chosen: Flags | Ints) -> Pool:
+        """Return the clusters that are marked, or whose numbers are given."""
         return Pool(self.members[chosen], self.gains[chosen])
 
     def extended(self, other: Pool) -> Pool:

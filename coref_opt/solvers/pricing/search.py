@@ -1,12 +1,17 @@
 """Branch and price on one component (Mehrotra and Trick 1998).
 
+An LP chooses clusters from a *pool*, in fractions, for the most *gain*, which is the weight within them. Its dual
+values are the nodes' *prices*, and a cluster's *profit* is its gain less its nodes' prices. *Pricing* is the search for
+clusters with a positive profit. If there is none, the sum of the prices is an upper bound. A branch holds its gains
+and prices multiplied by `SCALE`, so that prices can be whole numbers.
+
 Each branch goes through these stages, and is closed as soon as its upper bound leaves no room to beat the incumbent.
 
 1. A tabu search adds profitable clusters to the LP, until it finds no more.
 2. Exact pricing turns the LP's prices into an upper bound. If it finds a profitable cluster after all, stage 1 resumes.
 3. The same search lists every cluster whose profit is so little below 0 that it could be in a better clustering
    (Baldacci et al. 2008). If that list is short enough, the pool is *complete*. The branch and all below it then need
-   no more pricing, and can tighten their LP by rows for triples.
+   no more pricing, and can tighten their LP by rows for *triples*: at most one cluster holds two of three nodes.
 4. A pair that the LP joins by a fraction is contracted in one child, and forbidden in the other.
 """
 
@@ -83,9 +88,11 @@ class BranchAndPrice:
         return (self._incumbent.gain + 1) * SCALE - branch.gain
 
     def _is_promising(self, branch: Branch) -> bool:
+        """Tell whether the branch's bound leaves room to beat the incumbent."""
         return branch.upper_bound - branch.gain >= self._target(branch)
 
     def _may_go_on(self) -> bool:
+        """Tell whether there is work and time left."""
         return self._work_left > 0 and not is_past(self._deadline)
 
     def _advance(self, branch: Branch) -> list[Branch]:
@@ -98,6 +105,7 @@ class BranchAndPrice:
         return [branch]
 
     def _solve_lp(self, branch: Branch) -> Solution:
+        """Solve the branch's LP, which is set up if need be. Keep its prices, and count its work."""
         if branch.master is None:
             branch.master = Master(branch.pool, branch.triples, branch.prices)
         work_before = branch.master.work
@@ -127,6 +135,7 @@ class BranchAndPrice:
         branch.pricing = ExactPricing(branch.weights, strongest_first(branch.matrix), solution.prices, least_profit)
 
     def _search_by_tabu(self, branch: Branch, starts: Flags, steps: int) -> Flags:
+        """Return the profitable clusters that a tabu search finds from each of `starts`, and count its work."""
         self._work_left -= starts.size * steps // _TABU_CELLS_PER_WORK
         return profitable_clusters(branch.weights, branch.prices, starts, steps)
 
@@ -143,9 +152,11 @@ class BranchAndPrice:
             branch.is_complete = True
             branch.master = None
             return [branch]
-        if len(listed.gains) > 0:
+        if len(listed.gains) > 0:  # A list that is not complete holds only profitable clusters.
             branch.add_clusters(listed)
             return [branch]
+        # No cluster would improve the LP, so only branching can lower the bound. The children price anew, so they need
+        # only a few clusters to start from.
         solution = self._solve_lp(branch)
         most_profitable = np.argsort(-solution.profits, kind="stable")
         branch.pool = branch.pool.where(most_profitable[: _INHERITED_CLUSTERS_PER_NODE * len(branch.prices)])
@@ -161,6 +172,8 @@ class BranchAndPrice:
         if not self._is_promising(branch):
             return []
         gap = int(solution.prices.sum()) - self._target(branch)
+        # A clustering gains at most all prices plus its clusters' profits, and none of these is positive.
+        # So one with a cluster that loses more than the gap misses the target.
         branch.pool = branch.pool.where(solution.profits >= -gap)
 
         branch.drop_slack_triples()
@@ -202,7 +215,7 @@ def _main_clusters(solution: Solution) -> Flags:
 
 
 def warm_up() -> None:
-    """Reach the kernels, as no tiny problem does."""
+    """Call this search's kernels once, so that they get compiled. No tiny problem would reach them."""
     weights = 1 - np.eye(2, dtype=np.int64)
     prices = np.zeros(2, np.int64)
     profitable_clusters(weights, prices, np.eye(2, dtype=np.bool_), 1)

@@ -1,4 +1,9 @@
-"""Heuristic pricing: a tabu search for clusters that gain more than their nodes' prices (Glover 1989)."""
+"""Heuristic pricing: a tabu search for clusters that gain more than their nodes' prices (Glover 1989).
+
+A cluster's *gain* is the weight within it. A node's *price* is its dual value in the LP over clusters, and a cluster's
+*profit* is its gain less the prices of its nodes. Each search has an *anchor*, a node that stays in the cluster, so
+that the searches find different ones.
+"""
 
 from __future__ import annotations
 
@@ -24,6 +29,7 @@ def profitable_clusters(weights: Ints, prices: Ints, starts: Flags, steps: int) 
 
 @kernel
 def _search_from_each(weights: Ints, prices: Ints, starts: Flags, steps: int, best: Flags) -> None:
+    """Search with each node as the anchor, from its row of `starts`. Its row of `best` gets what is found."""
     size = len(prices)
     for anchor in range(size):
         _search(weights, prices, anchor, starts[anchor], steps, filled(size, 0), filled(size, 0), best[anchor])
@@ -36,6 +42,7 @@ def _search(
     """Move one node into or out of the cluster at each step. `best` gets the most profitable cluster, if any is.
 
     A node's `benefit` is what it adds to the profit by being in: its weight to the other members, less its price.
+    `free_at` is the step from which it may move again.
     """
     size = len(prices)
     profit = 0
@@ -80,5 +87,6 @@ def _best_move(benefit: Ints, is_in: Flags, anchor: int, free_at: Ints, step: in
 
 @in_place
 def _add(total: Ints, row: Ints, sign: int) -> None:
+    """Add `row` to `total` if `sign` is 1, or take it away if it is −1."""
     for node in range(len(total)):
         total[node] += sign * row[node]

@@ -1,4 +1,8 @@
-"""Finding triples of nodes whose row the LP's solution violates: at most one cluster holds two of the three."""
+"""Finding triples of nodes whose row the LP's solution violates: at most one cluster holds two of the three.
+
+That holds because two such clusters would share a node. The LP chooses clusters in fractions, and violates the row if
+the fractions of those clusters add up to more than 1. `joined` is the fraction to which two nodes share a cluster.
+"""
 
 from __future__ import annotations
 
@@ -22,6 +26,7 @@ def violated_triples(solution: Solution) -> Ints:
     violations = []
     for first in range(size):
         violation = _row_sums(solution, joined, first) - 1
+        # Each triple is taken once, as first < second < third.
         second, third = np.nonzero(np.triu(violation > _LEAST_VIOLATION, 1))
         is_in_order = first < second
         triples.append(np.column_stack([np.full(len(second), first), second, third])[is_in_order])

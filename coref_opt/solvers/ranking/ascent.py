@@ -1,11 +1,15 @@
 """A lower bound under `ranking`, by dual ascent on cuts (after Wong 1984, for Steiner trees).
 
+In a *forest* each mention takes one *option*: it chooses an earlier mention, opens a cluster, or *floats*, which is to
+join earlier mentions of which it scores none. An option's *reduced cost* is what the bound has not yet counted of it.
+
 A *cut* is a set of options of which every consistent forest takes at least one. Its *dual value* is taken from the
 reduced costs of all its options, and none of these may fall below 0. So every forest pays the sum of the dual values.
 An option whose reduced cost is 0 is *tight*.
 
 Cuts come from *demands*: two mentions that must be apart, a need, or a must-link. A demand is stored as two numbers,
 which are the two mentions, or else NONE and a place in the list of the needs followed by the must-links.
+A *need* asks that a mention share its cluster with one of its *candidates*.
 """
 
 from __future__ import annotations
@@ -86,9 +90,10 @@ def _conflicts(node: Node, deadline: float) -> list[tuple[int, int, int]]:
     mentions = len(node.choices.starts) - 1
     dominator = filled(mentions, NONE)
     heap = [(mentions, mentions, mentions) for _ in range(0)]  # empty, but with a type that numba can infer
-    make_equal(node.partitions, TRIAL, GROUPS)
+    make_equal(node.partitions, TRIAL, GROUPS)  # The trial starts from what must be together.
     for mention in range(mentions):
         dominator[mention] = _dominator_of(node.choices, node.reduced, dominator, mention)
+        # The last argument numbers the merge, and no other of this trial may have the same number.
         if not join(node.partitions, node.rules, TRIAL, mention, dominator[mention], mention):
             _push_conflicts(node, dominator, mention, heap)
         if _is_time_up(mention + 1, deadline):

@@ -1,7 +1,11 @@
 """`beam-strict` under `ranking`: a state's children place the next mention in each cluster open to it, or a new one.
 
 A state is a partition, kept in a slot. The states fill one half of the slots, and their children are built in the
-other half. Then the halves change roles.
+other half. Then the halves change roles. A *slot* is one row of the arrays of `Partitions`.
+
+A mention's *options* are to choose an earlier mention, to open a cluster, or to *float*: to be with earlier mentions of
+which it scores none. It pays the *regret* of its option, which is its best score less that option's. A *need* asks that
+a mention share its cluster with one of its *candidates*.
 """
 
 from __future__ import annotations
@@ -77,7 +81,8 @@ def _place_mentions(
             slot = states_at + rank
             beam.costs[slot] = cost
             make_equal(partitions, slot, parent_slot)
-            join(partitions, rules, slot, mention, partner, mention * width + rank)
+            serial = mention * width + rank  # `make_equal` tells merges apart by this number, so each has its own.
+            join(partitions, rules, slot, mention, partner, serial)
     labels = first_mentions(partitions, states_at)
     return cost_of(choices, labels), labels
 
@@ -102,7 +107,7 @@ def _children(
     cluster only the first makes a child.
     """
     partitions = beam.partitions
-    is_placed = beam.first_of_group[mention] != mention
+    is_placed = beam.first_of_group[mention] != mention  # by a must-link with an earlier mention
     children = [(mention, mention, mention) for _ in range(0)]  # empty, but with a type that numba can infer
     for slot in range(states_at, states_at + states):
         visit = mention * len(beam.costs) + slot
@@ -139,7 +144,10 @@ def _is_valid(partitions: Partitions, rules: Rules, slot: int, mention: int, ant
 
 @in_place
 def _would_meet(choices: Choices, parent: Ints, slot: int, needs: Ints, mention: int, partner: int) -> bool:
-    """Tell whether all these needs would be met if the mention's cluster joined its partner's."""
+    """Tell whether all these needs would be met if the mention's cluster joined its partner's.
+
+    The members of a need are the mention in need, and then its candidates.
+    """
     for need in needs:
         members = choices.need_members[choices.need_starts[need] : choices.need_starts[need + 1]]
         own_cluster = _root_after_joining(parent, slot, members[0], mention, partner)

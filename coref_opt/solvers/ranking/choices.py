@@ -2,6 +2,9 @@
 
 What a mention can choose are its *options*. The *regret* of an option is the mention's best score less the score of
 that option. A clustering costs the sum, over mentions, of the least regret among the options that fit it.
+
+A *need* asks that a mention share its cluster with one of its *candidates*. Only needs and must-links can force
+mentions together.
 """
 
 from __future__ import annotations
@@ -38,7 +41,10 @@ class Choices(NamedTuple):
 
 
 def choices_of(piece: Piece, may_float: Flags | bool = True) -> Choices:
-    """List the options of each mention by rising regret. Of equals, opening comes first, then the nearest mention."""
+    """List the options of each mention by rising regret. Of equals, opening comes first, then the nearest mention.
+
+    `may_float` marks the mentions that may be given the option FLOATS.
+    """
     highest, lowest = Ranking().score_range(piece.edges, piece.mentions)
     mention, antecedent, score = _useful_options(piece, lowest, may_float)
     regret = highest[mention] - score
@@ -59,7 +65,7 @@ def _useful_options(piece: Piece, lowest_score: Ints, may_float: Flags | bool) -
     edges = piece.edges
     everyone = np.arange(piece.mentions)
     is_forcing = len(piece.forcing_mentions()) > 0
-    useful = np.flatnonzero(edges.is_link | is_forcing)
+    useful = np.flatnonzero(edges.is_link | is_forcing)  # A link is a pair that scores no less than opening.
     # Each block has a column for each option.
     blocks = [
         np.array([edges.right[useful], edges.left[useful], edge_scores(edges)[useful]]),

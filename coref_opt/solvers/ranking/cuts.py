@@ -6,6 +6,10 @@ tight, so cuts are found by following all tight paths, and taking the options th
 
 Paths only lead to earlier mentions. So one sweep from later mentions to earlier ones follows them all. A mention that
 a path has reached is *open* until the sweep passes it, and *passed* from then on.
+
+An *option* is a mention's choice of an antecedent, of opening a cluster, or of *floating*: being with earlier mentions
+of which it scores none. Its *reduced cost* is what the bound has not yet counted of it. That is BARRED if the option
+breaks a constraint, and any other option is *valid*.
 """
 
 from __future__ import annotations

@@ -1,6 +1,8 @@
 """Meeting the needs, where greed cannot.
 
-Whether they can be met does not depend on the scores. But a search by cost with no incumbent prunes nothing, and would
+A *need* asks that a mention share its cluster with one of its *candidates*.
+
+Whether needs can be met does not depend on the scores. But a search by cost with no incumbent prunes nothing, and would
 refute the needs again in each of its branches. So they are settled first, on a graph without weights, where needs that
 share no mention are solved apart.
 """
@@ -45,8 +47,9 @@ def _groups_that_meet_needs(piece: Piece, deadline: float) -> Ints | None:
     """Return labels that join nothing but must-links and pairs of needs, or None if the piece is infeasible."""
     edges = _without_scores(piece.edges)
     graph, merged_into, cost, _ = graph_of(piece.mentions, edges, piece.constraints, piece.constraints.exclusive)
-    if cost == FORBIDDEN:
+    if cost == FORBIDDEN:  # What must be together breaks a constraint.
         return None
+    # No weight is left to gain, so the search only looks for a consistent clustering. It writes it into `merged_into`.
     gain, _ = search(graph, merged_into, EVERYTHING, _UNLIMITED_EFFORT, deadline)
     if gain == FORBIDDEN:
         return None

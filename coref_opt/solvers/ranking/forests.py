@@ -1,7 +1,13 @@
 """Forests within a node of the search: one to keep as a solution, and one whose faults say where to branch.
 
 Both are built in the node's TRIAL partition. It starts as the GROUPS that must-links make, and `join` merges two of
-its clusters unless that breaks a constraint.
+its clusters unless that breaks a constraint. Its last argument is a number that no other merge of the trial may have.
+Each mention makes at most one merge, so its own number serves.
+
+In a *forest* each mention takes one *option*: an earlier mention, OPENS for a new cluster, or FLOATS for a cluster in
+which it scores no earlier mention. An option's *regret* is what the mention pays for it. Its *reduced cost* is what the
+lower bound has not counted of that, or BARRED if the option breaks a constraint. A *need* asks that a mention share its
+cluster with one of its *candidates*.
 """
 
 from __future__ import annotations
@@ -44,7 +50,10 @@ def _take_cheapest_valid(node: Node, mention: int) -> None:
 
 @in_place
 def _take(node: Node, mention: int, option: int) -> bool:
-    """Join a mention to the antecedent of an option, if it has one. False if that breaks a constraint."""
+    """Join a mention to the antecedent of an option, if it has one. False if that breaks a constraint.
+
+    A mention with only barred options left joins no one. The clustering is priced afterwards, whatever was taken.
+    """
     antecedent = node.choices.antecedent[option]
     is_out_of_options = node.reduced[option] == BARRED  # Barred ones are tried last.
     if is_out_of_options or antecedent in (OPENS, FLOATS):
@@ -67,7 +76,8 @@ def follow_scores(node: Node, pairs: Ints) -> tuple[int, Ints, int]:
     """Let each mention take its option of least regret, and fill `pairs` with undecided ones that bear on the faults.
 
     A fault is an antecedent that cannot be joined, a mention that opens a cluster but ends up with earlier ones, or an
-    unmet need. Return cost, labels and the number of pairs. With no pair, this is the node's optimum or it has none.
+    unmet need. Return cost, labels and the number of pairs. With no pair, this is the node's optimum or it has none:
+    without a fault each mention pays the least that it can, and an unmet need with no undecided pair cannot be met.
     """
     mentions = len(node.choices.starts) - 1
     chosen = filled(mentions, NONE)

@@ -1,4 +1,10 @@
-"""The search under `ranking` with an LP: the ascent finds the cuts, and the simplex method packs them best."""
+"""The search under `ranking` with an LP: the ascent finds the cuts, and the simplex method packs them best.
+
+An *option* is one choice that a mention can make, such as an antecedent. A *cut* is a set of options of which every
+solution takes at least one. To *pack* cuts is to give each a dual value, which is taken from the costs of all its
+options. What is left of a cost is the *reduced cost*. While none is negative, the sum of the dual values is a lower
+bound. The *ascent* packs greedily.
+"""
 
 from __future__ import annotations
 
@@ -34,6 +40,7 @@ class LinearSearch(Search):
         In each, the ascent goes on from the LP's last dual values and finds more cuts. Then the LP sets the dual values
         of all cuts anew.
         """
+        # `least_regrets` is what the mentions pay at least, and `node.reduced` what each option costs beyond that.
         node, least_regrets = restrict(self._choices, self._partitions, piece.constraints)
         is_valid = node.reduced != BARRED
         costs = np.where(is_valid, node.reduced, 0)  # A barred option is in no cut, so its cost does not matter.

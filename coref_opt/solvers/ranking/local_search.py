@@ -1,4 +1,8 @@
-"""Greedy decoding under `ranking`, and a local search over the order in which the mentions choose."""
+"""Greedy decoding under `ranking`, and a local search over the order in which the mentions choose.
+
+A *link* is a pair that scores no less than opening a cluster. A mention *pays* if it does not get its best score. A
+*need* asks that a mention share its cluster with one of its *candidates*.
+"""
 
 from __future__ import annotations
 
@@ -18,7 +22,7 @@ def greedy_labels(piece: Piece, position: Ints, needs_first: bool) -> Ints | Non
     The needs are met after that or before it, as far as they can be. None if the must-links break a constraint.
     """
     for_links = antecedent_steps(piece.edges, position)
-    for_needs = need_steps(piece, np.zeros_like(piece.edges.is_link))
+    for_needs = need_steps(piece, np.zeros_like(piece.edges.is_link))  # No pair is preferred.
     if needs_first:
         return follow(piece, for_needs, for_links)
     return follow(piece, for_links, for_needs)

@@ -1,5 +1,9 @@
 """A node of the search under `ranking`: the options that are left once some pairs are decided.
 
+A mention's *options* are an earlier mention, OPENS for a new cluster, or FLOATS for a cluster in which it scores no
+earlier mention. The *regret* of an option is the mention's best score less that of the option.
+
+A *need* asks that a mention share its cluster with one of its *candidates*.
 A *group* is a set of mentions that must be together: by must-links, or since a need has one candidate left.
 
 The *reduced cost* of an option is its regret, less what the lower bound has counted of it already. It is never
@@ -26,7 +30,7 @@ from coref_opt.solvers.incremental.partition import (
 from coref_opt.solvers.primitives import copied, filled
 from coref_opt.solvers.ranking.choices import BARRED, FLOATS, OPENS, Choices, first_mentions
 
-# The slots of a node's partitions.
+# A node keeps three partitions, each in a *slot*: one row of the arrays of `Partitions`.
 GROUPS = 0  # what must be together
 TRIAL = 1  # room to build a clustering from the groups
 _BLANK = 2  # singletons, to start again
@@ -56,6 +60,7 @@ def restrict(choices: Choices, partitions: Partitions, constraints: Constraints)
     """
     mentions = len(choices.starts) - 1
     node = Node(choices, copied(choices.regret), partitions, rules_of(mentions, constraints))
+    # Both slots forget the last node's merges, so that none is mistaken for one of this node with the same number.
     make_equal(partitions, TRIAL, _BLANK)
     make_equal(partitions, GROUPS, _BLANK)
     if not merge_must_links(partitions, node.rules, constraints.must_link):
@@ -77,6 +82,10 @@ def _propagate_needs(node: Node, must_links: int) -> tuple[Node, bool]:
     """Drop the candidates that a mention in need must be apart from, and join it to its last one.
 
     Return the node with what is left, and False if a need cannot be met. A join can bar more, so this is repeated.
+
+    Each merge has a *serial* number. `make_equal` takes two slots with the same serial at the same step to be equal up
+    to there, so different merges must have different ones. Merges in TRIAL use the numbers from 0 up, and the
+    must-links those from −1 down to −`must_links`. So the needs take those below, one each, as a need merges only once.
     """
     for _ in range(_MOST_PASSES):
         choices = _with_possible_candidates(node)
@@ -87,7 +96,8 @@ def _propagate_needs(node: Node, must_links: int) -> tuple[Node, bool]:
             candidates = len(members) - 1
             if candidates == 0:
                 return node, False
-            serial = -1 - must_links - need  # below those of the must-links
+            serial = -1 - must_links - need
+            # The first member is the mention in need.
             if candidates == 1 and not join(node.partitions, node.rules, GROUPS, members[0], members[1], serial):
                 return node, False
         if node.partitions.steps[GROUPS] == merges_before:
@@ -136,6 +146,9 @@ def _reduce_options(node: Node, mention: int, is_first_of_group: bool) -> int:
 
 @in_place
 def are_apart(node: Node, first: int, second: int) -> bool:
-    """Tell whether the constraints forbid the groups of two mentions to share a cluster."""
+    """Tell whether the constraints forbid the groups of two mentions to share a cluster.
+
+    `may_merge` takes the roots of the two groups, that of the smaller first.
+    """
     small, large = roots_by_size(node.partitions, GROUPS, first, second)
     return small != large and not may_merge(node.partitions, node.rules, GROUPS, small, large)

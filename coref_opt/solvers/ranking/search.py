@@ -1,4 +1,9 @@
-"""Branch and bound under `ranking`. It decides pairs, not antecedents, of which many lead to the same cluster."""
+"""Branch and bound under `ranking`. It decides pairs, not antecedents, of which many lead to the same cluster.
+
+A *piece* is a part of the problem with its constraints. A pair is decided by adding it to these, as a must-link or as
+an exclusive pair. An *option* is one choice that a mention can make, and a *cut* is a set of options of which every
+solution takes one. The *incumbent* is the best clustering found so far.
+"""
 
 from __future__ import annotations
 
@@ -40,6 +45,7 @@ class Search:
     """A best-first search for a clustering that is cheaper than `start`, with strong branching."""
 
     def __init__(self, piece: Piece, start: Found, deadline: float, may_float: Flags | bool = True) -> None:
+        """`may_float` marks the mentions that may be put with earlier ones of which they score none."""
         self._piece = piece
         self._best = start
         self._deadline = deadline

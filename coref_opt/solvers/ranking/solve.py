@@ -1,4 +1,8 @@
-"""The solvers under `ranking`. All start from `left-to-right`, and go on only in the components where that pays."""
+"""The solvers under `ranking`. All start from `left-to-right`, and go on only in the components where that pays.
+
+A mention *pays* its best score less the score that it gets, and a component pays what its mentions do. A *need* asks
+that a mention share its cluster with one of its *candidates*. BARRED stands for an infinite cost.
+"""
 
 from __future__ import annotations
 
@@ -47,12 +51,18 @@ def local_search(piece: Piece, deadline: float) -> Outcome:
 
 
 def beam(piece: Piece, deadline: float, width: int = 16, order: str = "") -> Outcome:
-    """A mention's cost is known once those before it are placed, so the order is always that of the text."""
+    """Improve the greedy clustering by a beam search that keeps `width` states.
+
+    `order` is ignored. A mention's cost is known once those before it are placed, so the order is that of the text.
+    """
     return _solve_heuristically(piece, deadline, lambda part, start: search_beam(part, start, width, deadline))
 
 
 def _solve_exactly(piece: Piece, deadline: float, method: type[Search]) -> Outcome:
-    """Meet the needs first, since one component that cannot makes the search of all others pointless."""
+    """Search each component that pays with `method`, and return the clustering with its lower bound.
+
+    The needs are met first, since one component that cannot meet them makes the search of all others pointless.
+    """
     labels = _left_to_right(piece)
     if labels is not None:
         labels = with_needs_met(piece, labels, deadline)
@@ -100,9 +110,10 @@ def _by_component(
     for label, part in _paying_components(piece, component, costs):
         if is_past(deadline):
             break
+        # Labels are mentions, and the part numbers its own from 0.
         labels_in_part = np.searchsorted(part.members, labels[part.members])
         found = improve(part, Found(labels_in_part, int(costs[label])))
-        if found.bound >= BARRED:
+        if found.bound >= BARRED:  # The part is proved to have no consistent clustering.
             return None
         labels[part.members] = part.members[found.labels]
         costs[label] = found.cost
@@ -115,7 +126,12 @@ def _by_component(
 
 
 def _components(piece: Piece) -> Ints:
-    """Links alone connect mentions, except near a must-link or a need, which can make any scored pair worth taking."""
+    """Label each mention with the first of its component. Components can be solved apart.
+
+    A *link* is a pair that scores no less than opening a cluster, so a mention that is free to open one takes no
+    other pair. But a must-link or a need can make any scored pair worth taking. So wherever scored pairs lead to one of
+    those, they all connect.
+    """
     edges = piece.edges
     forcing = piece.forcing_mentions()
     if len(forcing) == 0:

@@ -22,7 +22,10 @@ _TOLERANCE = 0.01  # in units of cost
 
 
 def solve(model: Model, deadline: float) -> Answer:
-    """Run CBC ourselves: PuLP would neither stop it at the deadline nor report its bound."""
+    """Save the model to a file, have CBC solve it, and read its solution and bound.
+
+    We run CBC ourselves, since PuLP would neither stop it at the deadline nor report its bound.
+    """
     unit = model.cost_divisor()
     start = now()
     building_deadline = start + _BUILDING_SHARE * (deadline - start)
@@ -61,6 +64,7 @@ def pulp_program(model: Model, unit: int, deadline: float) -> Any | None:
             return None
         added = [(in_pulp[variable], 1) for variable in premises]
         subtracted = [(in_pulp[variable], -1) for variable in conclusions]
+        # If all premises are 1, this row can only be kept by a conclusion that is 1.
         left_side = pulp.LpAffineExpression(added + subtracted)
         program.addConstraint(pulp.LpConstraint(left_side, pulp.LpConstraintLE, rhs=len(premises) - 1))
     return program

@@ -1,6 +1,10 @@
 """The textbook ILP: a 0–1 variable for each pair within a component, and three rows for each triangle.
 
 Constraints are further rows on these variables. Anchors and the objective "ranking" need auxiliary variables too.
+
+A *link* is a pair whose score favours coreference. A *need* asks that a mention share its cluster with one of its
+*candidates*. A mention is *listed* if it is in `need_anchor`, and an *anchor* if not. A *tie* is a pair that the
+objective counts, a must-link, or a pair of a need.
 """
 
 from __future__ import annotations
@@ -183,4 +187,5 @@ def _add_ranking(
 
 
 def _pair(one: int, other: int) -> Pair:
+    """Return the variable of two mentions, which names the earlier first."""
     return min(one, other), max(one, other)

@@ -65,6 +65,7 @@ def not_all(*variables: Variable) -> Row:
 
 
 def is_pair(variable: Variable) -> bool:
+    """Tell a pair's variable from an auxiliary one, which starts with its name."""
     return not isinstance(variable[0], str)
 
 

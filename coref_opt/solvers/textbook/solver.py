@@ -31,7 +31,7 @@ def ilp_full(problem: Problem, deadline: float, backend: str = "cbc") -> Outcome
     if answer.is_infeasible:
         return INFEASIBLE
 
-    bound = least_cost(problem.edges)
+    bound = least_cost(problem.edges)  # Every clustering pays the cheaper of each pair's two costs.
     if answer.bound is not None:
         bound = max(bound, model.constant + answer.bound)
 
@@ -72,6 +72,7 @@ def _labels(problem: Problem, ones: list[Variable]) -> Ints:
     """Return the clustering of a solution, with each cluster split into the parts that ties hold together.
 
     A backend is free to join pairs that cost nothing. Splitting these again keeps F-scores from being arbitrary.
+    A *tie* is a pair that can be a reason to share a cluster: by its score, as a must-link, or to meet a need.
     """
     joined = np.array([variable for variable in ones if is_pair(variable)], np.int64).reshape(-1, 2)
     left = joined[:, 0].copy()  # The kernel is compiled for contiguous arrays.
