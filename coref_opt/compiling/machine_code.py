@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import sys
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -27,7 +27,13 @@ def machine_code(function: Callable[..., Any], files: KernelCache) -> Callable[.
     load_or_compile = dispatcher.compile
 
     def compile_with_care(signature: Any) -> Any:
-        with clock.paused(), files.locked(), collector_paused(), event.install_listener("numba:compile", _Notice()):
+        with (
+            clock.paused(),
+            files.locked(),
+            collector_paused(),
+            event.install_listener("numba:compile", _Notice()),
+            heeding_lost_interrupts(),
+        ):
             # A damaged file may raise anything. A fault in the kernel itself is raised again below.
             with suppress(Exception):
                 return load_or_compile(signature)
@@ -45,6 +51,30 @@ def allow_calls(name: Callable[..., Any], body: Callable[..., Any], makes_arrays
     # A call hands over each field of each array one by one, which would outweigh the work of a short function.
     options = {"_nrt": makes_arrays, "forceinline": not makes_arrays}
     overload(name, jit_options=options, strict=False)(lambda *arguments, **keywords: body)
+
+
+@contextmanager
+def heeding_lost_interrupts() -> Iterator[None]:
+    """LLVM calls back into Python, where a Ctrl-C cannot be raised and would only be printed. Raise it afterwards."""
+    usual_hook = sys.unraisablehook
+    interrupts = []
+
+    def note_interrupt(unraisable: Any) -> None:
+        if isinstance(unraisable.exc_value, KeyboardInterrupt):
+            interrupts.append(unraisable)
+        else:
+            usual_hook(unraisable)
+
+    if threading.current_thread() is not threading.main_thread():  # Only that one gets signals.
+        yield
+        return
+    sys.unraisablehook = note_interrupt
+    try:
+        yield
+    finally:
+        sys.unraisablehook = usual_hook
+        if interrupts:
+            raise KeyboardInterrupt
 
 
 def _dispatcher(function: Callable[..., Any], folder: Path | None) -> Any:

@@ -1,3 +1,4 @@
+import ctypes
 import os
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 import coref_opt
 from coref_opt.compiling.clock import is_past, now
 from coref_opt.compiling.kernels import SWITCH, Kernel, compiling, in_place, kernel, timed
+from coref_opt.compiling.machine_code import heeding_lost_interrupts
 
 
 @in_place
@@ -85,3 +87,12 @@ def test_an_unknown_value_of_the_switch_is_refused(monkeypatch):
     monkeypatch.setenv(SWITCH, "yes")
     with pytest.raises(coref_opt.InputError, match="COREF_OPT_COMPILE 'yes'"):
         coref_opt.solve(coref_opt.Problem(1, pairs=[]))
+
+
+def test_a_ctrl_c_within_a_callback_from_c_is_not_lost():
+    @ctypes.CFUNCTYPE(None)
+    def callback():
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), heeding_lost_interrupts():
+        callback()
