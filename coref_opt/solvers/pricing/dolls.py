@@ -33,6 +33,8 @@ from coref_opt.solvers.pricing.pool import Pool
 BARRED = -(2**54)
 """The weight of a forbidden pair. It outweighs all gains and prices, and a sum of 256 of them fits in 64 bits."""
 
+# Low prices make a tail's own search longer, and later ones shorter. For the longest tails that no longer pays.
+_SHARE_AT_LP_PRICES = 0.25
 _MOST_LISTED = 500_000
 _ROOM_FOR_PROFITABLE = 1000  # clusters that are still listed when there are too many that come close
 
@@ -145,6 +147,9 @@ def _begin_tail(search: _Search, first: int) -> None:
     Any price would do for the new node. It gets the same share of its LP price as the others have of theirs.
     """
     prices = search.prices
+    if first < _SHARE_AT_LP_PRICES * len(prices):
+        for node in range(first, len(prices)):
+            prices[node] = search.lp_prices[node]
     total = 0
     lp_total = 1  # not 0, since it is divided by
     for node in range(first + 1, len(prices)):
