@@ -89,7 +89,13 @@ class Neighbourhoods:
         return self.solve(np.array([pair]), NO_PAIRS, deadline)
 
     def solve(self, together: Ints, apart: Ints, deadline: float) -> Change:
-        """Keep these decisions. Those that the optimum keeps too must be on edges that count or could meet a need."""
+        """Return the cheapest change to the optimum that has these pairs together and those apart.
+
+        The neighbourhood starts from the decisions that the optimum goes against. Any other decision that is not wholly
+        inside it is left out of the solve. A patch that fits keeps such a decision all the same, provided that its
+        pair is an edge which the objective prices, or which could give a mention a partner that it must have. For a
+        patch that fits decides all those edges outside it as the optimum does.
+        """
         optimum = self._surroundings.optimum
         newly_together = together[optimum[together[:, 0]] != optimum[together[:, 1]]]
         newly_apart = apart[optimum[apart[:, 0]] == optimum[apart[:, 1]]]
@@ -103,7 +109,8 @@ class Neighbourhoods:
                 return Change(math.inf, None)
             cost_of = self._problem.judge.objective.cost
             optimal_cost = cost_of(piece.edges, optimum[members])
-            least_gap = max(least_gap, (found.bound or 0) - optimal_cost)
+            lower_bound = found.bound or 0  # Costs are never negative.
+            least_gap = max(least_gap, lower_bound - optimal_cost)
             # Unless the solution meets the bound, the search was cut short.
             if found.labels is None or cost_of(piece.edges, found.labels) - optimal_cost != least_gap:
                 break

@@ -33,7 +33,11 @@ Solve: TypeAlias = Callable[[Graph, Ints], Part]
 
 
 class Pieces:
-    """Works on the solution in `merged_into`, which must be consistent, and on a relaxation without fixed variables."""
+    """Improves and bounds the solution in `merged_into`, which must keep all constraints.
+
+    `separator` holds the graph, and numbers its edges as the relaxation's variables. No variable may be fixed by
+    branching yet, since the bound lets each of them range from 0 to 1.
+    """
 
     def __init__(
         self, separator: Separator, relaxation: Relaxation, merged_into: Ints, solve: Solve, deadline: float

@@ -101,7 +101,7 @@ class Search:
     def _bounded(self, child: Piece, parent_bound: int) -> Branch:
         """Bound a child. Its solutions are among its parent's, so the parent's bound holds for it too."""
         bound = max(parent_bound, self._bound(child))
-        return Branch(min(bound, self._best.cost), child)
+        return Branch(bound, child)
 
     def _merit(self, apart: Branch, together: Branch, parent_bound: int) -> int:
         """Multiply the rises of the two bounds, which favours a pair that raises both (Achterberg 2007).
