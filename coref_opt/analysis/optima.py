@@ -151,7 +151,7 @@ def spread_of(
     with closing(workers.run(_tasks(comparison, usable, draws))) as finished:
         drawn = {each.id: each for each in (tracked(finished, "Drawing", len(usable)) if progress else finished)}
     if unfinished := [profile.id for profile in usable if len(drawn[profile.id].counts) < draws]:
-        warn(f"not every draw was found in time for {len(unfinished):,} of the documents, first {unfinished[0]!r}")
+        warn(f"not every draw was found in time for {len(unfinished):,} of the documents, such as {unfinished[0]!r}")
     own = np.array([counts_of([profile.entries[profile.best or ""]]).sum(axis=0) for profile in usable])
     generator, sums = np.random.default_rng([SEED, 2]), np.zeros((RESAMPLES, own.shape[1]))
     for profile, stand_in in zip(usable, own, strict=True):

@@ -184,7 +184,10 @@ def _choose_by_folds(
     trials = grid.trials(solvers)
     tables, parts = runner.run(comparison, documents, trials).tables(trials)
     if parts == 1:
-        raise InputError("the clusters join this problem into one part, so none can be held out: use --tune-on DEV")
+        raise InputError(
+            "the clusters join this problem into one part, so nothing can be held out for cross-validation: "
+            "choose the settings on another run, with --tune-on DEV"
+        )
     choices = {}
     for solver in solvers:
         own_tables = {pricing: tables[Trial(solver, pricing)] for pricing in grid.pricings}
@@ -299,12 +302,15 @@ def _usable_documents(comparison: ComparisonData, run: str, *, may_be_one: bool)
     problems = map(comparison.problems.__getitem__, comparison.documents)
     usable = [problem.id for problem in problems if problem.gold is not None and not problem.has_weights]
     if not usable:
-        raise InputError(f"a sweep needs documents with probabilities and a key (see --gold), but {run} has 0")
+        raise InputError(
+            f"a sweep needs documents with probabilities and a key (see --gold), but {run} has 0: "
+            "run compare again on such input"
+        )
     if len(usable) == 1 and not may_be_one and comparison.lone_problem is None:
         cause = f"a sweep needs two documents with probabilities and a key, but {run} has 1"
-        raise InputError(f"{cause}; or choose on another run, with --tune-on DEV")
+        raise InputError(f"{cause}; to choose the settings on another run instead, give --tune-on DEV")
     if left_out := len(comparison.documents) - len(usable):
-        warn(f"the sweep leaves out {counted(left_out)} of {run}, without probabilities or without a key")
+        warn(f"the sweep leaves out {counted(left_out)} of {run}, for lack of probabilities or a key")
     return usable
 
 
@@ -315,4 +321,4 @@ def _doubt_dev(test: Settings, dev: Settings) -> None:
         ours = getattr(test, name)
         theirs = getattr(dev, name)
         if ours != theirs:
-            warn(f"the run to tune on was made with --{name} {theirs}, but is swept with this run's, {ours}")
+            warn(f"the run to tune on was made with --{name} {theirs}, but the sweep uses this run's --{name} {ours}")

@@ -121,7 +121,10 @@ class Answers:
         if self._lacking_tokens:
             documents = name_documents(self._lacking_tokens)
             warn(
-                f"tokens that the answer lacks were taken for empty nodes in {documents}; zeros match by position",
+                (
+                    f"tokens that the answer lacks were taken for empty nodes in {documents}; "
+                    "zero mentions are matched by position"
+                ),
                 self.path,
             )
         self._aligner.warn()
@@ -137,7 +140,10 @@ class Answers:
         if name is not None:
             return name
         if self._lone in self._named:
-            warn(f"no answer has the id {problem_id}; document {self._lone} is the only one, and is taken", self.path)
+            warn(
+                f"no answer has the id {problem_id}; document {self._lone} is the only one, and is taken instead",
+                self.path,
+            )
         return self._lone
 
     def _find_with_text(self, problem_id: str, words: list[str]) -> str | None:
@@ -150,7 +156,7 @@ class Answers:
             return name
         name = self._named_by_text.take_equal(problem_id, words)
         if name:
-            warn(f"no answer has the id {problem_id}; document {name} has its words, and is taken", self.path)
+            warn(f"no answer has the id {problem_id}; document {name} has its words, and is taken instead", self.path)
         return name
 
     @cached_property

@@ -17,7 +17,7 @@ def doubts_about_text(document: Document, match: Match, problem: Problem) -> Ite
     if match.difference:
         yield f"{match.difference}; spans are compared by position"
     if problem.sentences is None and document.source and document.source.is_cut_here:
-        yield "its words are cut from a string, and may not be the problem's: give that its sentences"
+        yield "its words are cut from a string, and may not be the problem's tokens: give the problem its sentences"
 
 
 def doubts_about_listing(listing: Listing, numbered: Numbered, problem: Problem) -> Iterator[str]:
@@ -28,7 +28,7 @@ def doubts_about_listing(listing: Listing, numbered: Numbered, problem: Problem)
     known = {*range(problem.mentions), *chain.from_iterable(problem.gold or ())}
     unknown = [mention for mention, number in zip(given, chain(*numbered), strict=True) if number not in known]
     if unknown:
-        yield f"mention {min(unknown)!r} is neither the problem's nor the key's, so not priced"
+        yield f"mention {min(unknown)!r} is neither the problem's nor the key's, so it adds nothing to the cost"
     if listing.unit == "numbers" and _look_like_names(given, problem.names or ()):
         yield "its mentions are read as numbers from 0, though they look like ids; write ids as strings"
 

@@ -47,7 +47,10 @@ class LabelAnswers(Answers):
             self._documents[listing.id] = _listing(listing.id, labels, left_out=unknown)
             if unknown:
                 ids = f"{len(unknown):,} of its ids, such as {min(unknown)!r}"
-                warn(f"neither priced nor scored, as the problem {problem.id} and its key lack them: {ids}", self.path)
+                warn(
+                    f"left out of the cost and the F-scores, as the problem {problem.id} and its key lack them: {ids}",
+                    self.path,
+                )
         return super().for_problem(problem)
 
     def _find(self, problem: Problem) -> str | None:

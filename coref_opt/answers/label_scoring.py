@@ -25,7 +25,7 @@ def as_label_table(source: Response, table: LabelTable, *, is_key: bool) -> Labe
         if not isinstance(document, Listing) or document.unit == "spans":
             side = "key" if is_key else "response"
             cause = f"this table knows mentions by id, but the {side} by their tokens"
-            raise InputError(f"{cause}: give a problem file with both as the key", table.path)
+            raise InputError(f"{cause}: as the key, give a problem file that has both names and spans", table.path)
         listings.append(document)
     return LabelTable.of_listings(listings)
 
@@ -33,7 +33,7 @@ def as_label_table(source: Response, table: LabelTable, *, is_key: bool) -> Labe
 def paired_clusters(key: LabelTable, response: LabelTable) -> dict[str, Sides]:
     """Return both sides of each of the key's documents. An id that the response lacks is alone in its cluster."""
     if not any(key.labels):
-        raise InputError("no id has a cluster, so this table is no key", key.path)
+        raise InputError("no id has a cluster, so this table cannot be the key", key.path)
     sides = {}
     unlabelled: list[str] = []
     for document, (ours, theirs) in _paired_labels(key, response).items():

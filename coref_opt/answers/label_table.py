@@ -124,7 +124,10 @@ def _names_two_mentions(header: Header, columns: Columns | None) -> bool:
 
 def _refuse_pairs(header: Header, columns: Columns | None) -> None:
     if _names_two_mentions(header, columns):
-        cause = "this table names two mentions in a row, but a key or an answer has a row for each id, with its cluster"
+        cause = (
+            "this table names two mentions in a row, as a table of scores does; "
+            "a key or an answer needs one row for each mention, with the columns id and cluster"
+        )
         raise InputError(cause, header.path, header.line)
 
 
@@ -177,7 +180,7 @@ def _doubt_choice(header: Header, column_of: dict[str, int], columns: Columns | 
     others = [header.names[at] for at in named if at is not None and at not in column_of.values()]
     if others and squeezed(header.names[taken]) != "cluster":
         cause = f"the clusters are those of column {header.names[taken]!r}"
-        warn(f"{cause}; for another, say --columns cluster={others[0]}", header.path, header.line)
+        warn(f"{cause}; to read another column, give --columns cluster={others[0]}", header.path, header.line)
 
 
 def _doubt_cells(table: LabelTable) -> None:

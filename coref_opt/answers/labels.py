@@ -136,7 +136,8 @@ class LabelTable:
         """Refuse a table without documents, where the other side has several."""
         if self.documents is None:
             raise InputError(
-                f"there are several documents in the {other_side}, so this needs a column document", self.path
+                f"there are several documents in the {other_side}, so this table needs a column named document",
+                self.path,
             )
 
     def doubt_clusters_across_documents(self) -> None:
@@ -147,7 +148,7 @@ class LabelTable:
         label = max(filter(None, self.labels), key=documents_with.__getitem__, default="")
         if 1 < documents_with[label] < len(self.document_ids):
             cause = f"the label {label!r} is in {documents_with[label]} documents, but each is scored by itself"
-            warn(f"{cause}; for clusters across documents, call that column source", self.path)
+            warn(f"{cause}; for clusters across documents, rename the column of documents to source", self.path)
 
     def own_naming(self) -> list[str]:
         return _qualified(self.sources, self.ids) if self.sources else self.ids

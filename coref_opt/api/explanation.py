@@ -33,7 +33,8 @@ def explain(
       the score, and its `reason`. Under "ranking" there is one for each mention `right` that pays more on one
       side: `strength` is the logit, or None if the pair is not scored, and `instead` has the `antecedent` and
       `score` that the other side gives the mention.
-      Its `margin` is that of `margins`, which gets ten seconds for all links; unless `is_margin_proved` it is a floor.
+      Its `margin` is that of `margins`, which gets ten seconds for all links. Unless `is_margin_proved`, it is only
+      a lower bound.
     - `regions`: the same by group of mentions, each with the clusters `first` and `second`, `links` and `cost`.
       Under "average" that includes `unlisted`: how many unlisted pairs `first` and `second` join, and their `cost`.
     - `conflict`: of an infeasible problem, constraints that cannot all hold, each with `kind`, `mentions` and

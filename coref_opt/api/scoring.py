@@ -160,7 +160,7 @@ def _against_problems(
     golds = {problem.id: problem.gold for problem in read_problems(path)}
     keyless = [name for name, gold in golds.items() if gold is None]
     if len(keyless) == len(golds):
-        raise InputError("no problem has gold, so this file is no key", path)
+        raise InputError("no problem has gold, so this file cannot be the key", path)
     if keyless:
         warn(f"not scored, for lack of gold: {name_documents(keyless)}", path)
     for response in responses:

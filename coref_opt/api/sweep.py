@@ -53,11 +53,17 @@ def sweep_thresholds(
     Print the result for its tables. It has `metric`, `objectives`, `thresholds`, `baseline`, the number of
     `documents`, and:
 
-    - `solvers[name]`: `curves` (by objective, F at each threshold); `objective` and `best` (their top, for new
-      documents) and that objective's `curve`; `objective_by_fold` and `by_fold` (each fold's objective and threshold,
-      chosen on the others); `held_out` (F at those), `f1` (that for every metric) and `gain` (that, less F at the
-      baseline). With `tune_on`, the curves are dev's, there are no folds, and `held_out` is F on `results` at `best`.
-      So are `cost`, `gap`, `relative_gap`, `gap_lower` and `gap_upper`, each None unless it covers all documents.
+    - `solvers[name]`, with these attributes:
+      - `curves`: for each objective, F at each threshold. With `tune_on`, these are the dev set's.
+      - `objective` and `best`: the objective and threshold with the highest F, to use on new documents.
+      - `curve`: the curve of that objective.
+      - `objective_by_fold` and `by_fold`: each fold's objective and threshold, chosen on the other folds. With
+        `tune_on` there are no folds.
+      - `held_out`: F when each fold uses its choice. With `tune_on`, it is F on `results` at `best`.
+      - `f1`: the same for every metric.
+      - `gain`: `held_out` less F at the baseline.
+      - `cost`, `gap`, `relative_gap`, `gap_lower` and `gap_upper`: with `tune_on`, those on `results` at `best`.
+        Each is None unless it covers all documents.
     - `differences`: for each two solvers, F of `first` less `second`, `at_baseline` and `held_out`; `f1`
       has the latter for every metric.
     - `unsettled[name]`: the runs that ended without a clustering or, for an exact solver, without a proof.

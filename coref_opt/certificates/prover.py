@@ -51,7 +51,7 @@ def certify(problem: Problem, *, time_limit: float = DEFAULT_TIME_LIMIT) -> dict
 
     Args:
         problem: The objective "ranking" and the constraint `need_anchor` raise `InputError`. Under "consensus", the
-            certificate is for the problem of the chances, and a warning says so.
+            certificate takes the pairs' probabilities as given, and a warning says so.
         time_limit: In seconds, for solving and proving. When they are up, the bound so far is certified.
 
     >>> certificate = certify(Problem(3, pairs=[(0, 1, 0.9), (1, 2, 0.8)], exclusive=[(0, 2)]))
@@ -103,7 +103,10 @@ def _as_certified(problem: Problem) -> Problem:
         return problem
     if problem.has_weights:  # No objective applies to them.
         return problem.with_objective("all")
-    warn("under consensus, the problem of the chances is certified, under all: the checker takes the chances as given")
+    warn(
+        "under consensus, the ranking scores are first turned into probabilities of pairs, "
+        "and those are certified under the objective all; the checker takes these probabilities as given"
+    )
     chances = listed_pairs(ranked_chances(problem.scores), problem.needs)
     return problem.replace(pairs=chances.rows(), objective="all", default_objective="all")
 

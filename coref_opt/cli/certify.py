@@ -25,7 +25,7 @@ from coref_opt.cli.setup_options import (
     load_model,
     with_setup_options,
 )
-from coref_opt.plumbing.errors import InputError
+from coref_opt.plumbing.errors import InputError, warn
 
 if TYPE_CHECKING:
     from coref_opt.problem.problem import Problem
@@ -83,9 +83,16 @@ def certify(
         check_writable(output)
         protect_inputs(output, *filter(Path.is_file, inputs))  # Within a folder, ours are passed over.
 
+    is_table_without_objective = False
     if len(inputs) == 1 and ResultFolder(inputs[0]).is_ours():
         if flags.given or model or one_per_source or columns or decisions:
-            raise InputError("holds finished problems, so the options for making them do not apply", inputs[0])
+            raise InputError(
+                (
+                    "holds finished problems, so the options for making them do not apply: "
+                    "give only --out, --objective, --threshold or --time-limit"
+                ),
+                inputs[0],
+            )
         source = _problems_of_results(inputs[0], objective, threshold)
     else:
         trained = load_model(model)
@@ -100,6 +107,7 @@ def certify(
             one_per_source=one_per_source,
             columns=columns,
         )
+        is_table_without_objective = files.has_tables and objective is None
         source = decided(files, decisions).problems(Workers(1))
 
     # All are read first, so that a fault in a late one wastes no proof.
@@ -107,6 +115,8 @@ def certify(
     for problem in source:
         prover.check_certifiable(problem)
         problems[problem.id] = problem
+    if is_table_without_objective and any(not problem.has_weights for problem in problems.values()):
+        warn(f"a table sets no objective, so {files.objective} is certified: name another with --objective")
     certificates = (prover.certify(problem, time_limit=time_limit) for problem in problems.values())
     claims = write_certificates(tracked(certificates, "Certifying", len(problems)), out)
 

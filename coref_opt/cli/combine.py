@@ -11,8 +11,12 @@ from coref_opt.cli.help import Heading, option
 from coref_opt.cli.number_lists import numbers_of
 from coref_opt.cli.outputs import protect_inputs, summary_stream
 from coref_opt.cli.setup_options import ColumnsOption
+from coref_opt.plumbing.errors import warn
 
-_INPUTS = "One file or folder for each system or annotator. It holds their clusters, table of scores, or problems."
+_INPUTS = (
+    "One file or folder for each system or annotator. It holds their clusters, table of scores, or problems. "
+    "A folder counts as one system, so name each file if a folder holds several."
+)
 _OUT = "The problem file to write. Add .gz to its name to compress it."
 _WEIGHTS = "How much each input counts, in the order of the inputs, as in 2,1,1. [default: all count the same]"
 
@@ -40,6 +44,8 @@ def combine(
     from coref_opt.workers.progress import tracked
 
     protect_inputs(out, *inputs)
+    if len(inputs) == 1 and inputs[0].is_dir():
+        warn("a folder counts as one system: to combine the files in it, name each of them", inputs[0])
     agreement = Agreement(inputs)
     problems = combined_problems(inputs, numbers_of("--weights", weights), agreement, parse_columns(columns))
     write_problems(tracked(problems, "Combining"), out)

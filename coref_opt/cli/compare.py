@@ -136,7 +136,10 @@ def compare(
     if comparison.margins:
         print(f"Margins: {folder / MARGIN_TABLE}")
     if failures := sum(totals.statuses["error"] for totals in comparison.totals.values()):
-        print(f"error: {failures} of {len(comparison)} rows are errors", file=sys.stderr)
+        print(
+            f"error: {failures} of {len(comparison)} rows are errors; results.csv has the cause of each",
+            file=sys.stderr,
+        )
         raise typer.Exit(1)
 
 

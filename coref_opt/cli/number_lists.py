@@ -7,4 +7,4 @@ def numbers_of(flag: str, text: str | None) -> list[float] | None:
     try:
         return None if text is None else [float(number) for number in text.split(",")]
     except ValueError:
-        raise InputError(f"{flag} takes numbers between commas, not {text!r}") from None
+        raise InputError(f"{flag} takes numbers separated by commas, not {text!r}") from None

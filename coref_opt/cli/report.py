@@ -64,9 +64,9 @@ def report(
     }
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     if given and not sweep:
-        raise InputError(f"--{next(iter(given)).replace('_', '-')} belongs to --sweep")
+        raise InputError(f"--{next(iter(given)).replace('_', '-')} needs --sweep")
     if jobs is not None and not sweep and optima is None:
-        raise InputError("--jobs belongs to --sweep or --optima")
+        raise InputError("--jobs needs --sweep or --optima")
     if sweep:
         print(sweep_thresholds(folder, **given, jobs=jobs or 1, progress=True), end="\n\n")
     comparison = read_results(folder)

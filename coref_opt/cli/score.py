@@ -69,7 +69,7 @@ def score(
     from coref_opt.tabular.columns import parse_columns
 
     if as_latex and (as_json or per_document):
-        raise InputError("--latex goes with neither --json nor --per-document")
+        raise InputError("--latex cannot be used with --json or --per-document")
     files = _named_files([response, *(others or ())])
     scored = score_each(key, files.values(), Rules(match, singletons, zeros), parse_columns(columns))
     systems = dict(zip(files, scored, strict=True))

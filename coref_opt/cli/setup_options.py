@@ -13,7 +13,7 @@ import typer
 
 from coref_opt.cli.help import Heading, option, switch
 from coref_opt.pipeline.setup import CHOICES, LIMITS, ONLY_FOR, PRESETS, Setup, preset_flags
-from coref_opt.plumbing.errors import warn
+from coref_opt.plumbing.errors import InputError, warn
 
 if TYPE_CHECKING:
     from coref_opt.pipeline.model import Model
@@ -102,6 +102,8 @@ def with_setup_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(command)
     def with_flags(**arguments: Any) -> Any:
         given = {name: value for name in _HELP if (value := arguments.pop(name)) is not None}
+        if "key" in given and Path(given["key"]).suffix:
+            raise InputError("--key takes full or matching; to name the file that holds the key, use --gold")
         preset = preset_flags(given.pop("preset")) if "preset" in given else {}
         return command(**arguments, flags=SetupFlags({**preset, **given}))
 

@@ -38,9 +38,10 @@ if TYPE_CHECKING:
     from coref_opt.storage.corpus_file import Onto
     from coref_opt.workers.run import Run
 
+_UNWRITTEN_TABLES = (".xlsx", ".xls", ".ods", ".parquet")  # A corpus under such a name would open nowhere.
 _OUT = (
     "The file for the clusters. A name that ends in .csv or .tsv gives a label table, with a row for each mention "
-    "and its cluster. Any other name gives a corpus. Add .gz to compress it."
+    "and its cluster. Any other name gives a corpus. Add .gz to compress it. [default: only print a summary]"
 )
 _ONTO = (
     "Write the clusters into a copy of this corpus, which keeps its text and other annotation. "
@@ -99,7 +100,7 @@ def solve(
     from coref_opt.workers.run import Earlier, Run
 
     if ask is not None and questions is None:
-        raise InputError("--ask belongs to --questions")
+        raise InputError("--ask needs --questions FILE, which names the file for the questions")
     read = [*inputs, onto, *(decisions or ()), gold, model, flags.given.get("gender_file")]
     _check_outputs(out, questions, [Path(path) for path in read if path])
     plan = Plan([solver], {}, time_limit, singletons, must_prove=False)
@@ -149,6 +150,8 @@ def _check_outputs(out: Path | None, questions: Path | None, inputs: list[Path])
         protect_inputs(questions, *inputs)
     if out:
         check_writable(out)
+        if out.suffix.lower() in _UNWRITTEN_TABLES:
+            raise InputError("solve cannot write this kind of table: give --out a name that ends in .csv or .tsv", out)
         protect_inputs(out, *inputs)
         if questions and is_same_file(out, questions):
             raise InputError("--out and --questions name the same file", out)

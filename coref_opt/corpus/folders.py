@@ -25,8 +25,14 @@ def files_below(folder: Path) -> list[Path]:
     best = dict(sorted(versions.values(), reverse=True))
     lesser = {file for file, (document, rank) in versions.items() if rank > best[document]}
     if lesser:
-        cause = "gold_conll is read before auto_conll, and both before skel; name the files to read others"
-        warn(f"passed over twins such as {min(lesser).name} ({len(lesser):,}): {cause}", folder)
+        cause = "gold_conll is read before auto_conll, and both before skel; to read other versions, name their files"
+        warn(
+            (
+                "passed over other versions of the same documents, "
+                f"such as {min(lesser).name} ({len(lesser):,} in all): {cause}"
+            ),
+            folder,
+        )
     return [file for file in files if file not in lesser]
 
 

@@ -51,7 +51,7 @@ def decisions_header(path: Path) -> Header | None:
 def read_answered(path: Path) -> Iterator[Answered]:
     """Yield the rows that have an answer."""
     if path.exists() and not path.is_file():
-        raise InputError("is not a regular file: save the decisions to one", path)
+        raise InputError("is not a regular file: save the decisions to a file first", path)
     header = decisions_header(path)
     if header is None:
         line, text = first_line(path)

@@ -29,7 +29,7 @@ class DecidedSource:
         for file in dict.fromkeys(files):
             rows = list(read_answered(file))
             if not rows:
-                warn("no answer is filled in", file)
+                warn("no answer is filled in: put yes or no in the column answer", file)
             self._answered += rows
         self.objective = source.objective
         self.threshold = source.threshold

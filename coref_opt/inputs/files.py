@@ -28,10 +28,10 @@ if TYPE_CHECKING:
 
 _DIGEST_SHOWN = 12
 _WHICH_OBJECTIVE = (
-    "a table sets no objective, so name one with --objective: "
-    "average for records or mentions across documents, where a pair that is not listed is no match; "
-    "all if every pair that matters has a probability; "
-    "ranking for the scores of a mention-ranking model"
+    "a table sets no objective, so name one with --objective. "
+    "Take 'average' if a pair that is not listed is no match, as with records or mentions across documents. "
+    "Take 'all' if every pair that matters has a probability. "
+    "Take 'ranking' for the scores of a mention-ranking model."
 )
 
 
@@ -70,12 +70,15 @@ class InputFiles:
         model_file = model[1] if model else None
         self._one_per_source = one_per_source
         self._named_objective = objective
-        self._lacks_objective = tables_need_objective and bool(self._tables) and objective is None
+        self.has_tables = bool(self._tables)
+        self._lacks_objective = tables_need_objective and self.has_tables and objective is None
 
         if model and self._corpora and self._tables:
             raise InputError("the scores come from a table, so --model cannot give them too", model_file)
         if one_per_source and not self._tables:
-            raise InputError("--one-per-source needs a table of scores; a problem file has the field distinct for it")
+            raise InputError(
+                "--one-per-source needs a table of scores; in a problem file, use the field distinct instead"
+            )
         if setup is not None and not self._corpora:
             warn("no input is a corpus, so the options for scoring one have no effect")
 

@@ -70,7 +70,7 @@ class _TableKey:
 
     def __init__(self, table: LabelTable) -> None:
         if not any(table.labels):
-            raise InputError("no id has a cluster, so this table is no key", table.path)
+            raise InputError("no id has a cluster, so this table cannot be the key", table.path)
         self.path = table.path
         self._table = table
         self._unused: ById[Labels] = ById()

@@ -112,7 +112,13 @@ def _kind_of_named(file: Path, columns: Columns | None) -> Kind:
     if kind := _evident_kind(file, columns):
         return kind
     if is_label_table(file, columns):
-        raise InputError("this table has clusters, and no scores: give it with --gold or --answers", file)
+        raise InputError(
+            (
+                "this table has clusters, and no scores: "
+                "give it with --gold if it is the key, or with compare's --answers if it is a system's output"
+            ),
+            file,
+        )
     if is_parquet(file):
         return Kind.SCORES
     number, start = first_line(file)

@@ -33,7 +33,7 @@ def read_problems(
 
     Args:
         path: A file, which may be gzipped. A table may also be a Parquet file, or a data frame of pandas or Polars.
-        objective: What prices each problem, as in `Problem`. Without it, the problem's own default does.
+        objective: How the cost is counted, as in `Problem`. By default, each problem's `default_objective`.
         threshold: As in `Problem`.
         columns: Which of a table's columns is which, as in `{"id1": "left", "id2": "right", "p": "cosine"}`.
         gold: The key, in place of the problems' own: a label table, as a file or a data frame, or for problems with
@@ -55,7 +55,9 @@ def _problems_of(
 ) -> Iterator[Problem]:
     if isinstance(path, str | os.PathLike) and not is_table_of_scores(Path(path), columns):
         if one_per_source:
-            raise InputError("one_per_source needs a table of scores; a problem file has the field distinct", path)
+            raise InputError(
+                "one_per_source needs a table of scores; in a problem file, use the field distinct instead", path
+            )
         return files.read_problems(path, objective=objective, threshold=threshold)
     problems = table_problems([path], one_per_source=one_per_source, objective=objective, columns=columns)
     return (problem.with_objective(objective, threshold) for problem in problems)

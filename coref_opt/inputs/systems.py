@@ -118,7 +118,13 @@ def _read_scores(files: dict[Path, Kind], columns: Columns | None) -> _Scores:
         found.append((Path(table.path), problem))
     doubtful = [table for table in tables if is_ranked(table) and not table.has_dummies]
     if doubtful:
-        warn("each logit counts by itself; if they are a ranking model's, add its dummy rows", doubtful[0].path)
+        warn(
+            (
+                "each logit is turned into a probability by itself; "
+                "if they are a ranking model's, add its dummy rows, which hold the scores for no antecedent"
+            ),
+            doubtful[0].path,
+        )
     for file, problem in found:
         if problem.id in scores:
             raise InputError(f"duplicate id {problem.id!r}: each input is one system", file)

@@ -68,7 +68,7 @@ def assign_folds(documents: Sequence[Document]) -> dict[str, int]:
         text = "".join(token.form for token in document.tokens if not token.is_empty)
         original = original_of[document.id] = first_with.setdefault(text, document.id)
         if original != document.id:
-            warn(f"documents {original!r} and {document.id!r} have the same text, which so counts twice")
+            warn(f"documents {original!r} and {document.id!r} have the same text, so it counts twice")
     if len(first_with) == 1:
         warn("all documents have the same text, so each is scored by a model that has seen it")
         original_of = {name: name for name in original_of}

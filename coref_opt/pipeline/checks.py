@@ -21,10 +21,10 @@ def checked(documents: Iterable[Document]) -> Iterator[Document]:
         if document.tokens and not document.has_syntax and not has_warned:
             has_warned = True
             warn(
-                f"document {document.id!r} has no syntax. In every such document the binding constraints "
-                "(clause_bound, np_bound) and the features of grammatical function, parallelism, "
-                "apposition and copula are off, and heads are guessed; without tags, part of speech is "
-                "off too and agreement holds only among English and German pronouns"
+                f"document {document.id!r} has no syntax. In every such document, the binding constraints are off "
+                "and heads are guessed. The features of grammatical function, parallelism, apposition and copula "
+                "are off too. If part-of-speech tags are missing as well, agreement is checked only among English "
+                "and German pronouns."
             )
         yield document
 

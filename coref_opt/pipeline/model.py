@@ -52,7 +52,7 @@ class Model(Learners):
             solver: A name or a function, as for `solve`. By default "exact"; for link-type, "closest-first".
             objective: What a clustering costs, as for `Problem.with_objective`. By default "positive"; for
                 boosted, "all"; for ranker, "ranking".
-            threshold: The probability at which a link starts. By default 0.5; for boosted, 0.3.
+            threshold: The probability from which a score speaks for joining. By default 0.5; for boosted, 0.3.
             time_limit: Seconds for the solver.
             singletons: Whether to "drop" or "keep" the mentions that stay alone.
         """

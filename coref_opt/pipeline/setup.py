@@ -60,7 +60,8 @@ class Setup:
             Klenner and Ailloud (2008). "timbl": the same, by the program TiMBL.
         mentions: "true": the key's mentions that are not singletons. "all": every noun phrase and pronoun.
             "detected": those that a trained detector finds. The last two need syntax.
-        constraints: "none"; "I": binding; "II": and agreement; "III": and matching nouns. By default "I"
+        constraints: "none"; "I", binding theory; "II", which adds agreement in person, number and gender; or
+            "III", which adds that noun phrases must share a head or a part of a name. By default "I"
             for boosted, "none" for ranker and link-type, and "III" for ib1 and timbl.
         anchors: Pronouns cannot make an entity by themselves, but for those of the first and second person.
         semantic: Mentions must agree in class, person or other, which is learnt with the scorer. This takes the place

@@ -31,7 +31,7 @@ def from_antecedents(scores: Any, antecedents: Any = None, *, dummy: str | None,
             candidate is mention j.
         dummy: Where a row has its score for no antecedent: "first", "last", "diagonal" (the mention's score for
             itself), or "none" if it has none, and 0 stands for it.
-        fields: They go to `Problem`.
+        fields: Further keywords for `Problem`, such as `gold` or `spans`.
 
     >>> from_antecedents([[0, -np.inf], [2, 5], [1, 0]], [[0], [0], [1]], dummy="first").logits
     ((0, 1, 3.0), (1, 2, -1.0))
@@ -136,7 +136,8 @@ def _check_row_lengths(scores: PaddedRows, candidates: PaddedRows, dummy: str) -
         raise InputError(
             f"scores: expected {expected[row]} columns in row {row}, {candidates.lengths[row]} "
             f"candidates and {the_dummy}, but found {scores.lengths[row]}; "
-            'pruned scores need their antecedents, and those without a dummy column dummy="none" or "diagonal"'
+            "if the scores are pruned, pass their antecedents; "
+            'if they have no dummy column, pass dummy="none" or "diagonal"'
         )
 
 
@@ -154,20 +155,29 @@ def _dummy_scores(scores: PaddedRows, candidates: PaddedRows, dummy: str) -> Flo
         has_self = is_self.any(axis=1)
         if not has_self.all():
             row = has_self.argmin()
-            raise InputError(f"scores: row {row} has no score for the mention itself; windows need their antecedents")
+            raise InputError(
+                f"scores: row {row} has no score for the mention itself; "
+                "if the rows are windows of candidates, pass their antecedents"
+            )
         dummy_scores = scores.cells[rows, is_self.argmax(axis=1)]
 
     is_usable = np.isfinite(dummy_scores) & (dummy_scores > MASKED_LOGIT)
     if not is_usable.all():
         row = is_usable.argmin()
-        raise InputError(f"scores: the {dummy} column holds {dummy_scores[row]:g} in row {row}, so it is no dummy")
+        raise InputError(
+            f"scores: the {dummy} column holds {dummy_scores[row]:g} in row {row}, "
+            "so it cannot be the score for no antecedent"
+        )
     return dummy_scores
 
 
 def _warn_of_probabilities(scores: Floats) -> None:
     is_varied = len(np.unique(scores)) > _MOST_LEVELS
     if is_varied and scores.min() >= 0 and scores.max() <= 1:
-        warn("scores: all lie between 0 and 1, but are read as logits; pass a softmax's log, or a sigmoid's logit")
+        warn(
+            "scores: all lie between 0 and 1, but are read as logits; "
+            "pass the log of a softmax, or the logit of a sigmoid"
+        )
 
 
 def _warn_of_later_candidates(scores: Floats) -> None:

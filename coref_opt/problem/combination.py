@@ -17,10 +17,11 @@ from coref_opt.problem.union import Union, common_key, descriptions, is_compatib
 
 
 def combine(problems: Iterable[Problem], *, weights: Iterable[float] | None = None) -> Problem:
-    """Return one problem whose `pairs` are the mean of several systems' chances that two mentions corefer.
+    """Return one problem whose `pairs` are the mean of several systems' probabilities that two mentions corefer.
 
-    A problem whose objective or default objective is "ranking" or "consensus" is a ranking model's, and its chances
-    are those of "consensus". Any other system's are its probabilities. A pair or mention that a system lacks has 0.
+    A problem whose objective or default objective is "ranking" or "consensus" is taken for a ranking model's. Its
+    scores are first turned into probabilities of pairs, as under "consensus". A pair or mention that a system lacks
+    has the probability 0 in that system.
 
     Mentions are matched by `spans`, else by `names`, else by number, and there may be 5,000 in all. All constraints
     are kept. The default objective is "all". The systems' thresholds play no part: set one on the result.
@@ -60,7 +61,9 @@ def shares_of(weights: Iterable[float] | None, systems: int) -> Floats:
     given = [1] * systems if weights is None else validation.items("weights", weights)
     are_usable = len(given) == systems and all(map(_is_weight, given)) and any(given)
     if not are_usable:
-        raise InputError(f"weights: expected {systems} numbers of 0 or more, not all 0, but found {given}")
+        raise InputError(
+            f"weights: expected {systems} numbers of 0 or more, one for each system and not all 0, but found {given}"
+        )
     scaled = np.array(given, np.float64) / max(given)  # The sum of the weights themselves might overflow.
     return np.asarray(scaled / scaled.sum())
 
@@ -77,7 +80,9 @@ def _check_combinable(problems: Sequence[Any]) -> None:
         if not isinstance(problem, Problem):
             raise InputError(f"expected problems, found {type(problem).__name__}")
         if problem.has_weights:
-            raise InputError(f"system {number} has weights, which give no chances: combine takes pairs or logits")
+            raise InputError(
+                f"system {number} has weights, which cannot be read as probabilities: combine takes pairs or logits"
+            )
 
     lengths = {sum(map(len, problem.sentences)) for problem in problems if problem.sentences}
     if len(lengths) > 1:

@@ -27,8 +27,8 @@ _SCORE_FIELDS = ("pairs", "logits", "weights")
 class Problem:
     """Mentions numbered from 0, scores on some of their pairs, and constraints.
 
-    A problem is immutable. Its keywords are its attributes and, but for the last two, the fields of a problem
-    file. One of `pairs`, `logits` and `weights` is required. Bad values raise `InputError`.
+    A problem is immutable. Its keywords become its attributes. All but `objective` and `threshold` are also the
+    fields of a problem file. One of `pairs`, `logits` and `weights` is required. Bad values raise `InputError`.
 
     Args:
         mentions: How many there are. Their numbers follow the text.
@@ -36,15 +36,16 @@ class Problem:
             except under the objective "average".
         logits: `(i, j, s)`, log-odds, kept as given. From a ranking model, s is the later mention's score for the
             earlier one, less its score for no antecedent.
-        weights: `(i, j, w)`. A positive w is paid if the two are apart, a negative one's size if they are together.
+        weights: `(i, j, w)`. A positive w costs w if the two are apart. A negative w costs −w if they are together.
         exclusive: Pairs `(i, j)` that never share a cluster.
         agree: Per attribute, for each mention: a value, a list of possible values, or None for any. Two mentions
             that both have values and share none are exclusive.
         distinct: Per attribute, a value or None for each mention. Two with the same value never share a cluster.
         must_link: Pairs that always share a cluster.
         needs: `(j, [i, ...])`: j shares a cluster with at least one of these. Each such pair must be scored.
-        need_anchor: Mentions that cannot make an entity by themselves. Within a cluster, the pairs that count,
-            must-links and needs tie mentions into groups; each group of two or more has a mention not listed here.
+        need_anchor: Mentions that cannot make an entity by themselves. Within a cluster, mentions are tied into
+            groups by must-links, by needs, and by the pairs that the objective counts. Each group of two or more
+            must have a mention that is not listed here.
         names: Each mention's own id, a string.
         gold: The key's clusters, for F-scores. Numbers from `mentions` upward are key mentions that were missed.
         unlabelled: Mentions of which the key says nothing. They are solved, but left out of the F-scores.
@@ -55,14 +56,19 @@ class Problem:
             through the document.
         missed_spans: The same for the missed key mentions, in the order of their numbers.
         id: The document's name.
-        version: That of the file format. It follows from the fields that are used.
+        version: The version of the file format. It follows from the fields that are used.
         default_objective: The objective that suits these scores.
-        objective: "positive" prices the pairs with p ≥ 0.5 at 1 − p together and p apart, "all" every listed pair,
-            and "log-odds" every one by the logarithms. Under "ranking" each mention pays its best score less that of
-            its best antecedent in its cluster; "consensus" is "all" on a ranking model's chances that two mentions
-            end up together. Under "average" a pair has the weight p − threshold, and an unlisted pair has p = 0.
-            Without it, `default_objective` applies, or else "positive". None applies to `weights`.
-        threshold: The p at which a pair becomes a link. Except under "average", it shifts all scores in log-odds.
+        objective: How the cost is counted. By default `default_objective`, or else "positive". It has no effect
+            on `weights`.
+
+            - "all": each listed pair costs 1 − p if its mentions are together, and p if they are apart.
+            - "positive": the same, but only for the links, which are the pairs that reach the threshold.
+            - "log-odds": each listed pair costs −log p together, and −log(1 − p) apart.
+            - "average": each pair has the weight p − threshold, and an unlisted pair has p = 0.
+            - "ranking": each mention costs its best score, less its score for the best antecedent in its cluster.
+            - "consensus": as "all", where p is a ranking model's probability that two mentions end up together.
+        threshold: The p from which a pair is a link, and so speaks for joining its mentions. Except under
+            "average", all scores are shifted in log-odds, so that this p comes to lie at 0.5.
 
     >>> problem = Problem(3, pairs=[(0, 1, 0.9), (1, 2, 0.8)], exclusive=[(0, 2)])
     >>> problem.cost([[0, 1], [2]])

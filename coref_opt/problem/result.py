@@ -36,13 +36,13 @@ class Result:
         status: "optimal" (proved), "feasible", "inconsistent" (breaks a constraint), "infeasible" (proved to have
             no consistent clustering), "unknown" or "error".
         clusters: Lists of mention numbers, singletons included; None if none was found.
-        cost: That of `clusters` under the problem's objective.
+        cost: The cost of `clusters` under the problem's objective.
         bound: A proved lower bound on the cost of every consistent clustering, from the solvers that give one.
         seconds: The time of the search alone.
         message: Why the status is not "optimal", where there is something to say.
         uncompiled: Whether the search ran as plain Python, which makes `seconds` up to some hundred times as long.
-        proved_clusters: If an exact solver ends "feasible", the places in `clusters` of those that it has settled:
-            some optimum has all of them, exactly as they are. Otherwise None.
+        proved_clusters: An exact solver that ends "feasible" may still have proved some clusters. These are their
+            indices in `clusters`. Some optimum has all of them, exactly as they are. For other results it is None.
     """
 
     status: Status

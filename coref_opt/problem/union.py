@@ -119,7 +119,7 @@ def common_key(union: Union) -> dict[str, Any]:
     for system in keyed:
         visible = set(system.identities.values())
         if _key_outline(system, visible) != _key_outline(fullest, visible):
-            raise InputError("the systems' keys differ: leave `gold` to one of them")
+            raise InputError("the systems' keys differ: keep `gold` in only one of them")
     key = _renumbered_key(fullest, union)
     unlabelled = {number for system in keyed for number in system.placed(system.problem.unlabelled)}
     return key | {"unlabelled": unlabelled.difference(*key["gold"])}

@@ -37,7 +37,7 @@ def unknown_header(header: Header, columns: Columns) -> InputError:
         lacking.insert(0, "no mention columns")
         sides = ("mention1", "mention2") if "document" in roles else ("id1", "id2")
         example.update(zip(sides, _likely_pair(header, free), strict=True))
-    cause = f"the header has {' and '.join(lacking)} that we know"
+    cause = f"the header has {' and '.join(lacking)} under a known name"
     if absent := absent_columns(header, columns):
         cause = f"--columns names {absent[0]!r}, which the header lacks"
     return InputError(f"{cause}: {columns_advice(header, example | score)}", header.path, header.line)

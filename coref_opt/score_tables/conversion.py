@@ -107,7 +107,7 @@ def _check_order(table: Table, number_of: Ints) -> None:
     line = int(table.pairs.lines[row])
     if table.has_dummies:
         raise InputError(cause, table.path, line)
-    warn(f"{cause}; under ranking, the score counts as the later one's", table.path, line)
+    warn(f"{cause}; under ranking, the score counts as the later mention's score for the earlier one", table.path, line)
 
 
 def _logits_against_dummies(table: Table, dummy_of: Floats) -> Floats:
@@ -132,8 +132,10 @@ def _check_softmax(table: Table, dummy_of: Floats) -> None:
     is_too_much = totals > 1 + _ROUNDING
     if is_too_much.any():
         name = _name(table, is_too_much.argmax())
-        cause = f"the probabilities of mention {shown(name)} add up to more than 1, so they are no softmax"
-        raise InputError(f"{cause}: drop the dummies, or name the column logit", table.path, table.line_of[name])
+        cause = f"the probabilities of mention {shown(name)} add up to more than 1, so they cannot come from a softmax"
+        raise InputError(
+            f"{cause}: drop the scores for no antecedent, or name the column logit", table.path, table.line_of[name]
+        )
 
 
 def _name(table: Table, place: int | np.integer) -> Name:

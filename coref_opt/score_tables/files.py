@@ -53,7 +53,10 @@ def _doubt_shards(tables: Iterable[Table]) -> None:
             continue
         for name, line in table.line_of.items():
             if file_of.setdefault(name, table.path) != table.path:
-                cause = f"{name!r} is in {file_of[name]} too, but each file is a document: join parts of one table"
+                cause = (
+                    f"{name!r} is in {file_of[name]} too, but each file is a document of its own: "
+                    "if the files are parts of one table, join them first"
+                )
                 warn(cause, table.path, line)
                 return
 

@@ -128,7 +128,10 @@ def _splink_roles(header: Header, roles: list[str], pairs: list[tuple[int, int]]
     in_order = [SOURCES, IDS] if has_sources else [IDS]
     if "uniqueidl" in stems[len(in_order) :]:
         ids = header.names[pairs[len(in_order) - 1][0]]
-        cause = f"by the order of Splink's columns, the ids are {ids!r} and its twin; if not, name them with --columns"
+        cause = (
+            f"by the order of Splink's columns, the ids are {ids!r} and its counterpart for the other record; "
+            "if that is wrong, name them with --columns"
+        )
         warn(cause, header.path, header.line)
     role_at = {at: ASIDE for pair in pairs for at in pair}
     for pair, its_roles in zip(pairs, in_order, strict=False):
@@ -161,7 +164,7 @@ def _doubt_unread_columns(layout: Layout, columns: Columns) -> None:
     for pair in (SOURCES, DOCUMENTS):
         sides = [at for at, role in enumerate(roles) if role in pair]
         if len(sides) == 1 and sides[0] not in layout.columns:
-            doubts.append(f"{layout.name_of(sides[0])} is not read, as the other mention of a pair has none like it")
+            doubts.append(f"{layout.name_of(sides[0])} is not read, as the other mention of a pair has no such column")
     if layout.score not in chosen_columns(header, columns):
         for at in layout.unknown:
             # The fields of Splink's two records end in _l and _r.

@@ -144,11 +144,17 @@ def _starts_with_ids(layout: Layout, sheet: Sheet) -> bool:
     has_ids = len(layout.mentions) == 2 and not any(map(cells.is_numeric, given))
     is_of_text = re.search(r"(?i)mention|span|ana", header.names[layout.mentions[1]])
     if (is_of_text or not has_ids) and layout.document is None and layout.unknown:
-        cause = "the header has no document, and a column of unknown meaning that may be it: if it is not, delete it"
+        cause = (
+            "the header has no document column, but an unknown column may name the documents. If it does not, delete it"
+        )
         advice = columns_advice(header, {"document": header.names[layout.unknown[0]]})
-        raise InputError(f"{cause}. Or else {advice}", header.path, header.line)
+        raise InputError(f"{cause}. If it does, {advice}", header.path, header.line)
     if has_ids and is_of_text and not re.search(r"\d", "".join(given)):
-        warn(f"{given[-1][:40]!r} is read as an id, so mentions with the same words are one", sheet.path, sheet.line(0))
+        warn(
+            f"{given[-1][:40]!r} is read as an id, so mentions with the same words are one mention",
+            sheet.path,
+            sheet.line(0),
+        )
     return has_ids
 
 

@@ -84,8 +84,10 @@ def for_scores(columns: Columns) -> dict[str, str]:
         if _OF_OTHER_TABLES.fullmatch(squeezed(ours)) and not is_start_of_edge:
             continue
         if _role(ours) in ("", ASIDE):
-            cause = f"--columns: {ours!r} is none of our names, such as id1, id2, p, logit, document or cluster"
-            raise InputError(f"{cause}; ours stands on the left, as in p=cosine")
+            cause = (
+                f"--columns: {ours!r} is not a standard column name, such as id1, id2, p, logit, document or cluster"
+            )
+            raise InputError(f"{cause}; the standard name goes on the left and yours on the right, as in p=cosine")
         entries[ours] = theirs
     return entries
 

@@ -121,7 +121,7 @@ def _source_of_each(layout: Layout, rows: ScoredRows, sources: Distinct, first_n
         here, above = sources.values[codes[place]], sources.values[expected[place]]
         cause = f"this mention is from {here!r} here, and from {above!r} above"
         raise _fault(
-            f"{cause}; if each source counts for itself, name the columns id1 and id2", layout, rows, place // 2
+            f"{cause}; if each source numbers its own records, name the columns id1 and id2", layout, rows, place // 2
         )
     return [sources.values[code] for code in first_codes.tolist()]
 

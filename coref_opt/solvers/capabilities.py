@@ -23,7 +23,9 @@ class Capabilities(NamedTuple):
         if self.proves and not isinstance(problem.judge.objective, self.minimises):
             raise InputError(f"{name} does not handle the objective {problem.objective}")
         if problem.has_weights and not self.takes_weights:
-            raise InputError(f"{name} needs probabilities or logits, but the problem has weights")
+            raise InputError(
+                f"{name} needs probabilities or logits, but the problem has weights: use exact or local-search"
+            )
         for field, kind in problem.judge.kinds.items():
             if kind and not isinstance(kind, self.accepts):
                 raise InputError(f"{name} does not handle the constraint {field}")

@@ -72,7 +72,7 @@ def check_spans(problem: Problem) -> None:
     """Refuse a problem whose mentions have no place in any text."""
     if problem.mentions and problem.spans is None:
         cause = f"{problem.id!r} has no spans, so its clusters cannot go into a corpus"
-        raise InputError(f"{cause}: let `solve --out` name a .csv or .tsv file, for a label table")
+        raise InputError(f"{cause}: to get a label table, give `solve --out` a name that ends in .csv or .tsv")
 
 
 def check_sentences(problem: Problem) -> None:
@@ -93,7 +93,7 @@ def result_documents(path: Path) -> Iterator[Document]:
     settings, rows = folder.read_finished()
     comparison = ComparisonData(settings, rows, folder.problems_by_id(settings, rows))
     if unsolved := [document for document in rows if not cheapest(rows[document].values())]:
-        warn(f"left out, for want of a consistent clustering: {name_documents(unsolved)}", path)
+        warn(f"left out, for lack of a clustering that keeps the constraints: {name_documents(unsolved)}", path)
     return own_documents(comparison.cheapest_clusterings())
 
 

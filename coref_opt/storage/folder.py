@@ -74,7 +74,9 @@ class ResultFolder:
                 self.path.mkdir(parents=True, exist_ok=True)
                 lock.acquire()
             except Timeout:
-                raise InputError("another run is writing to this folder", self.path) from None
+                raise InputError(
+                    "another run is writing to this folder: wait for it, or choose another folder", self.path
+                ) from None
             except (FileExistsError, NotADirectoryError):
                 raise UnwritableError("cannot hold results: it is not a folder", self.path) from None
         try:
@@ -118,7 +120,9 @@ class ResultFolder:
         """Return the settings, and the rows of each document that every solver has done, with their gaps."""
         settings = self.read_settings()
         if settings is None:
-            raise InputError("holds no results of compare" if self.path.is_dir() else "no such folder", self.path)
+            if not self.path.exists():
+                raise InputError("no such folder", self.path)
+            raise InputError("holds no results of compare: name the folder that `compare --out` wrote", self.path)
         documents = DiskMapping(
             (document, with_gaps(rows[solver] for solver in settings.solvers))
             for document, rows in self.read_rows().items()

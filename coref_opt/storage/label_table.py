@@ -40,7 +40,13 @@ def write_label_table(solved: Iterable[Solved], path: Path) -> None:
                 marked += _is_marked(document, *cells_of[mention])
             clusters_before += len(clusters)
     if marked:
-        warn(f"in {marked} of its rows a ' keeps a spreadsheet from running text: strip it before a join", path)
+        warn(
+            (
+                f"in {marked} of its rows, a ' was put before text that a spreadsheet would run as a formula: "
+                "remove it before you join this table with another"
+            ),
+            path,
+        )
 
 
 def _naming_cells(names: Sequence[str]) -> Iterator[tuple[str, str, str]]:

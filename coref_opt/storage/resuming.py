@@ -112,7 +112,7 @@ def _refuse_another_run(folder: ResultFolder, earlier: Settings, planned: Settin
         remedy = "choose another folder, or replace them with --overwrite"
         raise InputError(f"holds results of another run ({differences}): {remedy}", folder.path)
     if earlier.release != planned.release:
-        warn(f"goes on from results of coref-opt {earlier.release}; this is {planned.release}", folder.path)
+        warn(f"this run goes on from results of coref-opt {earlier.release}; this is {planned.release}", folder.path)
 
 
 def _not_to_retry(rows: dict[str, Row], plan: Plan) -> dict[str, Row]:

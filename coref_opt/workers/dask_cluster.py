@@ -34,7 +34,10 @@ def cluster_workers(address: str) -> Iterator[Workers]:
         except Exception as error:
             if client.status == "running" and not isinstance(error, CancelledError):
                 raise
-            raise ConnectionError(f"{address}: lost the scheduler; the same command goes on from here") from None
+            raise ConnectionError(
+                f"{address}: lost the scheduler: check that it runs, and run the command again; "
+                "compare then keeps the finished documents"
+            ) from None
 
 
 def _connect(address: str) -> Any:

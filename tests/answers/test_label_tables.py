@@ -164,7 +164,7 @@ def test_ids_are_mention_numbers_where_a_problem_has_no_names(saved):
 
 
 @pytest.mark.parametrize("names", [["=a", "'b", "-3", "x:y", "e"], ["s:1", "s:=2", "t:1", "t:2", "t:a:b"]])
-@pytest.mark.filterwarnings("ignore:.*keeps a spreadsheet")
+@pytest.mark.filterwarnings("ignore:.*a spreadsheet would run")
 def test_our_own_named_clusters_are_read_back(tmp_path, names):
     problem = PROBLEM.replace(names=names)
     co.compare([problem], [], out=tmp_path)

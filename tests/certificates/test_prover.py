@@ -108,7 +108,7 @@ def test_the_checker_knows_every_field_but_need_anchor():
 
 def test_under_consensus_the_chances_are_certified_and_that_is_said():
     problem = ranked_problem(3, fewest=5).with_objective("consensus", 0.3)
-    with pytest.warns(co.InputWarning, match="the problem of the chances"):
+    with pytest.warns(co.InputWarning, match="the checker takes these probabilities as given"):
         certificate = co.certify(problem)
     assert (certificate["objective"], "pairs" in certificate["problem"]) == ("all", True)
     assert (verdict(certificate), certificate["cost"]) == ("optimal", optimum(problem))

@@ -44,3 +44,12 @@ def test_where_lightgbm_lacks_its_library_the_message_says_what_to_install(tmp_p
     script = "import sys; sys.path.insert(0, sys.argv[1]); import coref_opt.scorers.boosted.booster"
     done = subprocess.run([sys.executable, "-c", script, tmp_path], capture_output=True, text=True)
     assert "brew install libomp" in done.stderr.splitlines()[-1]
+
+
+def test_a_file_in_the_place_of_results_is_not_called_missing(cli, tmp_path):
+    assert "holds no results of compare" in cli("report", save(tmp_path, CONLL)).err
+
+
+def test_combine_says_that_a_folder_is_one_system(cli, tmp_path):
+    save(tmp_path, CONLL)
+    assert "a folder counts as one system" in cli("combine", tmp_path, "--out", tmp_path / "votes.jsonl").err

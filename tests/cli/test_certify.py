@@ -51,3 +51,10 @@ def test_a_refusal_names_its_cause_and_writes_nothing(cli, problems, tmp_path):
     status, _, err = cli("certify", problems, "--objective", "ranking", "--out", tmp_path / "proofs")
     assert (status, "conflict: certificates do not cover the objective ranking" in err) == (2, True)
     assert not (tmp_path / "proofs").exists()
+
+
+def test_a_table_without_an_objective_is_told_which_one_is_certified(cli, tmp_path):
+    table = tmp_path / "pairs.csv"
+    table.write_text("id1,id2,p\na,b,0.9\n")
+    assert "so positive is certified" in cli("certify", table, "--out", tmp_path / "proofs").err
+    assert cli("certify", table, "--objective", "all", "--out", tmp_path / "proofs").err == ""

@@ -44,7 +44,7 @@ def test_records_come_back_with_their_clusters(compare):
 def test_no_id_is_a_formula_and_each_can_be_had_back(compare):
     outcome = compare("doc,id1,id2,p\na,-12,=1+1,0.9\nb,'x,@y,0.9\n")
     assert named_clusters("name", "cluster") == [("-12", "0"), ("'=1+1", "0"), ("''x", "1"), ("'@y", "1")]
-    assert "in 3 of its rows a ' keeps a spreadsheet" in outcome.err
+    assert "in 3 of its rows, a ' was put before text" in outcome.err
 
 
 def test_a_run_without_names_leaves_none_behind(compare, tmp_path):

@@ -47,7 +47,7 @@ def test_explain_sets_the_named_solvers_side_by_side(cli, folder):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["report", "--thresholds", "0.3"], "--thresholds belongs to --sweep"),
+        (["report", "--thresholds", "0.3"], "--thresholds needs --sweep"),
         (["report", "--sweep", "--thresholds", "low"], "takes numbers"),
         (["report", "--sweep", "--thresholds", "nan"], "strictly between"),
         (["report", "--sweep", "--solvers", "bean"], "unknown solver"),

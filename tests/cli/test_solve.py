@@ -50,7 +50,7 @@ def test_a_table_of_scores_becomes_a_label_table(cli):
     ]
     rows = csv.DictReader(Path("out.csv").read_text().splitlines())
     assert {row["id"]: row["cluster"] for row in rows} == {"'=c": "0", "a": "1", "b": "1"}
-    assert "strip it before a join" in err
+    assert "remove it before you join" in err
 
 
 def test_without_names_the_table_has_numbers(cli):
@@ -185,3 +185,14 @@ def test_votes_are_merged_asked_about_and_decided(cli):
     Path("questions.csv").write_text(questions.replace("apart,", "apart,yes"))
     assert cli(*merge, "--decisions", "questions.csv").status == 0
     assert entities("merged.conll") == [["Ann", "She"], ["Bo Lee", "him"]]
+
+
+def test_a_corpus_is_not_written_under_the_name_of_a_workbook(cli):
+    status, _, err = cli("solve", "problem.jsonl", "--out", "out.xlsx")
+    assert (status, Path("out.xlsx").exists()) == (2, False)
+    assert "out.xlsx: solve cannot write this kind of table" in err
+
+
+def test_a_file_given_as_key_is_sent_to_gold(cli):
+    status, _, err = cli("solve", "table.csv", "--objective", "all", "--key", "key.csv")
+    assert (status, "use --gold" in err) == (2, True)

@@ -125,7 +125,7 @@ def test_of_a_documents_versions_in_a_folder_the_gold_one_is_read(tmp_path):
     for name, cell in [("a.v4_auto_conll", "-"), ("a.v4_gold_conll", "(1)"), ("a.v4_gold_skel", "-")]:
         save(tmp_path, conll(cell), name)
     save(tmp_path, CONLL, "b.v4_auto_conll")
-    with pytest.warns(InputWarning, match=re.escape("passed over twins such as a.v4_auto_conll (2)")):
+    with pytest.warns(InputWarning, match=re.escape("documents, such as a.v4_auto_conll (2 in all)")):
         assert [len(document.entities) for document in read_corpus(tmp_path)] == [1, 2]
 
 
@@ -160,7 +160,7 @@ def test_without_syntax_the_head_is_the_last_word_before_a_modifier(tmp_path):
             "line 3: document d: the mention at token 1 is in entities 1 and 2",
             [["w0", "w1"]],
         ),
-        (conll("(1\t-", "1)\t-"), "line 2: column 5 looks like coreference, but only the last is read", []),
+        (conll("(1\t-", "1)\t-"), "line 2: column 5 looks like coreference, but only the last column is read", []),
         (conll("(1)", "(1)").replace("d\t0\t1", "# d\t0\t1"), "line 3: '# d", [["w0"]]),
         (re.sub(r"\tw\d+", "", conll("(1)", *"-" * 10)), "line 2: no column reads like text", [["0"]]),
         (conll("(1)", "1"), "line 3: 1 has no bracket", [["w0"]]),

@@ -55,7 +55,7 @@ def test_a_response_has_its_predicted_clusters_and_a_key_its_clusters(tmp_path):
     assert texts(read_one(tmp_path, changed(predicted_clusters=[]), predicted=True)) == []
     assert texts(read_one(tmp_path, changed(clusters=[[[0, 0]]]), predicted=True)) == [["Zoë"]]
     assert texts(read_one(tmp_path, changed(clusters=None, predicted_clusters=[[[4, 4]]]))) == [["It"]]
-    with pytest.warns(InputWarning, match="not its predicted_clusters"):
+    with pytest.warns(InputWarning, match="which is empty, and not from predicted_clusters"):
         read_one(tmp_path, changed(clusters=[], predicted_clusters=[[[4, 4]]]))
 
 

@@ -74,9 +74,9 @@ def test_documents_that_one_side_lacks(build):
         (SCORES, "id,cluster\nq,x\n", "no id in common"),
         (SCORES, "id,cluster\na,\n", "no id has a cluster"),
         (SCORES, SCORES, "two mentions in a row"),
-        (BY_DOCUMENT, "id,cluster\na,x\n", "needs a column document"),
+        (BY_DOCUMENT, "id,cluster\na,x\n", "needs a column named document"),
         (BY_DOCUMENT, "doc,id,cluster\nx,a,x\ny,a,x\n", "no document id in common"),
-        ("id,cluster\na,x\n", "id,cluster\na,x\n", "give it with --gold or --answers"),
+        ("id,cluster\na,x\n", "id,cluster\na,x\n", "give it with --gold if it is the key"),
     ],
 )
 def test_refusals(build, scores, key, cause):

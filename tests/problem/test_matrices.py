@@ -164,7 +164,10 @@ def test_unmasked_later_candidates_are_left_out_with_a_warning():
         (lambda: co.from_matrix([[0, 0, 0], [0.5, 0, 0], [np.nan, 0, 0]]), r"NaN of \[0, 2\]"),
         (lambda: co.from_matrix([[0, 0], [np.nan, 0]], logits=True), "triangles differ"),
         (lambda: co.from_matrix(SYMMETRIC, triangle="both"), "unknown triangle"),
-        (lambda: co.from_antecedents([[-1e4, -1e4, 0], [1, -1e4, 0]], dummy="first"), "so it is no dummy"),
+        (
+            lambda: co.from_antecedents([[-1e4, -1e4, 0], [1, -1e4, 0]], dummy="first"),
+            "cannot be the score for no antecedent",
+        ),
         (lambda: co.from_antecedents(np.zeros((3, 2)), dummy="first"), "expected 4 columns"),
         (lambda: co.from_antecedents(np.zeros((2, 2)), [[0], [2]], dummy="first"), "2 is not the number"),
         (

@@ -125,7 +125,7 @@ def test_columns_meant_for_the_key_are_passed_over(read):
 def test_slips_in_columns_are_named(read):
     with pytest.raises(co.InputError, match="line 1: --columns names 'cosin', which the header lacks"):
         read(OWN, columns={**COLUMNS, "p": "cosin"})
-    with pytest.raises(co.InputError, match="'left' is none of our names"):
+    with pytest.raises(co.InputError, match="'left' is not a standard column name"):
         read(OWN, columns="left=id1")
     with pytest.raises(co.InputError, match="takes 'left' for both id1 and id2"):
         read(OWN, columns={**COLUMNS, "id2": "left"})

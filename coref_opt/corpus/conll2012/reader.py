@@ -125,7 +125,11 @@ def _warn_of_missing_words(tables: list[Table], word: int, path: AnyPath) -> Non
     if all(cell.isdigit() for table in tables for cell in table.columns[word]):
         numbers = {cell for table in tables for cell in table.columns[word]}
         if len(numbers) >= _NUMBERS_THAT_ARE_NO_TEXT:
-            warn(f"no column reads like text; the numbers in column {word + 1} stand in", path, tables[0].numbers[0])
+            warn(
+                f"no column reads like text; the numbers in column {word + 1} stand in for the words",
+                path,
+                tables[0].numbers[0],
+            )
 
 
 def _warn_of_brackets_elsewhere(tables: list[Table], word: int, path: AnyPath) -> None:
@@ -134,7 +138,11 @@ def _warn_of_brackets_elsewhere(tables: list[Table], word: int, path: AnyPath) -
             # Unlike a lemma, coreference fills its whole column.
             if any(map(has_bracket, cells)) and all(map(is_coreference, cells)):
                 line = table.numbers[list(map(has_bracket, cells)).index(True)]
-                warn(f"column {column} looks like coreference, but only the last is read, which has none", path, line)
+                warn(
+                    f"column {column} looks like coreference, but only the last column is read, and that has none",
+                    path,
+                    line,
+                )
                 return
 
 

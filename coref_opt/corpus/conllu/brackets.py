@@ -62,7 +62,9 @@ class BracketReader:
                 elif attribute.startswith(CHAIN_ATTRIBUTES):
                     self._chains.append((token, line, value))
                 elif name.startswith("ClusterId"):
-                    raise self._error("ClusterId is the notation of CorefUD 0.x; Entity=, from 1.0 on, is read")
+                    raise self._error(
+                        "ClusterId is the notation of CorefUD 0.x; only Entity=, the notation from 1.0 on, is read"
+                    )
                 else:
                     self.links.extend(self._read_links(name, value, token))
 

@@ -109,7 +109,7 @@ class _Reader:
         """A system that names its output otherwise often copies the key to `clusters`, and would score 1."""
         others = ", ".join(unread_coreference(fields, (field, layout.wording)))
         if others and field == "clusters" and fields.get(field) == []:
-            yield f"the document is read by its clusters, which are empty, not its {others}"
+            yield f"coreference is read from the field clusters, which is empty, and not from {others}"
         elif others and (fields.get(field) is None or (field == "clusters" and self._predicted)):
             yield f"coreference is read from {' or '.join(layout.clusters)}, not {others}"
 

@@ -33,9 +33,11 @@ _MOST_CLUSTERINGS = 1_000_000
 def k_best(problem: Problem, k: int, *, time_limit: float = DEFAULT_TIME_LIMIT) -> list[Result]:
     """Return the cheapest consistent clusterings, all different, as `Result`s by rising cost.
 
-    Only clusterings count whose clusters hang together by pairs that count, must-links or needs. Those that are dearer
-    than the optimum are "feasible". Each `bound` is a proved lower bound for all clusterings not listed before it,
-    so `bound == cost` proves the rank. The list is empty if the problem is infeasible.
+    A clustering is listed only if each of its clusters is connected by must-links, by needs, or by pairs that the
+    objective counts. One that costs more than the optimum has the status "feasible".
+
+    Each `bound` is a proved lower bound for all clusterings not listed before it, so `bound == cost` proves the
+    rank. The list is empty if the problem is infeasible.
 
     Args:
         problem: It is solved under its own objective and threshold.

@@ -44,7 +44,9 @@ class Margins(dict[tuple[int, int], float]):
 def margins(
     problem: Problem, pairs: Iterable[Iterable[int]] | None = None, *, time_limit: float = DEFAULT_TIME_LIMIT
 ) -> Margins:
-    """Return, for each pair, how much dearer the best consistent clustering is that decides it unlike the optimum.
+    """Return each pair's margin: how much the lowest cost rises if the pair is decided the other way.
+
+    For a pair that the optimum joins, that means keeping it apart, and the reverse. All constraints are still kept.
 
     The result is a dictionary from `(i, j)`, i < j, to a cost: 0 for a tie, and `inf` if the pair cannot be decided
     otherwise. Its attribute `unproved` is the set of pairs for which the time ran out. Their values are proved
