@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from operator import itemgetter
 from typing import NamedTuple
 
+from coref_opt.comparison.link_margins import links_of
 from coref_opt.comparison.results import ComparisonData
 from coref_opt.comparison.rows import cheapest
 from coref_opt.problem.judge import labels_of
-from coref_opt.problem.problem import Problem
 
 
 class MarginRow(NamedTuple):
@@ -23,13 +22,6 @@ class MarginRow(NamedTuple):
     proved: bool  # if not, the margin is a floor, or that clustering is not a proved optimum
 
 
-def links_among(pairs: Iterable[tuple[int, int]], problem: Problem, clusters: list[list[int]]) -> set[tuple[int, int]]:
-    """Two mentions that are apart, and whose pair has no price, are no link, though joining them may be free."""
-    edges, labels = problem.edges, labels_of(clusters, problem.mentions)
-    priced = set(zip(edges.left[edges.counts].tolist(), edges.right[edges.counts].tolist(), strict=True))
-    return {(i, j) for i, j in pairs if (i, j) in priced or labels[i] == labels[j]}
-
-
 def margin_rows(comparison: ComparisonData) -> list[MarginRow]:
     """Return the rows of all documents, the least sure link first, and what is no link last."""
     rows = []
@@ -39,7 +31,7 @@ def margin_rows(comparison: ComparisonData) -> list[MarginRow]:
             continue
         labels = labels_of(best.clusters or [], problem.mentions).tolist()
         texts = problem.texts or problem.names or [""] * problem.mentions
-        links = links_among(margins, problem, best.clusters or [])
+        links = links_of(problem, best.clusters or [])
         for (i, j), margin in margins.items():
             is_proved = best.gap == 0 and (i, j) not in margins.unproved
             row = MarginRow(document, i, j, texts[i], texts[j], labels[i] == labels[j], margin, is_proved)

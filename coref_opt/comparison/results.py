@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
+from coref_opt.comparison.link_margins import DocumentMargins
 from coref_opt.comparison.rows import Row, Solved, cheapest, optimum
 from coref_opt.comparison.settings import Settings
 from coref_opt.comparison.totals import Totals
 from coref_opt.problem.problem import Problem
-from coref_opt.solvers.alternatives.margins import Margins
 
 
 class ComparisonData:
@@ -21,7 +21,7 @@ class ComparisonData:
         settings: Settings,
         documents: Mapping[str, Mapping[str, Row]],
         problems: Mapping[str, Problem] | Callable[[], Mapping[str, Problem]],
-        margins: Mapping[str, Margins] | None = None,
+        margins: Mapping[str, DocumentMargins] | None = None,
     ) -> None:
         self.settings, self.documents, self._problems = settings, documents, problems
         self.margins = margins or {}

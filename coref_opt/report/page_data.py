@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import math
 from collections.abc import Iterator, Sequence
 from itertools import chain, compress
 from typing import Any, NamedTuple
@@ -14,7 +13,6 @@ from coref_opt.analysis.choices import Choice, choices_of, is_ranked, score_name
 from coref_opt.analysis.error_attribution import key_verdict
 from coref_opt.analysis.profiles import Entry, Profile
 from coref_opt.analysis.summary import Analysis
-from coref_opt.comparison.margins import links_among
 from coref_opt.comparison.results import ComparisonData
 from coref_opt.corpus.document import Spans
 from coref_opt.plumbing.errors import printable
@@ -22,21 +20,15 @@ from coref_opt.problem.arrays import Ints
 from coref_opt.problem.objectives import UNITS
 from coref_opt.problem.problem import Problem
 from coref_opt.problem.result import Status
+from coref_opt.report.page_margins import least_margin, least_sure
 from coref_opt.report.page_reasons import Remarks
+from coref_opt.report.subject import solvers_that_miss
 
 MOST_LISTED = 5_000
 MOST_TEXT_BYTES = 8_000_000
 MOST_MENTIONS = 3_000
 MOST_TOKENS = 30_000
 MOST_LINKS = 2_000
-MOST_MARGINS = 10
-
-
-class _Margin(NamedTuple):
-    margin: float
-    is_floor: bool
-    left: int
-    right: int
 
 
 class _Differences(NamedTuple):
@@ -65,12 +57,13 @@ def index_json(comparison: ComparisonData, analysis: Analysis, profiles: Sequenc
             "isInfeasible": profile.is_infeasible,
             "best": profile.best,
             "verdict": key_verdict(profile),
-            "leastMargin": _least_margin(_margins(comparison, profile)),
+            "leastMargin": least_margin(comparison, profile),
             "entries": [_entry(entry) for entry in (*profile.entries.values(), profile.key) if entry],
         }
         for profile in profiles
     ]
-    return _script_safe({"solvers": list(analysis.totals), "documents": documents})
+    index = {"solvers": list(analysis.totals), "missing": solvers_that_miss(analysis), "documents": documents}
+    return _script_safe(index)
 
 
 def texts_json(comparison: ComparisonData, profiles: Sequence[Profile]) -> Iterator[str]:
@@ -89,26 +82,6 @@ def texts_json(comparison: ComparisonData, profiles: Sequence[Profile]) -> Itera
 def _entry(entry: Entry) -> list[Any]:
     conll = None if entry.conll is None else round(100 * entry.conll, 2)
     return [entry.status, entry.cost, entry.gap, conll, entry.clustering]
-
-
-def _margins(comparison: ComparisonData, profile: Profile) -> list[_Margin]:
-    """Return the links that could be decided otherwise, the least sure first."""
-    if profile.best is None or (margins := comparison.margins.get(profile.id)) is None:
-        return []
-    best = comparison.documents[profile.id][profile.best]
-    links = links_among(margins, comparison.problems[profile.id], best.clusters or [])
-    return sorted(
-        _Margin(margin, profile.optimum is None or (i, j) in margins.unproved, i, j)
-        for (i, j), margin in margins.items()
-        if math.isfinite(margin) and (i, j) in links
-    )
-
-
-def _least_margin(margins: Sequence[_Margin]) -> dict[str, Any] | None:
-    if not margins:
-        return None
-    least = margins[0]
-    return {"margin": least.margin, "isFloor": least.is_floor, "links": sum(each[:2] == least[:2] for each in margins)}
 
 
 def _view(comparison: ComparisonData, profile: Profile) -> dict[str, Any]:
@@ -133,7 +106,7 @@ def _view(comparison: ComparisonData, profile: Profile) -> dict[str, Any]:
         "phrases": list(remarks.phrases),
         "messages": [None if row.status == Status.INCONSISTENT else row.message for row in rows],
         "score": score_name(problem),
-        "margins": [each for each in _margins(comparison, profile) if each.right < shown][:MOST_MARGINS],
+        **least_sure(comparison, profile, shown),
     }
     if problem.sentences is None or problem.spans is None:
         texts = problem.texts or problem.names

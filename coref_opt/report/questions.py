@@ -91,14 +91,14 @@ def best_solver(analysis: Analysis, *, is_tuned: bool) -> Iterator[str]:
     close = [name for name, difference in differences.items() if not difference.is_significant]
     has_clear_lead = len(close) < len(differences)
     if close and has_clear_lead:
-        yield f"The lead over {marked_names(close)} is not significant. The lead over the rest is."
+        yield f"The lead over {marked_names(close)} is not significant. The lead over the rest is significant."
     elif close:
         yield f"The lead over {marked_names(close)} is not significant."
     elif has_clear_lead:
         others = "the rest" if within_ties else "each other solver"
         yield f"The lead over {others} is significant."
     if has_clear_lead and not is_tuned and not analysis.settings.has_only_weights:
-        yield "Tuning each solver's threshold may change that."
+        yield "Tuning each solver's threshold may change this ranking."
 
 
 def search_or_model(analysis: Analysis) -> Iterator[str]:

@@ -12,13 +12,13 @@ from msgspec.structs import replace
 
 from coref_opt.answers.answers import Answer
 from coref_opt.comparison.disk_mapping import DiskMapping
+from coref_opt.comparison.link_margins import DocumentMargins
 from coref_opt.comparison.plan import Plan
 from coref_opt.comparison.rows import Row, cheapest, with_gaps
 from coref_opt.comparison.settings import Settings, installed_versions
 from coref_opt.comparison.sources import Source
 from coref_opt.plumbing.errors import warn
 from coref_opt.problem.problem import Problem
-from coref_opt.solvers.alternatives.margins import Margins
 from coref_opt.solvers.registry import parse_solver
 from coref_opt.workers.dispatch import Workers
 from coref_opt.workers.progress import tracked
@@ -33,7 +33,7 @@ class Earlier:
     settings: Settings | None = None  # its solvers are those that stay in the comparison
     problems: Iterable[Problem] | None = None
     rows: DiskMapping[dict[str, Row]] = field(default_factory=DiskMapping)
-    margins: DiskMapping[Margins] = field(default_factory=DiskMapping)
+    margins: DiskMapping[DocumentMargins] = field(default_factory=DiskMapping)
 
     def extended(self, plan: Plan, source: Source) -> Settings:
         """Return the settings of the earlier work and the planned work together."""
@@ -78,13 +78,13 @@ class Run:
             finished = self._by_document(rows, missing)
             yield from (tracked(finished, "Solving", len(self.problems), done) if self._shows_progress else finished)
 
-    def find_margins(self) -> Generator[tuple[str, Margins]]:
+    def find_margins(self) -> Generator[tuple[str, DocumentMargins]]:
         """Yield the margins that the plan asks for and no earlier run found, where a solver has a clustering."""
         asked = (document for document in self.problems if self._plan.margins and document not in self._margins)
         missing = [document for document in asked if cheapest(self._measured(document).values())]
         if not missing:
             return
-        tasks = (MarginTask(document, self.problems.packed(document), self._plan.time_limit) for document in missing)
+        tasks = map(self._margin_task, missing)
         with closing(self._workers.run(tasks)) as finished:
             for document, found in tracked(finished, "Margins", len(missing)) if self._shows_progress else finished:
                 if isinstance(found, str):
@@ -93,7 +93,12 @@ class Run:
                     self._margins[document] = found
                     yield document, found
 
-    def margins(self) -> DiskMapping[Margins]:
+    def _margin_task(self, document: str) -> MarginTask:
+        best = cheapest(self._measured(document).values())
+        assert best is not None
+        return MarginTask(document, self.problems.packed(document), best.clusters or [], self._plan.time_limit)
+
+    def margins(self) -> DiskMapping[DocumentMargins]:
         """Return those that are known, in the order of the input."""
         return DiskMapping((name, self._margins[name]) for name in self.problems if name in self._margins)
 

@@ -11,11 +11,13 @@ from msgspec.structs import replace
 
 from coref_opt.answers.answers import Answer
 from coref_opt.comparison.disk_mapping import unpack
+from coref_opt.comparison.link_margins import DocumentMargins, other_margins
 from coref_opt.comparison.rows import Row
+from coref_opt.compiling.clock import now
 from coref_opt.metrics.scores import score_clusters
 from coref_opt.problem.problem import Problem
 from coref_opt.problem.result import Result, Status, judge
-from coref_opt.solvers.alternatives.margins import Margins, margins
+from coref_opt.solvers.alternatives.margins import margins
 from coref_opt.solvers.registry import Solver
 
 _MAX_MESSAGE = 1000
@@ -113,14 +115,19 @@ def attempt(solver: Solver, problem: Problem, time_limit: float) -> Result:
 
 @dataclass(frozen=True)
 class MarginTask:
-    """The default margins of one document. Its value comes with the id, and is a message if the work failed."""
+    """The margins of one document. Its value comes with the id, and is a message if the work failed."""
 
     id: str
     packed_problem: bytes
+    best_clusters: list[list[int]]
     time_limit: float
 
-    def run(self) -> tuple[str, Margins | str]:
-        return self.id, margins(unpack(self.packed_problem), time_limit=self.time_limit)
+    def run(self) -> tuple[str, DocumentMargins | str]:
+        problem = unpack(self.packed_problem)
+        deadline = now() + self.time_limit
+        default = margins(problem, time_limit=self.time_limit)
+        others = other_margins(problem, self.best_clusters, default, deadline - now())
+        return self.id, DocumentMargins(default, others)
 
-    def failed(self, message: str, seconds: float) -> tuple[str, Margins | str]:
+    def failed(self, message: str, seconds: float) -> tuple[str, DocumentMargins | str]:
         return self.id, message

@@ -155,3 +155,9 @@ def test_all_rows_are_printed(visit, thirty):
     page.pdf()
     assert page.evaluate("printed") == 30
     assert len(column(page)) == 20
+
+
+def test_enter_on_show_more_puts_the_focus_on_the_first_new_row(visit, thirty):
+    page = visit(thirty)
+    page.press("#more", "Enter")
+    assert focused(page) == column(page)[20]

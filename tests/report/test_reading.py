@@ -69,7 +69,7 @@ def test_a_differing_pair_has_the_reason_of_explain_and_leads_to_both_mentions(v
     explained = co.explain(co.read_results(ruled.parent), "ruled", "careless", "exact")
     assert sorted(listed(page, "#links td:nth-child(6)")) == reasons_of(explained)
     assert len(explained.links) == 5
-    assert "with + is what careless pays more" in page.text_content("#links .note")
+    assert "has a +, careless pays more" in page.text_content("#links .note")
     page.locator("#links td:nth-child(2) button", has_text="far").click()
     assert page.locator(".pointed").evaluate_all("all => all.map(each => each.firstChild.data)") == [
         *["Ann"] * 2,
@@ -111,7 +111,7 @@ def test_an_infeasible_document_is_marked_in_the_totals_its_row_and_its_view(vis
     page.select_option("#measure", "CoNLL F")
     assert column(page, 6) == ["infeasible†", "100.00"]
     page.click("#document-table td:nth-child(6)")
-    assert page.text_content("#first-facts").startswith("† proved infeasible · scores as empty")
+    assert page.text_content("#first-facts").startswith("† proved infeasible · scored as an empty answer")
 
 
 def test_an_outside_system_is_shown_with_the_mentions_that_the_problem_lacks(visit, tmp_path):

@@ -6,9 +6,40 @@ function address() {
   return { ...Object.fromEntries(new URLSearchParams(query)), section };
 }
 
-// A change to null or "" drops that part.
+// Return, for each part of the address that names something which this report lacks, what kind of thing that is.
+function unknownParts(parts) {
+  const offers = (id) => (value) => [...byId(id).options].some((option) => option.value === value);
+  const isSide = (name) => (opened.doc?.entries ?? sideNames)[sideNames.indexOf(name)];
+  const checks = {
+    section: ["section", byId],
+    document: ["document", (id) => documents.some((doc) => doc.id === id)],
+    left: ["solver", isSide],
+    right: ["solver", isSide],
+    solver: ["solver", offers("solver")],
+    show: ["filter", offers("filter")],
+    measure: ["measure", offers("measure")],
+    sort: ["column", (name) => columns().some((column) => column.name === name)],
+    link: ["link", () => !opened.doc || listedButton(parts)],
+    follow: ["mention", () => !opened.doc || followedMention(parts)],
+  };
+  const unknown = Object.entries(checks).filter(([part, [, exists]]) => parts[part] && !exists(parts[part]));
+  return unknown.map(([part, [kind]]) => ({ part, kind, value: parts[part] }));
+}
+
+// The message goes where the reader looks: into the document, if one is open.
+function drawUnknownParts(parts) {
+  const lacking = unknownParts(parts).map(({ kind, value }) => `no ${kind} “${value}”`);
+  const message = `The address asks for something that is not here: this report has ${lacking.join(" and ")}.`;
+  const shownIn = byId(opened.doc ? "viewer-notice" : "notice");
+  for (const notice of document.querySelectorAll(".notice")) {
+    notice.textContent = lacking.length && notice === shownIn ? message : "";
+  }
+}
+
+// A change to null or "" drops that part. So does any step for the unknown parts, which the reader has been told of.
 function go(changes, { isSmallStep = false } = {}) {
-  const { section, ...parts } = { ...address(), ...changes };
+  const unknown = Object.fromEntries(unknownParts(address()).map(({ part }) => [part, ""]));
+  const { section, ...parts } = { ...address(), ...unknown, ...changes };
   const query = new URLSearchParams(Object.entries(parts).filter(([, value]) => value)).toString();
   const hash = `#${section}${query && "?"}${query}`;
   if (hash !== location.hash) history[isSmallStep ? "replaceState" : "pushState"]("seen", "", hash);
@@ -18,6 +49,7 @@ function go(changes, { isSmallStep = false } = {}) {
 function draw() {
   drawTable(address());
   drawViewer(address());
+  drawUnknownParts(address());
 }
 
 function scrollToSection() {

@@ -1,7 +1,7 @@
 // The scripts share one module. Users' text enters the page only through `element` and `textContent`.
 
 const byId = (id) => document.getElementById(id);
-const { solvers, documents } = JSON.parse(byId("index").textContent);
+const { solvers, missing, documents } = JSON.parse(byId("index").textContent);
 const texts = document.querySelectorAll("script.text");
 const sideNames = [...solvers, "the key"];
 const KEY = solvers.length;
@@ -54,7 +54,7 @@ function stopAt(chosen, stops) {
   for (const stop of stops) if (stop === chosen || stop.tabIndex === 0) stop.tabIndex = stop === chosen ? 0 : -1;
 }
 
-const twoDecimals = new Intl.NumberFormat("en", { minimumFractionDigits: 2, maximumFractionDigits: 2 });
+const twoDecimals = new Intl.NumberFormat("en", { minimumFractionDigits: 2, maximumFractionDigits: 2, signDisplay: "negative" });
 
 function amount(value) {
   if (value === null || value === undefined) return "–";
@@ -66,5 +66,7 @@ function marginWords(margin, isFloor) {
 }
 
 function signed(value, digits = 2) {
-  return `${value < 0 ? "−" : value > 0 ? "+" : ""}${Math.abs(value).toFixed(digits)}`;
+  const size = Math.abs(value).toFixed(digits);
+  if (Number(size) === 0) return size;
+  return `${value < 0 ? "−" : "+"}${size}`;
 }

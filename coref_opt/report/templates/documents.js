@@ -41,6 +41,7 @@ const MEASURES = {
   }),
 };
 
+const narrowScreen = matchMedia("screen and (max-width: 640px)");
 let isPrinting = false;
 
 function entryCell(entry, value, shown = amount) {
@@ -73,14 +74,18 @@ function columns() {
     value: (doc) => doc.leastMargin?.margin ?? null, then: (doc) => -doc.leastMargin.links,
   };
   const opener = (doc) => [element("button", { type: "button" }, doc.id), ""];
-  return [
-    { title: "Document", name: "id", risesFirst: true, value: (doc) => doc.id, cell: opener },
+  const id = { title: "Document", name: "id", risesFirst: true, value: (doc) => doc.id, cell: opener };
+  const facts = [
     { title: "Mentions", name: "mentions", value: (doc) => doc.mentions, cell: (doc) => [doc.mentions.toLocaleString("en"), ""] },
     { title: "Optimum", name: "optimum", value: (doc) => doc.entries[doc.best]?.cost ?? null, cell: optimumCell },
     ...(hasMargins ? [margin] : []),
     ...(hasKey ? [key] : []),
-    ...solvers.map(ofSolver),
   ];
+  const bySolver = solvers.map(ofSolver);
+  if (!narrowScreen.matches) return [id, ...facts, ...bySolver];
+  // Few columns are in sight here, so the solvers come first, led by those that miss the optimum.
+  const leading = missing.map((name) => bySolver[solvers.indexOf(name)]);
+  return [id, ...new Set([...leading, ...bySolver]), ...facts];
 }
 
 // Documents without a value come last in either direction.
@@ -113,7 +118,7 @@ let drawnTable = null;
 
 function drawTable({ find = "", show, solver, measure, sort, order, rows }) {
   // Rows that stay keep the focus, which the dialog gives back as it closes.
-  const wanted = JSON.stringify([find, show, solver, measure, sort, order, rows, isPrinting]);
+  const wanted = JSON.stringify([find, show, solver, measure, sort, order, rows, isPrinting, narrowScreen.matches]);
   if (wanted === drawnTable) return;
   drawnTable = wanted;
   if (byId("search").value !== find) byId("search").value = find;
@@ -122,15 +127,27 @@ function drawTable({ find = "", show, solver, measure, sort, order, rows }) {
   choose(byId("measure"), measure, documents.every((doc) => doc.optimum === null) ? "cost" : "gap");
   const shown = columns();
   const [sortedBy, isAscending] = [shown.find(({ name }) => name === sort), order === "up"];
-  byId("document-table").querySelectorAll("th").forEach((heading, number) => {
-    heading.ariaSort = shown[number] === sortedBy ? (isAscending ? "ascending" : "descending") : null;
-  });
+  drawHeadings(shown, sortedBy, isAscending);
   const docs = documents.filter((doc) => listedSides(doc).length && doc.id.toLowerCase().includes(find.trim().toLowerCase()));
   const count = isPrinting ? docs.length : Math.max(Number(rows) || 0, FIRST_ROWS);
   drawRows((sortedBy ? sorted(docs, sortedBy, isAscending) : docs).slice(0, count), shown, sortedBy);
   byId("count").value = `${count < docs.length ? `${count} of ` : ""}${counted(docs.length, "document")}`;
   byId("more").hidden = count >= docs.length;
-  byId("more").onclick = () => go({ section: "documents", rows: count + MORE_ROWS }, { isSmallStep: true });
+  byId("more").onclick = () => {
+    go({ section: "documents", rows: count + MORE_ROWS }, { isSmallStep: true });
+    byId("document-table").tBodies[0].rows[count].querySelector("button").focus();
+  };
+}
+
+// Headings are made anew only if their order changes, so that the one that was chosen keeps the focus.
+function drawHeadings(shown, sortedBy, isAscending) {
+  const row = byId("document-table").tHead.rows[0];
+  const heading = (column, number) =>
+    element("th", { className: number ? "figure" : "label", scope: "col", columnName: column.name },
+      element("button", { type: "button", onclick: () => sortBy(column) }, column.title));
+  if (shown.some(({ name }, number) => row.cells[number]?.columnName !== name)) row.replaceChildren(...shown.map(heading));
+  const direction = isAscending ? "ascending" : "descending";
+  shown.forEach((column, number) => (row.cells[number].ariaSort = column === sortedBy ? direction : null));
 }
 
 function drawRows(docs, shown, sortedBy) {
@@ -158,10 +175,6 @@ function setUpTable() {
   byId("filter").append(...filters.map(([name]) => new Option(name)));
   byId("solver").append(new Option("any solver", ""), ...solvers.map((name) => new Option(name, name)));
   byId("measure").append(...Object.keys(MEASURES).map((name) => new Option(name)));
-  const headings = columns().map((column, number) =>
-    element("th", { className: number ? "figure" : "label", scope: "col" },
-      element("button", { type: "button", onclick: () => sortBy(column) }, column.title)));
-  byId("document-table").tHead.append(element("tr", {}, ...headings));
   for (const [control, part] of Object.entries({ search: "find", filter: "show", solver: "solver", measure: "measure" })) {
     byId(control).oninput = ({ target }) =>
       go({ section: "documents", [part]: target.value }, { isSmallStep: Boolean(part === "find" && target.value && address().find) });
@@ -169,6 +182,7 @@ function setUpTable() {
   addEventListener("beforeprint", () => setPrinting(true));
   addEventListener("afterprint", () => setPrinting(false));
   matchMedia("print").onchange = ({ matches }) => setPrinting(matches);
+  narrowScreen.onchange = () => drawTable(address());
   byId("margin-note").hidden = !hasMargins;
   if (texts.length > 0 && texts.length < documents.length) {
     byId("without-text").textContent =

@@ -1,12 +1,18 @@
 // The lists above the text: breaches, differing pairs and margins. Each mention in them leads to its place in the text.
 // An item has its `words`, the `mentions` that it points at, and their `places` (0 left, 1 right). Some are `marked` for good.
+// Its `link` stands for it in the address.
 
 const LINKS_SHOWN = 200;
 
+const shortWords = (view, mention) => mentionWords(view, mention).replace(/^(.{47}).{3,}/su, "$1…");
+
+// A mention is followed by its number if another one reads the same.
 function mentionButton(view, mention, item) {
-  const words = mentionWords(view, mention).replace(/^(.{47}).{3,}/su, "$1…");
-  const onclick = ({ target }) => pointAt(item, mention, target);
-  return element("button", { type: "button", className: "words", title: `#${mention}`, tabIndex: -1, onclick }, words);
+  view.byWords ??= groupedBy((view.spans ?? view.texts ?? []).keys(), (each) => shortWords(view, each).toLowerCase());
+  const words = shortWords(view, mention);
+  const number = view.byWords.get(words.toLowerCase())?.length > 1 ? [element("small", {}, `\u00a0#${mention}`)] : [];
+  const properties = { type: "button", className: "words", title: `#${mention}`, tabIndex: -1, onclick: chooseLink, item, mention };
+  return element("button", properties, words, ...number);
 }
 
 // In a phrase, a tab stands for the next mention and a return for the side's name.
@@ -33,8 +39,9 @@ function table(labels, header, rows) {
 const note = (...sentences) => element("p", { className: "note" }, sentences.filter(Boolean).join(" "));
 
 function breachesOf(view, clustering, side, place) {
-  return (clustering?.breaches ?? []).map(([rule, mentions, said]) => {
+  return (clustering?.breaches ?? []).map(([rule, mentions, said], number) => {
     const item = { kind: "breach", label: view.phrases[rule], mentions, marked: mentions, places: [place] };
+    item.link = `${["left", "right"][place]}-breach.${number}`;
     item.words = () => [element("b", { className: "fault" }, item.label), " · ", ...sentence(view, said, side, item)];
     return item;
   });
@@ -73,7 +80,7 @@ function linkCells(view, clusterings, chosen, [left, right, score, byFirst, cost
   const reasons = clusterings.map((clustering) => clustering.reasons[`${left} ${right}`]);
   const against = cost ? Number(cost < 0) : Number(!reasons[0]);
   const [joiner, payer] = [Number(!byFirst), against].map((place) => sideNames[chosen[place]]);
-  const item = { mentions: [left, right], places: [0, 1] };
+  const item = { link: `pair.${left}.${right}`, mentions: [left, right], places: [0, 1] };
   const pair = () => item.mentions.map((mention) => mentionButton(view, mention, item));
   const why = () => (reasons[against] ? sentence(view, reasons[against], chosen[against], item) : ["The command below gives the reason."]);
   const price = cost ? `${payer} pays ${Math.abs(cost).toFixed(3)} more` : "both pay the same";
@@ -96,10 +103,10 @@ function drawLinks(doc, view, clusterings, chosen) {
   const rows = links.slice(0, LINKS_SHOWN).map((link) => linkCells(view, clusterings, chosen, link));
   fill(
     byId("links"),
-    `${count} ${links.length === 1 ? "differs" : "differ"}; the cost of ${first} less that of ${second} is ${signed(difference, 3)}`,
+    `${count} ${links.length === 1 ? "differs" : "differ"}; the cost of ${first} minus that of ${second} is ${signed(difference, 3)}`,
     note(
-      rows.length && `A cost with + is what ${first} pays more; one with − is what ${second} pays more.`,
-      links.length > LINKS_SHOWN && `These are the ${LINKS_SHOWN} weightiest.`,
+      rows.length && `Where the cost has a +, ${first} pays more. Where it has a −, ${second} does.`,
+      links.length > LINKS_SHOWN && `These are the ${LINKS_SHOWN} that weigh most.`,
       view.unlistedCost && unlistedWords(view, links, difference),
     ),
     table([0, 1, 2, 5], ["Mention", "Mention", "Joined by", view.score, "Cost", "Why"], rows),
@@ -112,6 +119,7 @@ function unsureLinks(doc, view, clusterings) {
   const places = [0, 1].filter((place) => clusterings[place] === best);
   return (view?.margins ?? []).map(([margin, isFloor, left, right]) => {
     const item = { kind: "unsure", label: marginWords(margin, isFloor), mentions: [left, right], marked: [right], places };
+    item.link = `margin.${left}.${right}`;
     item.decision = best.labels[left] === best.labels[right] ? "together" : "apart";
     item.pair = () => item.mentions.map((mention) => mentionButton(view, mention, item));
     item.words = () => [...item.pair().toSpliced(1, 0, " and "), ` are ${item.decision} in ${solvers[doc.best]}, with a margin of ${item.label}.`];
@@ -119,11 +127,17 @@ function unsureLinks(doc, view, clusterings) {
   });
 }
 
-function drawMargins(doc, items) {
+function drawMargins(doc, items, unranked) {
+  const summary = items.length ? `The ${counted(items.length, "least sure link")} of ${solvers[doc.best]}` : "No margin is known";
   fill(
     byId("margins"),
-    items.length && `The ${counted(items.length, "least sure link")} of ${solvers[doc.best]}`,
-    note("The margin is how much dearer the best consistent clustering is that decides otherwise: 0 is a tie, and ≥ marks a floor. margins.csv has all."),
+    items.length || unranked ? summary : "",
+    note(
+      "A link is a scored pair that is joined or has a price.",
+      "Its margin is how much the optimal cost would rise if the pair had to be decided the other way. A margin of 0 is a tie.",
+      items.some(({ label }) => label.startsWith("≥")) && "After ≥, only a lower bound is proved.",
+      unranked && `Not ranked: ${counted(unranked, "link")} for which the run found no margin. Compare again with --margins, --overwrite and more time.`,
+    ),
     table([0, 1, 2], ["Mention", "Mention", "Decided", "Margin"], items.map((item) => [...item.pair(), item.decision, item.label])),
   );
 }

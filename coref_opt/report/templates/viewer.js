@@ -9,8 +9,8 @@ const STANDING = {
 };
 const choosers = [byId("first"), byId("second")];
 const LEGEND = {
-  breach: "× names a rule that the mention breaks.",
-  unsure: "± gives the margin of the mention's link, if that is among the least sure.",
+  breach: "After × stands the rule that is broken there.",
+  unsure: "After ± stands the margin of one of the least sure links.",
   unpriced: "An unpriced mention is one that the problem lacks: it is scored, but has no cost.",
 };
 let opened = {};
@@ -18,7 +18,7 @@ let opened = {};
 // `candidates` are the sides that may stand beside the optimum.
 function openDocument(doc, candidates) {
   const [left, right] = defaultSides(doc, candidates).map((side) => sideNames[side]);
-  go({ document: doc.id, left, right, only: null });
+  go({ document: doc.id, left, right, only: null, ...NO_CHOICE });
 }
 
 function defaultSides(doc, candidates = [...doc.entries.keys()]) {
@@ -44,12 +44,17 @@ function viewOf(doc) {
   return view?.sentences ? { ...view, tokens: view.sentences.flat(), spaces: spacesBefore(view.sentences) } : view;
 }
 
-function drawViewer({ document: id, left, right, only }) {
-  const doc = documents.find((each) => each.id === id);
+function drawViewer(parts) {
+  const doc = documents.find((each) => each.id === parts.document);
   if (!doc) {
     opened = {};
     return byId("viewer").close();
   }
+  drawSides(doc, parts);
+  drawChoices(parts);
+}
+
+function drawSides(doc, { left, right, only }) {
   const named = [left, right].map((name) => sideNames.indexOf(name));
   const chosen = defaultSides(doc).map((side, place) => (doc.entries[named[place]] ? named[place] : side));
   byId("only-differences").checked = byId("text").classList.toggle("only-differences", Boolean(only));
@@ -64,6 +69,7 @@ function drawViewer({ document: id, left, right, only }) {
   drawDocument(doc, opened.view, chosen);
   if (!byId("viewer").open) byId("viewer").showModal();
   if (isNew) byId("viewer-body").scrollTop = 0;
+  if (isNew) byId("same-mark").replaceChildren();
 }
 
 function drawDocument(doc, view, chosen) {
@@ -75,7 +81,7 @@ function drawDocument(doc, view, chosen) {
     drawBreaches(byId(`${id}-breaches`), sideNames[chosen[place]], clusterings[place], breaches[place]);
   });
   drawLinks(doc, view, clusterings, chosen);
-  drawMargins(doc, unsure);
+  drawMargins(doc, unsure, view?.unranked);
   byId("viewer-note").textContent = notes(doc, view, chosen).filter(Boolean).join(" ");
   byId("command").textContent = explainCommand(doc, chosen);
   byId("pointed").hidden = true;
@@ -100,7 +106,7 @@ function drawText(view, chosen, clusterings, items) {
   }
   resetStops();
   byId("legend").textContent = [
-    "A number is an entity; a dotted mention is alone. A frame and ≠ mark a difference.",
+    "Mentions with the same small number are one entity, and a dotted mention is alone. A frame and ≠ mark a difference.",
     ...Object.keys(LEGEND).filter((kind) => byId("text").querySelector(`.${kind}`)).map((kind) => LEGEND[kind]),
     "Choose a mention to follow its entity; arrow keys move between mentions.",
   ].join(" ");
@@ -114,7 +120,7 @@ function facts(doc, view, side) {
   const figures = [
     cost !== null && `cost ${amount(cost)}`,
     gap > 0 && `gap ${amount(gap)}`,
-    conll !== null && (cost === null ? "scores as empty" : `CoNLL F ${amount(conll)}`),
+    conll !== null && (cost === null ? "scored as an empty answer" : `CoNLL F ${amount(conll)}`),
     view?.messages[side],
   ];
   const isSound = doc.optimum !== null && isConsistent(entry);
@@ -149,49 +155,11 @@ function resetStops() {
   for (const stops of [0, 1].map(mentionsOn)) stopAt(stops[0], stops);
 }
 
-// The footer keeps what is said in sight while the text scrolls. Its button returns to `origin`, if there is one.
-function say(lines, origin) {
-  byId("pointed").firstChild.replaceChildren(...lines.map((words) => element("p", {}, ...words)));
-  byId("pointed").querySelector(".words")?.setAttribute("tabindex", 0);
-  byId("pointed").hidden = !lines.length;
-  byId("back").textContent = origin ? "Back to the list" : "Hide";
-  byId("back").onclick = () => {
-    byId("pointed").hidden = true;
-    (origin ?? byId("text").querySelector(".followed, .pointed"))?.focus();
-  };
-}
-
-function pointAt(item, mention, button) {
-  if (!byId("pointed").contains(button)) say([item.words()], button);
-  const isOnItsSide = ({ dataset }) => !item.places.length || item.places.includes(Number(dataset.side));
-  const mentions = [...byId("text").querySelectorAll(".mention")];
-  for (const each of mentions) {
-    each.classList.toggle("pointed", isOnItsSide(each) && [mention, ...item.mentions].includes(Number(each.dataset.mention)));
-  }
-  const wanted = mentions.find((each) => isOnItsSide(each) && Number(each.dataset.mention) === mention);
-  if (byId("text").querySelector(".only-differences .pair:not(.differs) .pointed")) go({ only: null });
-  wanted?.scrollIntoView({ block: "center" });
-  wanted?.focus({ preventScroll: true });
-}
-
-function follow({ target, detail }) {
-  if (detail && isSelecting()) return;
-  const clicked = target.closest(".mention");
-  const entity = clicked?.matches(".followed") ? undefined : clicked?.dataset.entity;
-  for (const mention of byId("text").querySelectorAll(".mention")) {
-    mention.classList.toggle("followed", entity !== undefined && mention.dataset.entity === entity);
-    mention.classList.remove("pointed");
-  }
-  const items = opened.sides[clicked?.dataset.side]?.notes.get(Number(clicked.dataset.mention)) ?? [];
-  say(items.filter(({ words }) => words).map(({ words }) => words()));
-}
-
-const closeDocument = () => go({ document: null, left: null, right: null, only: null });
+const closeDocument = () => go({ document: null, left: null, right: null, only: null, ...NO_CHOICE, ...NO_LISTS });
 
 choosers.forEach((chooser, place) => {
-  chooser.onchange = () => go({ [["left", "right"][place]]: sideNames[chooser.value] });
+  chooser.onchange = () => go({ [["left", "right"][place]]: sideNames[chooser.value], ...NO_CHOICE });
 });
-byId("text").onclick = follow;
 walkWithArrows(byId("text"), (mention) => mentionsOn(mention.dataset.side));
 byId("only-differences").onchange = ({ target }) => {
   go({ only: target.checked && "differences" });
