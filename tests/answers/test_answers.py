@@ -56,7 +56,7 @@ def test_missing_mentions_are_singletons_and_extra_ones_are_scored_but_not_price
     ],
 )
 def test_json_of_numbers_spans_or_a_whole_text(path, fields):
-    assert listed(path, fields).for_problem(PROBLEM) == ([[0, 2], [1]], [[0, 3, 2], [1]], [[0, 3, 2]])
+    assert listed(path, fields).for_problem(PROBLEM) == ([[0, 2], [1]], [[0, 3, 2], [1]], [[0, 3, 2]], 1)
 
 
 def test_an_unnamed_document_is_known_by_its_words(path):
