@@ -30,6 +30,7 @@ _CONSTRAINTS = ("exclusive", "agree", "distinct", "must_link", "needs")
 _SOLVERS_SHARE = 0.5  # of the time limit, at most
 _SIMPLEX_SHARE = 0.5  # of a sparse part's time
 _MOST_WEIGHT_FOR_STARS = 2**50  # Their prices are held in 64 bits.
+_MOST_CLAIM = 2**33  # Beyond it, a cost or bound in floating point is not exact to the millionth.
 
 # A part is dense if its mean node has weights to more than so many others, and to more than this share of them.
 _MOST_SPARSE_DEGREE = 20
@@ -74,13 +75,17 @@ def _certificate(problem: Problem, deadline: float) -> dict[str, Any]:
     highest_cost = int(np.maximum(edges.together, edges.apart).sum()) + problem.mentions**2 * edges.unlisted
     proofs = _prove_parts(Splitter(problem), labels, highest_cost, deadline)
     bound = plain_bound + sum(proof.saved for proof in proofs)
+    is_stated = result.cost is None or result.cost < _MOST_CLAIM
+    if not is_stated:
+        name = f"{problem.id}: " if problem.id else ""
+        warn(f"{name}only a bound is certified, since the cost is {_MOST_CLAIM:,} or more; scale the scores down")
     return {
         "problem": json.loads(problem_line(problem)),
         "objective": problem.objective,
         "threshold": problem.threshold,
-        "clusters": result.clusters,
-        "cost": result.cost,
-        "bound": None if bound > highest_cost else bound / UNITS,
+        "clusters": result.clusters if is_stated else None,
+        "cost": result.cost if is_stated else None,
+        "bound": None if bound > highest_cost else min(bound, _MOST_CLAIM * UNITS) / UNITS,
         "proof": [proof.written for proof in proofs if proof.saved > 0],
     }
 

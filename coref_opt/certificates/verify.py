@@ -1,27 +1,45 @@
 """Check certificates of coref-opt:  python -I -S verify.py FILE [SECONDS]
 
-FILE has a certificate on each line, and may be gzipped. A certificate states a problem, and makes two claims:
-its `clusters` keep the constraints and cost `cost`, and no clustering that keeps them costs less than `bound`.
-For each, this prints the problem's id and `optimal`, `bounded`, `infeasible` or `rejected`. It exits with 0 only
-if none is rejected. It needs Python 3.10 or later, and nothing else.
+FILE has a certificate on each line, and may be gzipped. A certificate states a problem, and makes two claims: its
+`clusters` are consistent and cost `cost`, and no consistent clustering costs less than `bound`. A clustering is
+*consistent* if it keeps all of the problem's constraints. For each certificate, this prints the problem's id and
+`optimal`, `bounded`, `infeasible` or `rejected`. It exits with 0 only if none is rejected. It needs only Python 3.10.
 
-Scores are rounded once, to millionths. All else is done in whole numbers. The *weight* of a pair of mentions is its
-cost apart less its cost together. A clustering's *gain* is the weight of the pairs that it joins, so
+Sections 1 to 3 are the mathematics: the problem, the proof and the verdict. Section 4 only reads the file, and
+refuses what is too large or lacks this form, in which every number of a proof is whole:
 
-    cost = cost of leaving every mention alone − gain,
+    certificate = {problem, objective, threshold, clusters, cost, bound, proof: [part...]}
+    part        = {mentions, together: [pair...], apart: [pair...], proof: step}                    rule 1
+    step        = null                                                                              the ideal gain
+                | {rule: "branch", pair, together: step, apart: step}                               rule 2
+                | {rule: "prices", scale, stars: [star...], walks: [walk...], needs: [need...],     rule 3
+                   together: [pair...], apart: [pair...], rest: step}                               rule 4
+    pair        = [mention, mention]
+    star        = [price, [mention...], [number...]]
+    walk        = [price, [mention...], [terminal...]]
+    need        = [price, place in the problem's needs]
 
-and a proof bounds the gain from above. It has four rules: parts, branching, prices and forced pairs.
+A pair of mentions has one cost if it is together, and another if it is apart. Both are worked out from its score in
+floating point, and each is rounded to whole millionths. All else is exact. The pair's *weight* is its cost apart less
+its cost together. A clustering's *gain* is the weight of the pairs that it joins, so
+
+    cost = cost of leaving every mention alone − gain.
+
+The proof gives the *most gain* that a consistent clustering can have, and so the least cost.
 """
 
 import gzip
 import json
 import math
+import os
 import re
 import signal
 import sys
+import zlib
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from fractions import Fraction
 from itertools import combinations, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -32,19 +50,7 @@ Terms = Iterator[tuple[int, int, int]]
 
 MILLION = 1_000_000
 PENALTY = 10**30  # for joining a pair that must be apart. No clustering in question pays it, so any value is sound.
-
-CLAIMS = {"problem", "objective", "threshold", "clusters", "cost", "bound", "proof"}
 SCORE_RANGES = {"pairs": (0, 1), "logits": (-math.inf, math.inf), "weights": (-9e9, 9e9)}
-CONSTRAINTS = {"exclusive", "agree", "distinct", "must_link", "needs"}
-ABOUT_THE_TEXT = {"id", "names", "texts", "sentences", "spans", "missed_spans", "gold", "unlabelled", "voters"}
-FIELDS = {"version", "mentions", "default_objective", *SCORE_RANGES, *CONSTRAINTS, *ABOUT_THE_TEXT}
-
-# Limits for one certificate. They keep a file from exhausting the machine, and no proof rests on them.
-MOST_SECONDS = 600
-MOST_MEMORY = 2**32
-MOST_BYTES = 2**27
-MOST_IN_A_PART = 2000
-MOST_IN_A_STAR = 100
 
 
 class RejectedError(Exception):
@@ -56,27 +62,22 @@ def require(condition: object, reason: str) -> None:
         raise RejectedError(reason)
 
 
-def different_mentions(listed: Any, known: Container[int]) -> list[int]:
-    require(all(type(i) is int and i in known for i in listed), "a mention is unknown, or outside its part")
+def different_mentions(listed: list[int], known: Container[int]) -> list[int]:
+    require(all(i in known for i in listed), "a mention is unknown, or outside its part")
     require(len(set(listed)) == len(listed), "a mention is repeated")
-    return list(listed)
+    return listed
 
 
-def pair_of(listed: Any, known: Container[int]) -> Pair:
+def pair_of(listed: list[int], known: Container[int]) -> Pair:
     i, j = sorted(different_mentions(listed, known))
     return i, j
 
 
-# ---- The problem: what a clustering costs, and which constraints it must keep ----
+# ======== 1. The problem: what a clustering costs, and when it is consistent ========
 
 
 class Problem:
     def __init__(self, fields: dict[str, Any], objective: str, threshold: float) -> None:
-        require(fields.get("version", 1) in (1, 2, 3), "unknown version of the problem format")
-        require(fields.keys() <= FIELDS, f"unknown fields in the problem: {sorted(fields.keys() - FIELDS)}")
-        require(objective in ("positive", "all", "log-odds", "average"), f"unknown objective {objective!r}")
-        require(0 < threshold < 1, "the threshold is not between 0 and 1")
-        require(fields["mentions"] >= 0, "the number of mentions is negative")
         self.mentions = range(fields["mentions"])
 
         self.exclusive_with = defaultdict(set)
@@ -87,14 +88,11 @@ class Problem:
         self.needs = [different_mentions([j, *candidates], self.mentions) for j, candidates in fields.get("needs", [])]
         self.agree = [list(map(possible_values, column)) for column in fields.get("agree", {}).values()]
         self.distinct = list(fields.get("distinct", {}).values())
-        for column in self.agree + self.distinct:
-            require(len(column) == len(self.mentions), "an attribute does not have one entry for each mention")
 
         field, scores = read_scores(fields, self.mentions)
         for need in self.needs:
-            require(
-                len(need) > 1 and pairs_of_need(need) <= scores.keys(), "a need has no pairs, or one without a score"
-            )
+            require(len(need) > 1, "a need has no pairs")
+            require(pairs_of_need(need) <= scores.keys(), "a need has a pair without a score")
         self.weights: Weights = {}
         self.cost_alone = 0
         for pair, (together, apart) in pair_costs(field, scores, objective, threshold, self.needs).items():
@@ -119,7 +117,7 @@ class Problem:
         return True
 
     def cost(self, clusters: list[list[int]]) -> int:
-        """Return the cost of clusters that keep all constraints."""
+        """Return the cost of the clusters, which must be consistent."""
         clustered = different_mentions([i for cluster in clusters for i in cluster], self.mentions)
         require(len(clustered) == len(self.mentions), "a mention is in no cluster")
         label = {i: number for number, cluster in enumerate(clusters) for i in cluster}
@@ -212,11 +210,11 @@ def softplus(s: float) -> float:
     return max(s, 0) + math.log1p(math.exp(-abs(s)))
 
 
-# ---- The proof: no clustering that keeps the constraints gains more than so much ----
+# ======== 2. The proof: no consistent clustering gains more than so much ========
 
 
 class Case(NamedTuple):
-    """The consistent clusterings of one part that keep some decisions.
+    """The consistent clusterings that keep some decisions, seen within one part.
 
     Mentions that were decided to be together form one *node*, and their weights add up. The weight within node u is
     that of the pair (u, u), which every clustering joins. Joining a pair that was decided to be apart pays PENALTY.
@@ -235,7 +233,7 @@ class Case(NamedTuple):
 
 
 def by_nodes(amounts: Iterable[tuple[Pair, int]], node_of: dict[int, int]) -> Weights:
-    """Add up amounts on pairs of mentions by pair of nodes. A node is named after one of its mentions."""
+    """Add up amounts by pair of nodes. Each node is named after one of its mentions, so i and j may be either."""
     sums: Weights = defaultdict(int)
     for (i, j), amount in amounts:
         u = node_of[i]
@@ -244,76 +242,69 @@ def by_nodes(amounts: Iterable[tuple[Pair, int]], node_of: dict[int, int]) -> We
     return sums
 
 
-def plain_bound(weights: Weights) -> int:
+def ideal_gain(weights: Weights) -> int:
     """No clustering gains more than the weight within nodes, plus every positive weight between them."""
     return sum(weight for (u, v), weight in weights.items() if u == v or weight > 0)
 
 
 # Rule 1, parts. Take disjoint sets of mentions. A pair that lies within none gains at most its weight, if that is
-# positive. Within a set, a consistent clustering keeps the constraints on that set's mentions, so a bound for such
-# clusterings holds. Its gain there is a multiple of the weights' greatest common divisor, which becomes the unit.
-def bound_by_parts(problem: Problem, parts: list[Any]) -> int:
+# positive. Within a set, a consistent clustering joins the must-links and parts the pairs that may not be joined.
+# Its gain there is a multiple of the weights' greatest common divisor, which becomes the unit.
+def most_gain_by_parts(problem: Problem, parts: list[Any]) -> int:
     different_mentions([i for part in parts for i in part["mentions"]], problem.mentions)
-    bound = plain_bound(problem.weights)
+    total = ideal_gain(problem.weights)
     for part in parts:
         mentions = sorted(part["mentions"])
-        require(len(mentions) <= MOST_IN_A_PART, "a part is too large")
         weights = {pair: problem.weights.get(pair, problem.unlisted_weight) for pair in combinations(mentions, 2)}
         unit = math.gcd(*weights.values()) or 1
         undecided = Case({i: i for i in mentions}, {pair: weight // unit for pair, weight in weights.items() if weight})
+        case = undecided.decided(part["together"], part["apart"])
         for pair in part["together"]:
             require(tuple(pair) in problem.must_link, "a part joins a pair that is no must-link")
         for pair in part["apart"]:
             require(not problem.may_share_cluster(set(pair)), "a part excludes a pair that may be joined")
-        case = undecided.decided(part["together"], part["apart"])
-        bound += unit * bound_of(problem, case, part["proof"]) - plain_bound(weights)
-    return bound
+        # The total has counted this part at its ideal gain. Count it at what its proof allows instead.
+        total -= ideal_gain(weights)
+        total += unit * most_gain(problem, case, part["proof"])
+    return total
 
 
-def bound_of(problem: Problem, case: Case, proof: Any) -> int:
-    if proof is None:
-        return plain_bound(case.weights)
-    rules = {"branch": bound_by_branching, "prices": bound_by_prices}
-    require(proof["rule"] in rules, "unknown rule")
-    return rules[proof["rule"]](problem, case, proof)
+def most_gain(problem: Problem, case: Case, step: Any) -> int:
+    if step is None:
+        return ideal_gain(case.weights)
+    if step["rule"] == "branch":
+        return most_gain_by_branching(problem, case, step)
+    reduced = reduced_weights(problem, case, step)
+    by_prices: int = ideal_gain(reduced) // step["scale"]  # Gains are whole, so this is rounded down.
+    return min(by_prices, most_gain_by_forcing(problem, case, step, reduced))
 
 
 # Rule 2, branching. Two mentions are together or apart.
-def bound_by_branching(problem: Problem, case: Case, proof: Any) -> int:
-    if_together = bound_of(problem, case.decided([proof["pair"]], []), proof["together"])
-    if_apart = bound_of(problem, case.decided([], [proof["pair"]]), proof["apart"])
+def most_gain_by_branching(problem: Problem, case: Case, step: Any) -> int:
+    if_together = most_gain(problem, case.decided([step["pair"]], []), step["together"])
+    if_apart = most_gain(problem, case.decided([], [step["pair"]]), step["apart"])
     return max(if_together, if_apart)
 
 
 # Rule 3, prices. Each of the three inequalities below gives terms (i, j, amount), such that in every consistent
 # clustering the amounts of the joined pairs add up to 0 or more. (i, i) is always joined. So adding the amounts to the
-# weights, times a price ≥ 0, lowers no gain, and the plain bound of these *reduced* weights holds. Prices are
-# in units of 1 / scale. Gains are whole, so the bound is rounded down.
-def bound_by_prices(problem: Problem, case: Case, proof: Any) -> int:
-    scale: int = proof["scale"]
-    require(type(scale) is int and scale > 0, "a scale is not a positive whole number")
-    amounts = defaultdict(int, {pair: scale * weight for pair, weight in case.weights.items()})
+# weights, times a price ≥ 0, lowers no gain. No clustering then gains more than the ideal gain of these *reduced*
+# weights. They and the prices are in units of 1 / scale.
+def reduced_weights(problem: Problem, case: Case, step: Any) -> Weights:
+    require(step["scale"] > 0, "a scale is not positive")
+    amounts = defaultdict(int, {pair: step["scale"] * weight for pair, weight in case.weights.items()})
     for kind, inequality in (("stars", star_terms), ("walks", walk_terms), ("needs", need_terms)):
-        for price, *arguments in proof[kind]:
-            require(type(price) is int and price >= 0, "a price is negative, or not a whole number")
+        for price, *arguments in step[kind]:
+            require(price >= 0, "a price is negative")
             for i, j, amount in inequality(problem, case, arguments):
                 amounts[i, j] += price * amount
-    reduced = by_nodes(amounts.items(), case.node_of)
-    bound = plain_bound(reduced)
-
-    # Rule 4, forced pairs. A clustering goes against one of the listed decisions, and then falls short of the bound
-    # by that one's loss. Or it keeps them all, and then the rest of the proof bounds it.
-    bounds = [(bound - loss) // scale for loss in losses(case, reduced, proof["together"], proof["apart"])]
-    bounds.append(bound_of(problem, case.decided(proof["together"], proof["apart"]), proof["rest"]))
-    return min(bound // scale, max(bounds))
+    return by_nodes(amounts.items(), case.node_of)
 
 
 # A star gives whole numbers b to some mentions. If those in a cluster add up to s, then s(s − 1)/2 ≥ 0. Multiplied
 # out, that is b(b − 1)/2 for each mention, plus the product of the two numbers for each joined pair.
 def star_terms(problem: Problem, case: Case, arguments: list[Any]) -> Terms:
     mentions, numbers = arguments
-    require(len(mentions) <= MOST_IN_A_STAR, "a star is too large")
-    require(all(type(b) is int for b in numbers), "a star has a number that is not whole")
     star = list(zip(different_mentions(mentions, case.node_of), numbers, strict=True))
     for i, b in star:
         yield i, i, b * (b - 1) // 2
@@ -321,30 +312,39 @@ def star_terms(problem: Problem, case: Case, arguments: list[Any]) -> Terms:
         yield i, j, b * c
 
 
-# A walk passes k terminals. If c of the pairs along it are apart, it meets at most c + 1 clusters, so at least
-# k − 1 − c pairs of terminals are joined. With its two ends as terminals, this is transitivity along a path.
+# A walk passes k terminals. If c of the distinct pairs along it are apart, it meets at most c + 1 clusters, so at
+# least k − 1 − c pairs of terminals are joined. With its two ends as terminals, this is transitivity along a path.
 def walk_terms(problem: Problem, case: Case, arguments: list[Any]) -> Terms:
     walk, terminals = arguments
-    require(len(terminals) <= MOST_IN_A_STAR, "a walk has too many terminals")
-    steps = {pair_of(step, case.node_of) for step in pairwise(walk)}
+    distinct_pairs = {pair_of([i, j], case.node_of) for i, j in pairwise(walk)}
     require(set(terminals) <= set(walk), "a terminal is not on its walk")
-    yield walk[0], walk[0], len(steps) - (len(terminals) - 1)
-    for i, j in steps:
-        yield i, j, -1
     for i, j in combinations(different_mentions(terminals, case.node_of), 2):
         yield i, j, 1
+    for i, j in distinct_pairs:
+        yield i, j, -1
+    yield walk[0], walk[0], len(distinct_pairs) - (len(terminals) - 1)
 
 
 # A need has at least one of its pairs joined.
 def need_terms(problem: Problem, case: Case, arguments: list[Any]) -> Terms:
-    (number,) = arguments
-    j, *candidates = different_mentions(problem.needs[number], case.node_of)
+    (place,) = arguments
+    require(0 <= place < len(problem.needs), "a need is unknown")
+    j, *candidates = different_mentions(problem.needs[place], case.node_of)
     yield j, j, -1
     for i in candidates:
         yield i, j, 1
 
 
-# The plain bound assumes that every positive pair is joined, and no negative one. A clustering falls short of it by
+# Rule 4, forced pairs. A clustering may go against one of the listed decisions. It then falls short of the reduced
+# weights' ideal gain by at least that decision's loss. Or it keeps them all, and the rest of the proof covers it.
+def most_gain_by_forcing(problem: Problem, case: Case, step: Any, reduced: Weights) -> int:
+    if_all_kept = most_gain(problem, case.decided(step["together"], step["apart"]), step["rest"])
+    ideal = ideal_gain(reduced)
+    if_one_broken = [(ideal - loss) // step["scale"] for loss in losses(case, reduced, step["together"], step["apart"])]
+    return max([if_all_kept, *if_one_broken])
+
+
+# The ideal gain assumes that every positive pair is joined, and no negative one. A clustering falls short of it by
 # the size of each weight for which that is untrue. If it parts u and v, it cannot join both to a third node w.
 # If it joins them, it cannot join w to just one. No pair is counted for two third nodes, so the losses add up.
 def losses(case: Case, reduced: Weights, together: list[Any], apart: list[Any]) -> Iterator[int]:
@@ -369,28 +369,133 @@ def losses(case: Case, reduced: Weights, together: list[Any], apart: list[Any]) 
         yield push[u].get(v, 0) + at_third_nodes(pull[u], push[v]) + at_third_nodes(pull[v], push[u])
 
 
+# ======== 3. The verdict ========
+
+
 def verdict(certificate: Any) -> str:
     """Return what a certificate proves, or raise an exception."""
-    require(certificate.keys() == CLAIMS, f"missing or unknown fields: {sorted(certificate.keys() ^ CLAIMS)}")
     problem = Problem(certificate["problem"], certificate["objective"], certificate["threshold"])
-    least_cost = problem.cost_alone - bound_by_parts(problem, certificate["proof"])
+    least_cost = problem.cost_alone - most_gain_by_parts(problem, certificate["proof"])
+    terms = f"objective {certificate['objective']}, threshold {certificate['threshold']}"
+    terms += f", mentions {len(problem.mentions)}"
+
     bound = certificate["bound"]
     if bound is None:
         require(least_cost > problem.highest_cost(), "the proof does not rule out every clustering")
     else:
-        require(math.isfinite(bound) and bound <= least_cost / MILLION, "the proof does not reach the bound")
-
+        require(in_millionths(bound) <= least_cost, "the proof does not reach the bound")
     if certificate["clusters"] is None:
-        require(certificate["cost"] is None, "there is a cost, but no clusters")
-        return "infeasible" if bound is None else f"bounded\tno clusters, bound {bound}"
+        return f"infeasible\t{terms}" if bound is None else f"bounded\tno clusters, bound {bound}, {terms}"
+
     cost = problem.cost(certificate["clusters"])
-    require(certificate["cost"] == cost / MILLION, f"the clusters cost {cost / MILLION}, not what is claimed")
-    if least_cost == cost and bound == certificate["cost"]:
-        return f"optimal\tcost {cost / MILLION}"
-    return f"bounded\tcost {cost / MILLION}, bound {bound}"
+    require(in_millionths(certificate["cost"]) == cost, f"the clusters cost {cost / MILLION}, not what is claimed")
+    if in_millionths(bound) == cost:
+        return f"optimal\tcost {cost / MILLION}, {terms}"
+    return f"bounded\tcost {cost / MILLION}, bound {bound}, {terms}"
 
 
-# ---- Reading the file ----
+def in_millionths(claim: float) -> Fraction:
+    """Take a number's decimal digits exactly."""
+    return Fraction(str(claim)) * MILLION
+
+
+# ======== 4. Reading the file, and refusing input. No mathematics follows ========
+
+MOST_BYTES = 2**27
+MOST_MEMORY = 2**32
+MOST_SECONDS = 600
+MOST_MENTIONS = 10**7
+MOST_IN_A_PART = 2000
+MOST_IN_A_STAR = 100
+MOST_TOTAL_SCORE = 9e9
+MOST_CLAIM = 2**33  # Beyond it, floating point cannot tell millionths apart.
+
+# A form is a set of types, a [form] for a list of any length, or a (form, ...) for a list of just those entries.
+NULL = {type(None)}
+WHOLE = {int}
+NUMBER = {int, float}
+TEXT = {str}
+VALUE = {int, bool, str}
+PAIR = (WHOLE, WHOLE)
+SCORED = (WHOLE, WHOLE, NUMBER)
+STEP = {dict} | NULL
+PRICED_LISTS = (WHOLE, [WHOLE], [WHOLE])
+
+CERTIFICATE = {"problem": {dict}, "objective": TEXT, "threshold": NUMBER, "proof": [{dict}]}
+CERTIFICATE |= {"clusters": {list} | NULL, "cost": NUMBER | NULL, "bound": NUMBER | NULL}
+PROBLEM = {"version": WHOLE, "mentions": WHOLE, "pairs": [SCORED], "logits": [SCORED], "weights": [SCORED]}
+PROBLEM |= {"exclusive": [PAIR], "must_link": [PAIR], "needs": [(WHOLE, [WHOLE])], "agree": {dict}, "distinct": {dict}}
+# These fields of a problem bear on neither costs nor constraints.
+PROBLEM |= {"id": TEXT | WHOLE, "default_objective": TEXT, "voters": WHOLE, "gold": [[WHOLE]], "unlabelled": [WHOLE]}
+PROBLEM |= {"names": [TEXT], "texts": [TEXT], "sentences": [[TEXT]], "spans": [{list}], "missed_spans": [{list}]}
+PART = {"mentions": [WHOLE], "together": [PAIR], "apart": [PAIR], "proof": STEP}
+BRANCH = {"rule": TEXT, "pair": PAIR, "together": STEP, "apart": STEP}
+PRICES = {"rule": TEXT, "scale": WHOLE, "stars": [PRICED_LISTS], "walks": [PRICED_LISTS], "needs": [(WHOLE, WHOLE)]}
+PRICES |= {"together": [PAIR], "apart": [PAIR], "rest": STEP}
+
+
+def fits(value: Any, form: Any) -> bool:
+    if type(form) is set:
+        return type(value) in form
+    if type(value) is not list:
+        return False
+    if type(form) is list:
+        return all(map(fits, value, form * len(value)))
+    return len(value) == len(form) and all(map(fits, value, form))
+
+
+def check_fields(fields: Any, forms: dict[str, Any]) -> None:
+    require(fields.keys() == forms.keys(), f"missing or unknown fields: {sorted(fields.keys() ^ forms.keys())}")
+    for name, form in forms.items():
+        require(fits(fields[name], form), f"the field {name} has the wrong form")
+
+
+def check_certificate(certificate: Any) -> None:
+    require(certificate["objective"] in ("positive", "all", "log-odds", "average"), "unknown objective")
+    require(0 < certificate["threshold"] < 1, "the threshold is not between 0 and 1")
+    require(fits(certificate["clusters"] or [], [[WHOLE]]), "the field clusters has the wrong form")
+    require((certificate["clusters"] is None) == (certificate["cost"] is None), "only one of clusters and cost is null")
+    for name in ("cost", "bound"):
+        claim = certificate[name]
+        require(claim is None or abs(claim) <= MOST_CLAIM, f"the {name} is too large, or not a number")
+    check_problem(certificate["problem"])
+    for part in certificate["proof"]:
+        check_fields(part, PART)
+        require(len(part["mentions"]) <= MOST_IN_A_PART, "a part is too large")
+        check_step(part["proof"])
+
+
+def check_problem(fields: dict[str, Any]) -> None:
+    require(fields.get("version", 1) in (1, 2, 3), "unknown version of the problem format")
+    check_fields(fields, {name: form for name, form in PROBLEM.items() if name in fields or name == "mentions"})
+    require(0 <= fields["mentions"] <= MOST_MENTIONS, "the number of mentions is negative, or too large")
+    sizes = [abs(score) for field in SCORE_RANGES for _, _, score in fields.get(field, [])]
+    total = sum(size for size in sizes if size < math.inf)
+    require(total < MOST_TOTAL_SCORE + 1, "the sizes of the scores add up to too much")  # 1 allows for rounding.
+    for field in ("agree", "distinct"):
+        for column in fields.get(field, {}).values():
+            is_complete = type(column) is list and len(column) == fields["mentions"]
+            require(is_complete, "an attribute is no list with one entry for each mention")
+            for entry in column:
+                is_choice = field == "agree" and fits(entry, [VALUE])
+                require(is_choice or fits(entry, VALUE | NULL), f"an entry of {field} has the wrong form")
+
+
+def check_step(step: Any) -> None:
+    if step is None:
+        return
+    if step.get("rule") == "branch":
+        check_fields(step, BRANCH)
+        check_step(step["together"])
+        check_step(step["apart"])
+        return
+    require(step.get("rule") == "prices", "unknown rule")
+    check_fields(step, PRICES)
+    for _, mentions, numbers in step["stars"]:
+        require(len(mentions) == len(numbers) <= MOST_IN_A_STAR, "a star is too large, or its lists differ in length")
+    for _, _, terminals in step["walks"]:
+        require(1 <= len(terminals) <= MOST_IN_A_STAR, "a walk has no terminals, or too many")
+    check_step(step["rest"])
 
 
 def without_repeats(items: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -398,21 +503,50 @@ def without_repeats(items: list[tuple[str, Any]]) -> dict[str, Any]:
     return dict(items)
 
 
-def report(line: bytes, name: str) -> tuple[str, str]:
+def parsed(line: bytes) -> Any:
+    """Return the certificate, if it has the right form. As in the package, a problem's null fields count as absent."""
+    certificate = json.loads(line, object_pairs_hook=without_repeats)
+    require(type(certificate) is dict, "it is no JSON object")
+    check_fields(certificate, CERTIFICATE)
+    certificate["problem"] = {name: value for name, value in certificate["problem"].items() if value is not None}
+    check_certificate(certificate)
+    return certificate
+
+
+def seconds_for(line: bytes, asked: int | None) -> int:
+    """A short proof can ask for much work, so the time grows with the size. Compressed, padding buys none."""
+    return asked or min(2 + len(zlib.compress(line)) // 1000, MOST_SECONDS)
+
+
+@contextmanager
+def limited_cpu_time(seconds: int) -> Iterator[None]:
+    def give_up(*_: object) -> None:
+        raise RejectedError(f"it takes over {seconds} s: to allow more, give the seconds after the file's name")
+
+    with suppress(AttributeError):  # Windows has no such timer.
+        signal.signal(signal.SIGPROF, give_up)
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+    try:
+        yield
+    finally:
+        with suppress(AttributeError):
+            signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+def report(line: bytes, name: str, seconds: int | None = None) -> tuple[str, str]:
     """Return the id and the verdict of one line. Whatever goes wrong rejects it."""
     if likely_id := re.search(rb'"id": ?"([^"]{1,200})"', line[:1000]):  # for a line that cannot be parsed
         name = likely_id[1].decode(errors="replace")
     try:
         require(len(line) <= MOST_BYTES, "the line is too long")
-        certificate = json.loads(line, object_pairs_hook=without_repeats)
-        name = str(certificate["problem"].get("id", name))
-        return name, verdict(certificate)
+        with limited_cpu_time(seconds_for(line, seconds)):
+            certificate = parsed(line)
+            name = str(certificate["problem"].get("id", name))
+            return name, verdict(certificate)
     except RejectedError as error:
         return name, f"rejected\t{error}"
     except (RecursionError, MemoryError):
         return name, "rejected\tit is nested too deeply, or needs too much memory"
-    except KeyError as error:
-        return name, f"rejected\t{error} is missing"
     except Exception as error:
         return name, f"rejected\tit is malformed: {str(error)!r}"
 
@@ -428,33 +562,16 @@ def lines_of(path: Path) -> Iterator[bytes]:
             starts_line = piece.endswith(b"\n")
 
 
-def reports(path: Path, seconds: int) -> Iterator[tuple[str, str]]:
-    set_alarm = getattr(signal, "alarm", lambda seconds: None)  # Windows has none.
+def reports(path: Path, seconds: int | None) -> Iterator[tuple[str, str]]:
     try:
         for number, line in enumerate(lines_of(path), 1):
             if line.rstrip(b"\r\n"):
-                set_alarm(seconds)
-                result = report(line, f"line {number}")
-                set_alarm(0)
-                yield result
+                yield report(line, f"line {number}", seconds)
     except Exception as error:
         yield str(path), f"rejected\tthe file is cut, damaged or unreadable: {error}"
 
 
-def limit_resources() -> None:
-    """Turn the alarm, and the use of too much memory, into exceptions, where the system can."""
-
-    def on_alarm(*_: object) -> None:
-        raise RejectedError("it takes too long: allow more seconds after the file's name")
-
-    with suppress(ImportError, AttributeError, ValueError):
-        import resource
-
-        signal.signal(signal.SIGALRM, on_alarm)
-        resource.setrlimit(resource.RLIMIT_AS, (MOST_MEMORY, MOST_MEMORY))
-
-
-def main(path: str, seconds: int) -> int:
+def main(path: str, seconds: int | None) -> int:
     is_accepted = []
     for name, result in reports(Path(path), seconds):
         shown = name if name.isprintable() else repr(name)  # A tab or a line break could fake a verdict.
@@ -468,7 +585,16 @@ def main(path: str, seconds: int) -> int:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) not in (2, 3) or not all(map(str.isdecimal, sys.argv[2:])):
-        sys.exit("usage: python -I -S verify.py FILE [SECONDS]")
-    limit_resources()
-    sys.exit(main(sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else MOST_SECONDS))
+    if len(sys.argv) not in (2, 3) or not all(re.fullmatch("[1-9][0-9]{0,6}", word) for word in sys.argv[2:]):
+        sys.exit("usage: python -I -S verify.py FILE [SECONDS], with SECONDS from 1 to 9999999")
+    with suppress(ImportError, ValueError):  # Not every system can limit memory.
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_AS, (MOST_MEMORY, MOST_MEMORY))
+    try:
+        sys.exit(main(sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else None))
+    except (BrokenPipeError, KeyboardInterrupt):  # The reader has seen enough.
+        pass
+    except OSError as error:
+        print(f"cannot write the verdicts: {error}", file=sys.stderr)
+    os._exit(1)  # A normal exit would try to write them again.

@@ -107,9 +107,10 @@ PROOFS = {
     "an exclusive pair": (kept_apart(pair_with(exclusive=[[1, 0]])), 1),
     "a disagreement": (kept_apart(pair_with(agree={"x": ["ab", ["a", "b"]]})), 1),
     "a shared source": (kept_apart(pair_with(distinct={"x": [0, 0]})), 1),
+    "null fields": (claim(PATH | {"exclusive": None, "pairs": None, "id": None, "version": None}), 0),
     # The weights are 0.7, 0.7 and, for the unlisted pair, −0.2.
     "an unlisted pair": (claim(scored("pairs", 0.9, 0.9), branch([0, 1]), objective="average", threshold=0.2), 0.2),
-    "a billion mentions": (claim({"mentions": 10**9, "pairs": [[0, 1, 0.9]]}, objective="average"), 0),
+    "ten million mentions": (claim({"mentions": 10**7, "pairs": [[0, 1, 0.9]]}, objective="average"), 0),
 }
 
 # A problem, its objective and threshold, and the costs of all mentions together and of each alone.
@@ -127,20 +128,33 @@ COSTS = [
 ]
 
 FORGERIES = {
-    "missing or unknown fields": [OPTIMAL | {"assumes": []}, without(OPTIMAL, "bound")],
+    "missing or unknown fields": [
+        OPTIMAL | {"assumes": []},
+        without(OPTIMAL, "bound"),
+        claim(PATH | {"need_anchor": [0]}),
+        claim(PATH | {"at_most": 1}),
+        claim(without(PATH, "mentions")),
+        claim(PATH, without(branch([0, 2]), "apart"), bound=3),
+    ],
     "unknown version": [claim(PATH | {"version": 4})],
-    "unknown fields in the problem": [claim(PATH | {"need_anchor": [0]}), claim(PATH | {"at_most": 1})],
     "unknown objective": [claim(PATH, objective="ranking"), claim(PATH, objective="consensus")],
     "the threshold is not": [claim(PATH, threshold=1), claim(PATH, threshold=math.nan)],
-    "the number of mentions is negative": [claim({"mentions": -1, "pairs": []})],
-    "an attribute does not have": [claim(PATH | {"agree": {"x": ["a"]}}), claim(PATH | {"distinct": {"x": [1]}})],
+    "the number of mentions is negative": [claim({"mentions": count, "pairs": []}) for count in (-1, 10**7 + 1)],
+    "an attribute is no list": [
+        claim(PATH | {field: {"x": column}}) for field in ("agree", "distinct") for column in (["a"], "aaa")
+    ],
+    "an entry of agree": [claim(pair_with(agree={"x": [1, entry]})) for entry in (math.nan, 0.5, [None], [[1]], {})],
+    "an entry of distinct": [claim(pair_with(distinct={"x": [1, entry]})) for entry in (math.nan, [1])],
+    "the sizes of the scores": [claim(scored("weights", 5e9, -5e9)), claim(scored("logits", 2.0**60, 100))],
     "a problem needs exactly one": [claim(PATH | {"pairs": []})],
     "a score is out of range": [claim(scored("pairs", 1.5)), claim(scored("logits", math.nan))],
-    "a need has no pairs": [claim(FREE | {"needs": [[0, []]]}), claim(FREE | {"needs": [[0, [1, 2]]]})],
+    "a need has no pairs": [claim(FREE | {"needs": [[0, []]]})],
+    "a need has a pair without": [claim(FREE | {"needs": [[0, [1, 2]]]})],
+    "a need is unknown": [claim(NEEDY, prices(needs=[[2, place]])) for place in (-1, 1)],
     "a pair has two scores": [claim({"mentions": 2, "pairs": [[0, 1, 0.2], [1, 0, 0.9]]})],
     "a mention is unknown": [
         OPTIMAL | {"clusters": [[0, 1], [3]]},
-        OPTIMAL | {"clusters": [[0, 1], [2.0]]},
+        claim(PATH, prices(walks=[[1, [3], [3]]])),
         claim(NEEDY, proof=[part([1, 2], prices(needs=[[3, 0]]))], bound=3),
     ],
     "a mention is repeated": [
@@ -158,9 +172,11 @@ FORGERIES = {
     ],
     "the clusters break a must-link": [claim(LINKED, clusters=[[0], [1]], cost=0)],
     "the clusters leave a need unmet": [claim(NEEDY, clusters=[[0], [1], [2]], cost=0)],
-    "the clusters cost 1.0": [OPTIMAL | {"cost": 0.999999}, OPTIMAL | {"cost": math.nan}],
-    "there is a cost, but no clusters": [OPTIMAL | {"clusters": None}],
-    "the proof does not reach": [OPTIMAL | {"bound": math.nan}, OPTIMAL | {"bound": -math.inf}],
+    "the clusters cost 1.0": [OPTIMAL | {"cost": 0.999999}, OPTIMAL | {"cost": 1.0000001}],
+    "only one of clusters and cost": [OPTIMAL | {"clusters": None}, OPTIMAL | {"cost": None}],
+    "the cost is too large, or not a number": [OPTIMAL | {"cost": math.nan}],
+    "the bound is too large, or not a number": [OPTIMAL | {"bound": bound} for bound in (math.nan, -math.inf, 8.8e9)],
+    "the proof does not reach": [OPTIMAL | {"bound": 1.0000001}],
     # The must-link makes the only clustering the dearest of all.
     "the proof does not rule out": [claim(LINKED, proof=[part([0, 1], together=[[0, 1]])], bound=None)],
     "a part is too large": [claim({"mentions": 2001, "pairs": []}, proof=[part(list(range(2001)))])],
@@ -175,33 +191,67 @@ FORGERIES = {
         )
     ],
     "unknown rule": [claim(PATH, {"rule": "trust"})],
-    "'apart' is missing": [claim(PATH, without(branch([0, 2]), "apart"), bound=3)],
-    "a scale is not": [claim(PATH, prices(scale=-1), bound=3), claim(PATH, prices(scale=0.5))],
-    "a price is negative": [claim(NEEDY, prices(needs=[[price, 0]])) for price in (-1, 0.5, math.nan, True)],
-    "a star is too large": [claim({"mentions": 101, "pairs": []}, prices(stars=[[1, list(range(101)), [1] * 101]]))],
-    "a star has a number": [claim(FREE, prices(stars=[[1, [2], [0.5]]]), bound=1)],
-    "a walk has too many": [claim({"mentions": 101, "pairs": []}, prices(walks=[[1, [*range(101)], [*range(101)]]]))],
+    "a scale is not": [claim(PATH, prices(scale=-1), bound=3), claim(PATH, prices(scale=0))],
+    "a price is negative": [claim(NEEDY, prices(needs=[[-1, 0]]))],
+    "a star is too large": [
+        claim({"mentions": 101, "pairs": []}, prices(stars=[[1, list(range(101)), [1] * 101]])),
+        claim(PATH, prices(stars=[[1, [0, 1], [1]]])),
+    ],
+    "a walk has no terminals, or too many": [
+        claim({"mentions": 101, "pairs": []}, prices(walks=[[1, walk, walk]])) for walk in ([], [*range(101)])
+    ],
     "a terminal is not on": [claim(PATH, prices(walks=[[3, [0], [0, 2]]]), bound=3)],
     "a forced pair is together": [claim(PATH, branch([0, 1], together=prices(together=[[0, 1]])))],
-    "it is malformed": [claim(PATH, prices(stars=[[1, [0, 1], [1]]])), claim(PATH, proof=7), []],
+    "it is no JSON object": [[]],
 }
+
+# By the field that has the wrong form.
+MISSHAPEN = {
+    "version": [claim(PATH | {"version": True})],
+    "id": [claim(PATH | {"id": {"a": 1}})],
+    "gold": [claim(PATH | {"gold": 7})],
+    "mentions": [claim({"mentions": True, "pairs": []}), claim(PATH, proof=[part("")])],
+    "pairs": [claim({"mentions": 2, "pairs": rows}) for rows in ({}, [[0, 1, True]], [[0, 1]], [[0, 1, 1, 1]])],
+    "exclusive": [claim(PATH | {"exclusive": ""})],
+    "clusters": [OPTIMAL | {"clusters": clusters} for clusters in ("", [[0, 1], [2.0]], [[0, 1], [2], {}])],
+    "cost": [OPTIMAL | {"cost": True}],
+    "bound": [OPTIMAL | {"bound": False}],
+    "proof": [claim(PATH, proof=7), claim(PATH, proof={})],
+    "needs": [claim(NEEDY, prices(needs=[[price, 0]])) for price in (0.5, math.nan, True)],
+    "stars": [claim(FREE, prices(stars=[[1, [2], [0.5]]]), bound=1)],
+    "scale": [
+        claim(PATH, step)
+        for wrong in [prices(scale=0.5)]
+        for step in (wrong, branch([0, 1], together=wrong), branch([0, 1], apart=wrong), prices(rest=wrong))
+    ],
+}
+FORGERIES |= {f"the field {name} has the wrong form": certificates for name, certificates in MISSHAPEN.items()}
 
 
 def examples():
     """Yield the bytes of each file, and how each line of the checker's output must begin."""
     good = line(OPTIMAL | {"problem": PATH | {"id": "good"}})
-    yield good, ["good\toptimal\tcost 1.0"]
+    yield good, ["good\toptimal\tcost 1.0, objective all, threshold 0.5, mentions 3"]
+    unlinked = claim(scored("pairs", 0.9), objective="positive", threshold=0.999)
+    yield line(unlinked), ["line 1\tbounded\tno clusters, bound 0, objective positive, threshold 0.999, mentions 2"]
     yield line(OPTIMAL | {"bound": 0.5}), ["line 1\tbounded\tcost 1.0, bound 0.5"]
     yield line(OPTIMAL | {"clusters": [[0], [1, 2]], "cost": 2}), ["line 1\tbounded\tcost 2.0, bound 1"]
-    # Floating point cannot tell this cost from the bound, which is a millionth less.
-    close = {"mentions": 4, "weights": [[0, 1, 9e9], [1, 2, 9e9], [2, 3, 1e-6]], "exclusive": [[0, 1], [1, 2]]}
-    proof = [part([0, 1, 2], apart=[[0, 1], [1, 2]])]
-    yield line(claim(close, proof=proof, clusters=[[0], [1], [2], [3]], cost=18e9, bound=18e9)), ["line 1\tbounded"]
+    # Just below the largest claim, each millionth still counts. The proof leaves out the last pair.
+    for millionths in range(1, 6):
+        weights = [[0, 1, 8.5e9], [0, 2, millionths / 1e6], [0, 3, 1e-6]]
+        problem = {"mentions": 4, "weights": weights, "exclusive": [[0, 1], [0, 2]]}
+        proved = float(f"8500000000.{millionths:06}")
+        cost = float(f"8500000000.{millionths + 1:06}")
+        close = claim(
+            problem, proof=[part([0, 1, 2], apart=[[0, 1], [0, 2]])], clusters=[[0], [1], [2], [3]], cost=cost
+        )
+        lines = line(close | {"bound": proved}) + line(close | {"bound": cost})
+        yield lines, [f"line 1\tbounded\tcost {cost}, bound {proved}", "line 2\trejected\tthe proof does not reach"]
     impossible = pair_with(weights=[], must_link=[[0, 1]], exclusive=[[0, 1]])
     yield line(claim(impossible, proof=[part([0, 1], None, [[0, 1]], [[0, 1]])], bound=None)), ["line 1\tinfeasible"]
 
     for certificate, bound in PROOFS.values():
-        lines = line(certificate | {"bound": bound}) + line(certificate | {"bound": bound + 1e-6})
+        lines = line(certificate | {"bound": bound}) + line(certificate | {"bound": round(bound + 1e-6, 6)})
         yield lines, ["line 1\tbounded\tno clusters", "line 2\trejected\tthe proof does not reach the bound"]
     for problem, objective, threshold, together, alone in COSTS:
         mentions = list(range(problem["mentions"]))

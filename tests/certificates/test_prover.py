@@ -103,7 +103,7 @@ def test_the_checker_prices_each_pair_as_the_package_does(objective, threshold):
 
 
 def test_the_checker_knows_every_field_but_need_anchor():
-    assert set(FIELDS) - {"need_anchor"} == verify.FIELDS
+    assert set(FIELDS) - {"need_anchor"} == verify.PROBLEM.keys()
 
 
 def test_under_consensus_the_chances_are_certified_and_that_is_said():
@@ -120,3 +120,10 @@ def test_under_consensus_the_chances_are_certified_and_that_is_said():
 def test_what_the_checker_has_no_rule_for_is_refused_by_name(name, fields):
     with pytest.raises(co.InputError, match=f"doc: certificates do not cover the .* {name}"):
         co.certify(co.Problem(2, logits=[(0, 1, 1.0)], id="doc", **fields))
+
+
+def test_a_cost_too_large_to_write_exactly_leaves_only_a_bound():
+    problem = co.Problem(3, weights=[(0, 1, 8.8e9), (1, 2, 3e-6)], exclusive=[(0, 1), (1, 2)])
+    with pytest.warns(UserWarning, match="only a bound is certified"):
+        certificate = co.certify(problem)
+    assert (verdict(certificate), certificate["cost"], certificate["bound"]) == ("bounded", None, 2**33)

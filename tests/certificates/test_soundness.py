@@ -75,7 +75,7 @@ def claim_the_most(certificate):
     """Set cost and bound to what the checker makes of them, as a forger would."""
     try:
         problem = verify.Problem(certificate["problem"], certificate["objective"], certificate["threshold"])
-        least_cost = problem.cost_alone - verify.bound_by_parts(problem, certificate["proof"])
+        least_cost = problem.cost_alone - verify.most_gain_by_parts(problem, certificate["proof"])
         certificate["bound"] = None if least_cost > problem.highest_cost() else least_cost / 1e6
         certificate["cost"] = None if certificate["clusters"] is None else problem.cost(certificate["clusters"]) / 1e6
     except (verify.RejectedError, LookupError, TypeError, ValueError, AttributeError):

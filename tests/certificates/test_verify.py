@@ -4,6 +4,7 @@ import ast
 import copy
 import io
 import json
+import random
 import subprocess
 import sys
 from contextlib import redirect_stdout
@@ -16,6 +17,10 @@ from tests.certificates.examples import LONGEST_LINE, OPTIMAL, branch, claim, ex
 
 SOURCE = Path(verify.__file__).read_text(encoding="utf-8")
 CODE = compile(SOURCE, "verify.py", "exec")
+
+# A line, the seconds that the user asks for, and those that it gets. Random bytes cannot be compressed.
+NOISE = random.Random(0).randbytes(700_000)
+SECONDS = [(b" " * 100_000, None, 2), (NOISE[:30_000], None, 32), (NOISE, None, 600), (b"", 900, 900)]
 
 
 @pytest.fixture(scope="module")
@@ -30,22 +35,25 @@ def files(tmp_path_factory):
 
 
 def checker(*replacements):
-    """A fresh copy of the checker's `main`, in which these definitions replace those of the same names."""
+    """A fresh copy of the checker's names, in which these definitions replace those of the same names."""
     names = {"__name__": "verify"}
     exec(CODE, names)
     exec(compile(ast.Module(list(replacements), []), "mutant", "exec"), names)
     names["MOST_BYTES"] = LONGEST_LINE
-    return names["main"]
+    return names
 
 
-def mistakes(main, files):
+def mistakes(names, files):
     for path, expected in files:
         with redirect_stdout(io.TextIOWrapper(io.BytesIO(), write_through=True)) as out:
-            status = main(str(path), 60)
+            status = names["main"](str(path), 60)
         lines = out.buffer.getvalue().decode().splitlines()
         is_as_expected = len(lines) == len(expected) and all(map(str.startswith, lines, expected))
         if not is_as_expected or status != any("\trejected" in start for start in expected):
             yield expected, lines, status
+    for content, asked, expected in SECONDS:
+        if names["seconds_for"](content, asked) != expected:
+            yield len(content), asked, expected
 
 
 def test_the_examples_get_their_verdicts(files):
@@ -95,6 +103,9 @@ def test_taking_any_condition_out_gives_some_example_a_wrong_verdict(files):
     assert survivors == ["weight -> True"]  # Leaving out the weights of 0 only saves time.
 
 
+VERDICT = "optimal\tcost 1.0, objective all, threshold 0.5, mentions 3"
+
+
 def run_alone(path, *arguments):
     command = [sys.executable, "-I", "-S", verify.__file__, path, *arguments]
     return subprocess.run(command, capture_output=True, text=True, timeout=120)
@@ -103,12 +114,28 @@ def run_alone(path, *arguments):
 def test_it_runs_without_any_package(tmp_path):
     (tmp_path / "file").write_bytes(line(OPTIMAL))
     done = run_alone(tmp_path / "file")
-    assert (done.returncode, done.stdout, done.stderr) == (0, "line 1\toptimal\tcost 1.0\n", "")
+    assert (done.returncode, done.stdout, done.stderr) == (0, f"line 1\t{VERDICT}\n", "")
     done = run_alone(tmp_path / "missing")
     assert (done.returncode, done.stdout.split("\t")[1], done.stderr) == (1, "rejected", "")
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no alarm")
+@pytest.mark.parametrize("seconds", ["0", "99999999999", "soon"])
+def test_unusable_seconds_are_named_as_the_fault(tmp_path, seconds):
+    done = run_alone(tmp_path / "file", seconds)
+    assert (done.returncode, done.stdout, "SECONDS from 1 to" in done.stderr) == (1, "", True)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows reports a closed pipe as another error")
+def test_it_stops_quietly_when_its_output_is_closed(tmp_path):
+    (tmp_path / "file").write_bytes(line(OPTIMAL) * 9000)  # The verdicts do not fit into a pipe.
+    command = [sys.executable, "-I", "-S", verify.__file__, tmp_path / "file"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 1)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no timer")
 def test_a_proof_that_is_too_deep_or_too_slow_is_rejected_and_the_next_is_checked(tmp_path):
     wide = {"mentions": 600, "pairs": []}
     tree = None
@@ -123,5 +150,5 @@ def test_a_proof_that_is_too_deep_or_too_slow_is_rejected_and_the_next_is_checke
     done = run_alone(tmp_path / "file", "1")
     too_deep, too_slow, good = done.stdout.splitlines()
     assert "rejected\tit is nested too deeply" in too_deep
-    assert "rejected\tit takes too long" in too_slow
-    assert (good, done.returncode, done.stderr) == ("line 3\toptimal\tcost 1.0", 1, "")
+    assert "rejected\tit takes over 1 s" in too_slow
+    assert (good, done.returncode, done.stderr) == (f"line 3\t{VERDICT}", 1, "")

@@ -27,9 +27,10 @@ def test_the_folder_holds_certificates_and_a_checker_that_accepts_them(cli, prob
     assert (status, printed.splitlines()[0]) == (0, "Certified: 1 optimal, 1 infeasible")
     assert certificates_in(out) == [co.certify(CONFLICT), co.certify(IMPOSSIBLE)]
     command = [sys.executable, "-I", "-S", "verify.py", "certificates.jsonl.gz"]
-    assert (
-        subprocess.check_output(command, cwd=out, text=True) == "conflict\toptimal\tcost 0.9\nimpossible\tinfeasible\n"
-    )
+    assert subprocess.check_output(command, cwd=out, text=True).splitlines() == [
+        "conflict\toptimal\tcost 0.9, objective positive, threshold 0.5, mentions 3",
+        "impossible\tinfeasible\tobjective positive, threshold 0.5, mentions 3",
+    ]
 
 
 def test_earlier_certificates_within_an_input_folder_are_no_input(cli, problems, tmp_path):
