@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import replace
 
 from coref_opt.analysis.summary import analyse
+from coref_opt.analysis.wording import counted
 from coref_opt.comparison.defaults import DEFAULT_SOLVERS
 from coref_opt.comparison.disk_mapping import DiskMapping
 from coref_opt.comparison.plan import Plan, SolverSpec
@@ -83,7 +84,7 @@ class Comparison(ComparisonData):
         return pandas.DataFrame([[*cells(row), row.clusters] for row in self], columns=[*COLUMNS, "clusters"])
 
     def __repr__(self) -> str:
-        return f"<Comparison of {', '.join(self.solvers)} on {len(self.documents)} documents>"
+        return f"<Comparison of {', '.join(self.solvers)} on {counted(len(self.documents))}>"
 
     def __str__(self) -> str:
         return summary_text(self)
