@@ -133,8 +133,8 @@ function drawMargins(doc, items, unranked) {
     byId("margins"),
     items.length || unranked ? summary : "",
     note(
-      "A link is a scored pair that is joined or has a price.",
-      "Its margin is how much the optimal cost would rise if the pair had to be decided the other way. A margin of 0 is a tie.",
+      "These are the least sure of all scored pairs that are joined or have a price.",
+      "A pair's margin is how much the optimal cost would rise if it had to be decided the other way. A margin of 0 is a tie.",
       items.some(({ label }) => label.startsWith("≥")) && "After ≥, only a lower bound is proved.",
       unranked && `Not ranked: ${counted(unranked, "link")} for which the run found no margin. Compare again with --margins, --overwrite and more time.`,
     ),
