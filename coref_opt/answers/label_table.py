@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from coref_opt.answers.labels import LabelTable
 from coref_opt.corpus.files import corpus_format
@@ -18,7 +18,10 @@ from coref_opt.score_tables.roles import roles_of
 from coref_opt.tabular.columns import Columns, column_named, columns_advice, find_columns, squeezed
 from coref_opt.tabular.frames import Source, is_frame, is_parquet
 from coref_opt.tabular.header import Header, find_header, likeliest_header
-from coref_opt.tabular.sheet import Sheet, doubt_spellings, read_sheet
+from coref_opt.tabular.spellings import doubt_spellings
+
+if TYPE_CHECKING:
+    from coref_opt.tabular.sheet import Sheet
 
 _NAMES = {
     "id": ("id", "unique_id", "name"),  # Beside an id, a name may be a person's.
@@ -49,6 +52,8 @@ def read_label_table(source: Any, columns: Columns | None = None) -> LabelTable 
         _refuse_other_table(source, columns)
         return None
     _refuse_pairs(header, columns)
+
+    from coref_opt.tabular.sheet import read_sheet  # It loads NumPy, which scoring a corpus does without.
 
     column_of = _columns(header, columns)
     # Some programs leave out the empty cells at the end of a row.

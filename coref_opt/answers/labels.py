@@ -15,8 +15,8 @@ from coref_opt.evaluation.pairing import ById
 from coref_opt.evaluation.responses import Listing
 from coref_opt.plumbing.errors import InputError, warn
 from coref_opt.plumbing.textfile import AnyPath
-from coref_opt.problem.validation import MAX_MENTIONS
-from coref_opt.tabular.sheet import doubt_spellings
+from coref_opt.problem.limits import MAX_MENTIONS
+from coref_opt.tabular.spellings import doubt_spellings
 
 
 class Labels(NamedTuple):

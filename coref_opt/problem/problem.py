@@ -15,6 +15,7 @@ from coref_opt.problem import objectives, validation
 from coref_opt.problem.arrays import Constraints, Flags, Ints
 from coref_opt.problem.constraints import Agree, Column, Distinct, Exclusive, MustLink, Need, NeedAnchor, Value
 from coref_opt.problem.judge import Judge, Price, labels_of
+from coref_opt.problem.limits import MAX_MENTIONS
 
 Rows: TypeAlias = Iterable[Iterable[float]]
 Clusters: TypeAlias = Iterable[Iterable[int]]
@@ -110,7 +111,7 @@ class Problem:
             check_choice("default_objective", default_objective, objectives.OBJECTIVES)
         self.default_objective = default_objective
         self.id = validation.string("id", id)
-        self.mentions = validation.index("mentions", mentions, validation.MAX_MENTIONS + 1, "count")
+        self.mentions = validation.index("mentions", mentions, MAX_MENTIONS + 1, "count")
         self.scores = validation.scored_pairs(score_field, score_rows, self.mentions)
         self.has_weights = score_field == "weights"
 

@@ -17,7 +17,6 @@ from coref_opt.problem.scores import Scores
 
 Spans: TypeAlias = tuple[tuple[int, int], ...]
 
-MAX_MENTIONS = 10_000_000
 # In millionths this stays below 2**53, so LP solvers hold every cost exactly.
 MAX_TOTAL_WEIGHT = 9e9
 _ROW_FORMS = {"pairs": "[i, j, p]", "logits": "[i, j, s]", "weights": "[i, j, w]"}

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from coref_opt.corpus.document import Spans
 from coref_opt.plumbing.errors import InputError
-from coref_opt.problem.validation import MAX_MENTIONS
+from coref_opt.problem.limits import MAX_MENTIONS
 from coref_opt.tabular.sheet import plain_id
 
 Name: TypeAlias = int | Spans | str

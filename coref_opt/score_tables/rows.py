@@ -18,7 +18,8 @@ from coref_opt.score_tables.scores import may_be_split, number, read_scores
 from coref_opt.score_tables.table import ScoredRows, Table, table_of
 from coref_opt.tabular.columns import Columns, columns_advice
 from coref_opt.tabular.frames import Source
-from coref_opt.tabular.sheet import Distinct, Sheet, doubt_spellings, read_sheet
+from coref_opt.tabular.sheet import Distinct, Sheet, read_sheet
+from coref_opt.tabular.spellings import doubt_spellings
 
 
 def read_tables(source: Source, columns: Columns | None = None) -> list[Table]:

@@ -6,12 +6,11 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
-from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
 
-from coref_opt.plumbing.errors import InputError, warn
+from coref_opt.plumbing.errors import InputError
 from coref_opt.plumbing.textfile import AnyPath
 from coref_opt.tabular import frames
 from coref_opt.tabular.header import Header
@@ -141,13 +140,3 @@ def plain_id(cell: str) -> str:
     if "+" in cell and _ROUNDED.fullmatch(cell):
         raise InputError(f"the id {cell!r} was rounded by a spreadsheet or a data frame: import its column as text")
     return cell[1:] if cell.startswith("'") and _GUARDED.match(cell) else cell
-
-
-def doubt_spellings(things: str, names: Iterable[tuple[str, int | None]], path: AnyPath | None) -> None:
-    """Warn of the first two that differ only in case, in the coding of their letters, or as 7.0 does from 7."""
-    first_like: dict[str, str] = {}
-    for name, line in names:
-        like = first_like.setdefault(normalize("NFKC", name).casefold().removesuffix(".0").rstrip("."), name)
-        if like != name:
-            warn(f"{name!r} and {like!r} are read as two {things}", path, line)
-            return

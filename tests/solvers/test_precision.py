@@ -15,6 +15,7 @@ from coref_opt.solvers.registry import _KINDS, parse_solver
 from tests.solvers.random_problems import optimum
 
 SOLVERS = [*_KINDS, "ilp-full:backend=cp-sat"]
+SOLVERS.remove("average-link")  # It refuses weights.
 
 
 def wide_problem(seed):
