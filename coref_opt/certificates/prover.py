@@ -29,6 +29,7 @@ _CONSTRAINTS = ("exclusive", "agree", "distinct", "must_link", "needs")
 
 _SOLVERS_SHARE = 0.5  # of the time limit, at most
 _SIMPLEX_SHARE = 0.5  # of a sparse part's time
+_LEAST_SECONDS = 0.05  # for a part. Among thousands, an equal share would be spent on setting each up, and prove none.
 _MOST_WEIGHT_FOR_STARS = 2**50  # Their prices are held in 64 bits.
 _MOST_CLAIM = 2**33  # Beyond it, a cost or bound in floating point is not exact to the millionth.
 
@@ -124,7 +125,8 @@ def _prove_parts(splitter: Splitter, labels: Ints | None, highest_cost: int, dea
     waiting = list(range(len(mention_sets)))
     for _ in range(2):
         for place, number in enumerate(waiting):
-            seconds = seconds_left(deadline) / (len(waiting) - place)
+            left = seconds_left(deadline)
+            seconds = max(left / (len(waiting) - place), min(_LEAST_SECONDS, left))
             if is_past(deadline) or seconds < 1.5 * seconds_given.get(number, 0):
                 continue
             seconds_given[number] = seconds

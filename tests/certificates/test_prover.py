@@ -127,3 +127,18 @@ def test_a_cost_too_large_to_write_exactly_leaves_only_a_bound():
     with pytest.warns(UserWarning, match="only a bound is certified"):
         certificate = co.certify(problem)
     assert (verdict(certificate), certificate["cost"], certificate["bound"]) == ("bounded", None, 2**33)
+
+
+def test_among_many_parts_each_gets_time_enough_to_prove_something(monkeypatch):
+    given = []
+    prove_part = prover._prove_part
+
+    def recording(part, labels, highest_cost, deadline):
+        given.append(deadline)
+        return prove_part(part, labels, highest_cost, float("inf"))
+
+    monkeypatch.setattr(prover, "_prove_part", recording)
+    monkeypatch.setattr(prover, "now", lambda: 0)
+    monkeypatch.setattr(prover, "seconds_left", lambda deadline: 1)
+    co.certify(co.Problem(200, weights=[(i, i + 1, 1) for i in range(0, 200, 2)]))
+    assert (len(given), min(given)) == (100, 0.05)  # An equal share would be 0.01 at first.
