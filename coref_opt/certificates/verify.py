@@ -376,8 +376,8 @@ def verdict(certificate: Any) -> str:
     """Return what a certificate proves, or raise an exception."""
     problem = Problem(certificate["problem"], certificate["objective"], certificate["threshold"])
     least_cost = problem.cost_alone - most_gain_by_parts(problem, certificate["proof"])
-    terms = f"objective {certificate['objective']}, threshold {certificate['threshold']}"
-    terms += f", mentions {len(problem.mentions)}"
+    setting = f"objective {certificate['objective']}, threshold {certificate['threshold']}"
+    setting += f", mentions {len(problem.mentions)}"
 
     bound = certificate["bound"]
     if bound is None:
@@ -385,13 +385,13 @@ def verdict(certificate: Any) -> str:
     else:
         require(in_millionths(bound) <= least_cost, "the proof does not reach the bound")
     if certificate["clusters"] is None:
-        return f"infeasible\t{terms}" if bound is None else f"bounded\tno clusters, bound {bound}, {terms}"
+        return f"infeasible\t{setting}" if bound is None else f"bounded\tno clusters, bound {bound}, {setting}"
 
     cost = problem.cost(certificate["clusters"])
     require(in_millionths(certificate["cost"]) == cost, f"the clusters cost {cost / MILLION}, not what is claimed")
     if in_millionths(bound) == cost:
-        return f"optimal\tcost {cost / MILLION}, {terms}"
-    return f"bounded\tcost {cost / MILLION}, bound {bound}, {terms}"
+        return f"optimal\tcost {cost / MILLION}, {setting}"
+    return f"bounded\tcost {cost / MILLION}, bound {bound}, {setting}"
 
 
 def in_millionths(claim: float) -> Fraction:
