@@ -37,7 +37,7 @@ METHODS = ("annealing", "stars", "cutting", "pricing")
 _SIMPLEX_WORK_PER_ARC = 4
 _ARCS_PER_STAR_WORK = 4
 _LEAST_DENSITY = 0.5  # Stars need a variable for every pair, which pays only where most have a weight.
-_WIDE_GAP = 0.03  # of the incumbent's gain
+_WIDE_GAP = 0.05  # of the incumbent's gain, after one round of turns
 _LEAD = 8  # The leading method gets so many times the effort of the other.
 
 
@@ -116,6 +116,7 @@ class _Turns:
         self._merged_into = merged_into
         self._deadline = deadline
         self._effort = FIRST_EFFORT  # of the last turns
+        self._rounds = 0
         self._incumbent = Incumbent(part, merged_into, deadline) if fits_matrix(part.graph) else None
         suits_stars = "stars" in methods and self._incumbent is not None and _is_dense(part)
         if suits_stars:
@@ -136,6 +137,7 @@ class _Turns:
         """Give each method a turn, again and again with more effort, until that reaches `effort`."""
         while self._effort < effort and _is_open(self._part, self._deadline):
             self._effort *= GROWTH
+            self._rounds += 1
             for take_turn in self._turns:
                 if _is_open(self._part, self._deadline):
                     self._part = take_turn(self._part, self._effort)
@@ -176,7 +178,8 @@ class _Turns:
     def _price(self, part: Part, effort: int) -> Part:
         """Give branch and price a turn, which is long if the LP over pairs has left a wide gap, and else short.
 
-        An LP over pairs soon closes a narrow gap by branching, but not a wide one.
+        An LP over pairs soon closes a narrow gap by branching, but not a wide one. The more rounds it has had, the
+        smaller the gap that counts as wide.
         """
         with paused():
             from coref_opt.solvers.pricing.search import BranchAndPrice, can_be_priced
@@ -186,7 +189,7 @@ class _Turns:
         upper_bound = self._incumbent.resume_from(part)
         if self._pricer is None:
             self._pricer = BranchAndPrice(self._incumbent, upper_bound, self._deadline)
-        is_gap_wide = part.upper_bound - part.gain > _WIDE_GAP * part.gain
+        is_gap_wide = part.upper_bound - part.gain > _WIDE_GAP * part.gain / self._rounds
         self._pricer_leads |= is_gap_wide  # Its turns stay long once it has narrowed the gap itself.
         work = effort * _LEAD if self._pricer_leads else effort // _LEAD
         return self._incumbent.report(part, self._pricer.prove(work))
