@@ -6,7 +6,8 @@ FILE has a certificate on each line, and may be gzipped. A certificate states a 
 `optimal`, `bounded`, `infeasible` or `rejected`. It exits with 0 only if none is rejected. It needs only Python 3.10.
 
 Sections 1 to 3 are the mathematics: the problem, the proof and the verdict. Section 4 only reads the file, and
-refuses what is too large or lacks this form, in which every number of a proof is whole:
+refuses what is too large or lacks the form below. The mathematics relies on it for three things: every number of a
+proof is whole, the threshold lies between 0 and 1, and no objective or constraint is unknown.
 
     certificate = {problem, objective, threshold, clusters, cost, bound, proof: [part...]}
     part        = {mentions, together: [pair...], apart: [pair...], proof: step}                    rule 1
@@ -20,8 +21,8 @@ refuses what is too large or lacks this form, in which every number of a proof i
     need        = [price, place in the problem's needs]
 
 A pair of mentions has one cost if it is together, and another if it is apart. Both are worked out from its score in
-floating point, and each is rounded to whole millionths. All else is exact. The pair's *weight* is its cost apart less
-its cost together. A clustering's *gain* is the weight of the pairs that it joins, so
+floating point, and each is rounded to whole millionths. All else is exact. The pair's *weight* is its cost apart minus
+its cost together. A clustering's *gain* is the total weight of the pairs that it joins, so
 
     cost = cost of leaving every mention alone − gain.
 
@@ -49,7 +50,7 @@ Weights = dict[Pair, int]
 Terms = Iterator[tuple[int, int, int]]
 
 MILLION = 1_000_000
-PENALTY = 10**30  # for joining a pair that must be apart. No clustering in question pays it, so any value is sound.
+PENALTY = 10**30  # for joining a pair that was decided to be apart. `Case` says why any value is sound.
 SCORE_RANGES = {"pairs": (0, 1), "logits": (-math.inf, math.inf), "weights": (-9e9, 9e9)}
 
 
@@ -85,6 +86,7 @@ class Problem:
             i, j = pair_of(listed, self.mentions)
             self.exclusive_with[i].add(j)
         self.must_link = {pair_of(listed, self.mentions) for listed in fields.get("must_link", [])}
+        # A need is kept as one list: its mention, and then its candidates.
         self.needs = [different_mentions([j, *candidates], self.mentions) for j, candidates in fields.get("needs", [])]
         self.agree = [list(map(possible_values, column)) for column in fields.get("agree", {}).values()]
         self.distinct = list(fields.get("distinct", {}).values())
@@ -98,7 +100,7 @@ class Problem:
         for pair, (together, apart) in pair_costs(field, scores, objective, threshold, self.needs).items():
             self.weights[pair] = round(apart * MILLION) - round(together * MILLION)
             self.cost_alone += round(apart * MILLION)
-        self.unlisted_weight = 0  # It is never positive.
+        self.unlisted_weight = 0  # of each pair that is not in `weights`. It is never positive.
         if objective == "average" and field != "weights":
             self.unlisted_weight = -round(threshold * MILLION)
 
@@ -217,7 +219,10 @@ class Case(NamedTuple):
     """The consistent clusterings that keep some decisions, seen within one part.
 
     Mentions that were decided to be together form one *node*, and their weights add up. The weight within node u is
-    that of the pair (u, u), which every clustering joins. Joining a pair that was decided to be apart pays PENALTY.
+    that of the pair (u, u), which every clustering joins.
+
+    A pair that was decided to be apart has PENALTY taken off its weight. No clustering of this case joins that pair, so
+    no gain changes, whatever PENALTY is. If the decisions contradict each other, the case is empty and any bound holds.
     """
 
     node_of: dict[int, int]  # by mention
@@ -233,7 +238,7 @@ class Case(NamedTuple):
 
 
 def by_nodes(amounts: Iterable[tuple[Pair, int]], node_of: dict[int, int]) -> Weights:
-    """Add up amounts by pair of nodes. Each node is named after one of its mentions, so i and j may be either."""
+    """Add up amounts by pair of nodes. i and j may be mentions or nodes: a node is named after one of its mentions."""
     sums: Weights = defaultdict(int)
     for (i, j), amount in amounts:
         u = node_of[i]
@@ -247,9 +252,10 @@ def ideal_gain(weights: Weights) -> int:
     return sum(weight for (u, v), weight in weights.items() if u == v or weight > 0)
 
 
-# Rule 1, parts. Take disjoint sets of mentions. A pair that lies within none gains at most its weight, if that is
-# positive. Within a set, a consistent clustering joins the must-links and parts the pairs that may not be joined.
-# Its gain there is a multiple of the weights' greatest common divisor, which becomes the unit.
+# Rule 1, parts. A part is a set of mentions, and no two parts overlap. A pair that lies within no part gains at most
+# its weight if that is positive, and otherwise at most 0. Each part has its own proof, which may assume what every
+# consistent clustering does: must-links are together, and pairs that may not share a cluster are apart. The part's
+# weights are divided by their greatest common divisor. Its gains stay whole, so a bound on them may be rounded down.
 def most_gain_by_parts(problem: Problem, parts: list[Any]) -> int:
     different_mentions([i for part in parts for i in part["mentions"]], problem.mentions)
     total = ideal_gain(problem.weights)
@@ -270,6 +276,7 @@ def most_gain_by_parts(problem: Problem, parts: list[Any]) -> int:
 
 
 def most_gain(problem: Problem, case: Case, step: Any) -> int:
+    """Return a gain that no clustering of the case exceeds. Rules 3 and 4 each give one, so the lower is taken."""
     if step is None:
         return ideal_gain(case.weights)
     if step["rule"] == "branch":
@@ -279,7 +286,7 @@ def most_gain(problem: Problem, case: Case, step: Any) -> int:
     return min(by_prices, most_gain_by_forcing(problem, case, step, reduced))
 
 
-# Rule 2, branching. Two mentions are together or apart.
+# Rule 2, branching. Two mentions are together or apart, so every clustering falls under one of the two cases.
 def most_gain_by_branching(problem: Problem, case: Case, step: Any) -> int:
     if_together = most_gain(problem, case.decided([step["pair"]], []), step["together"])
     if_apart = most_gain(problem, case.decided([], [step["pair"]]), step["apart"])
@@ -289,7 +296,7 @@ def most_gain_by_branching(problem: Problem, case: Case, step: Any) -> int:
 # Rule 3, prices. Each of the three inequalities below gives terms (i, j, amount), such that in every consistent
 # clustering the amounts of the joined pairs add up to 0 or more. (i, i) is always joined. So adding the amounts to the
 # weights, times a price ≥ 0, lowers no gain. No clustering then gains more than the ideal gain of these *reduced*
-# weights. They and the prices are in units of 1 / scale.
+# weights. To allow for fractional prices, the weights are first multiplied by `scale`. Bounds are later divided by it.
 def reduced_weights(problem: Problem, case: Case, step: Any) -> Weights:
     require(step["scale"] > 0, "a scale is not positive")
     amounts = defaultdict(int, {pair: step["scale"] * weight for pair, weight in case.weights.items()})
@@ -301,8 +308,9 @@ def reduced_weights(problem: Problem, case: Case, step: Any) -> Weights:
     return by_nodes(amounts.items(), case.node_of)
 
 
-# A star gives whole numbers b to some mentions. If those in a cluster add up to s, then s(s − 1)/2 ≥ 0. Multiplied
-# out, that is b(b − 1)/2 for each mention, plus the product of the two numbers for each joined pair.
+# A star gives whole numbers b to some mentions. If those in a cluster add up to s, then s(s − 1)/2 ≥ 0, as s is whole.
+# Multiply that out, and add it up over all clusters. The sum has b(b − 1)/2 for each mention, and the product of the
+# two numbers for each joined pair.
 def star_terms(problem: Problem, case: Case, arguments: list[Any]) -> Terms:
     mentions, numbers = arguments
     star = list(zip(different_mentions(mentions, case.node_of), numbers, strict=True))
@@ -312,8 +320,10 @@ def star_terms(problem: Problem, case: Case, arguments: list[Any]) -> Terms:
         yield i, j, b * c
 
 
-# A walk passes k terminals. If c of the distinct pairs along it are apart, it meets at most c + 1 clusters, so at
-# least k − 1 − c pairs of terminals are joined. With its two ends as terminals, this is transitivity along a path.
+# A walk passes k terminals, and has d distinct pairs along it. If c of those are apart, it meets at most c + 1
+# clusters. The terminals lie in these, so at least k − (c + 1) pairs of terminals are joined. Since c is d minus the
+# joined pairs of the walk:  joined pairs of terminals − joined pairs of the walk + d − (k − 1) ≥ 0.
+# With the walk's two ends as terminals, this is transitivity along a path.
 def walk_terms(problem: Problem, case: Case, arguments: list[Any]) -> Terms:
     walk, terminals = arguments
     distinct_pairs = {pair_of([i, j], case.node_of) for i, j in pairwise(walk)}
@@ -325,7 +335,7 @@ def walk_terms(problem: Problem, case: Case, arguments: list[Any]) -> Terms:
     yield walk[0], walk[0], len(distinct_pairs) - (len(terminals) - 1)
 
 
-# A need has at least one of its pairs joined.
+# A need has at least one of its pairs joined:  joined pairs of the need − 1 ≥ 0.
 def need_terms(problem: Problem, case: Case, arguments: list[Any]) -> Terms:
     (place,) = arguments
     require(0 <= place < len(problem.needs), "a need is unknown")
@@ -335,8 +345,9 @@ def need_terms(problem: Problem, case: Case, arguments: list[Any]) -> Terms:
         yield i, j, 1
 
 
-# Rule 4, forced pairs. A clustering may go against one of the listed decisions. It then falls short of the reduced
-# weights' ideal gain by at least that decision's loss. Or it keeps them all, and the rest of the proof covers it.
+# Rule 4, forced pairs. The step lists pairs as together or apart. If a clustering keeps all of these decisions, the
+# rest of the proof covers it. If it breaks one, it falls short of the reduced weights' ideal gain by at least that
+# decision's *loss*, which `losses` works out.
 def most_gain_by_forcing(problem: Problem, case: Case, step: Any, reduced: Weights) -> int:
     if_all_kept = most_gain(problem, case.decided(step["together"], step["apart"]), step["rest"])
     ideal = ideal_gain(reduced)
@@ -345,8 +356,12 @@ def most_gain_by_forcing(problem: Problem, case: Case, step: Any, reduced: Weigh
 
 
 # The ideal gain assumes that every positive pair is joined, and no negative one. A clustering falls short of it by
-# the size of each weight for which that is untrue. If it parts u and v, it cannot join both to a third node w.
-# If it joins them, it cannot join w to just one. No pair is counted for two third nodes, so the losses add up.
+# the size of each weight for which that is untrue. A decision on the nodes u and v can be broken in two ways:
+# - They are parted. That loses the weight of (u, v), if it is positive. And if a third node w has positive weights to
+#   both, it can be with only one of them. That loses at least the smaller of the two weights.
+# - They are joined. That loses the size of the weight of (u, v), if it is negative. And w is now with both or with
+#   neither. If its weight is positive to one and negative to the other, that loses at least the smaller size.
+# Each third node has its own two pairs, so no weight is counted twice and these amounts add up.
 def losses(case: Case, reduced: Weights, together: list[Any], apart: list[Any]) -> Iterator[int]:
     pull: dict[int, dict[int, int]] = defaultdict(dict)  # by node, and other node: the weight, if it is positive
     push: dict[int, dict[int, int]] = defaultdict(dict)  # the size of the weight, if it is not
