@@ -1,6 +1,6 @@
 """How `compare` grows from one table of records to ten copies of it, and what a second job buys.
 
-usage: python benchmarks/large_problem.py SCORES KEY
+usage: python benchmarks/large_problem.py SCORES KEY [--threshold T]
 
 Both are CSV files with a header. The last two columns of SCORES are the ids; KEY has the id, then the cluster.
 """
@@ -31,10 +31,10 @@ def write_copies(source, target, copies):
     return target
 
 
-def run(scores, key, jobs):
+def run(scores, key, threshold, jobs):
     """Print the figures of one whole command, from its start to the written report."""
     out = scores.with_name(f"{scores.stem}-{jobs}-jobs")
-    measured = watch(scores, out, "--gold", key, "--jobs", str(jobs), *OPTIONS)
+    measured = watch(scores, out, "--gold", key, "--threshold", threshold, "--jobs", str(jobs), *OPTIONS)
     totals = json.loads((out / "summary.json").read_text())["totals"].values()
     # The problems are saved just before the solving, and the rows just after they are scored.
     [problems] = out.glob("*problems.*")
@@ -52,6 +52,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("scores", type=Path)
     parser.add_argument("key", type=Path)
+    parser.add_argument("--threshold", default="0.5")
     arguments = parser.parse_args()
     compile_ahead()
     with tempfile.TemporaryDirectory() as folder:
@@ -59,7 +60,7 @@ def main():
             scores = write_copies(arguments.scores, Path(folder, f"{copies}-copies.csv"), copies)
             key = write_copies(arguments.key, Path(folder, f"{copies}-keys.csv"), copies)
             for jobs in job_counts:
-                run(scores, key, jobs)
+                run(scores, key, arguments.threshold, jobs)
 
 
 if __name__ == "__main__":
