@@ -1,8 +1,8 @@
 """The first answer from an empty cache against one from a full cache, and the time to compile everything.
 
-usage: python benchmarks/startup.py [--baseline CHECKOUT] [--rounds N]
+usage: python benchmarks/startup.py [--rounds N]
 
-Every figure is of a whole process. CHECKOUT holds another version, whose time to compile is the yardstick.
+Every figure is of a whole process.
 """
 
 from __future__ import annotations
@@ -25,13 +25,6 @@ problem = co.Problem(4, pairs=[(0, 1, 1.0), (1, 2, 0.9), (1, 3, 0.9), (2, 3, 0.8
 co.solve(problem), co.solve(problem, "beam", width=1)
 """
 FIRST_ANSWERS = {"solving four mentions": ["-c", EXAMPLE], "`compare` on the sample": [*COMMAND, "compare"]}
-# The first release has no command for it, but compiles all that a solver may need at its first use.
-# This leaves out its classifier, in the baseline's favour.
-COMPILE_BY_USE = """
-import coref_opt as co
-for solver in ("exact", "beam", "best-first"):
-    co.solve(co.Problem(0, pairs=[]), solver)
-"""
 
 
 class Seconds(NamedTuple):
@@ -39,10 +32,10 @@ class Seconds(NamedTuple):
     cpu: float
 
 
-def run(arguments: list[str], cache: str | None = None, checkout: Path = CHECKOUT) -> Seconds:
+def run(arguments: list[str], cache: str | None = None) -> Seconds:
     """Run Python in an empty folder, and with an empty cache unless one is given."""
     with tempfile.TemporaryDirectory() as folder:
-        variables = {"NUMBA_CACHE_DIR": cache or folder, "PYTHONPATH": str(checkout), "COREF_OPT_COMPILE": "auto"}
+        variables = {"NUMBA_CACHE_DIR": cache or folder, "PYTHONPATH": str(CHECKOUT), "COREF_OPT_COMPILE": "auto"}
         start, before = time.perf_counter(), os.times()
         done = subprocess.run([sys.executable, *arguments], cwd=folder, env=os.environ | variables, capture_output=True)
         if done.returncode:
@@ -63,7 +56,6 @@ def print_row(label: str, measured: Seconds, yardstick: Seconds) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--baseline", type=Path, metavar="CHECKOUT", help="such as a worktree of the first release")
     parser.add_argument("--rounds", type=int, default=3, help="how often to time the first answers")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as full:
@@ -73,9 +65,6 @@ def main() -> None:
         for label, program in FIRST_ANSWERS.items():
             rounds = [(run(program), run(program, full)) for _ in range(arguments.rounds)]
             print_row(f"{label}, empty cache against full", *map(median, zip(*rounds, strict=True)))
-    if arguments.baseline:
-        baseline = run(["-c", COMPILE_BY_USE], checkout=arguments.baseline.resolve())
-        print_row("compiling everything, against the baseline", compiling, baseline)
 
 
 if __name__ == "__main__":
