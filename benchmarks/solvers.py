@@ -11,6 +11,7 @@ from __future__ import annotations
 import argparse
 import dataclasses
 import json
+import math
 import statistics
 from collections.abc import Callable
 from functools import partial
@@ -73,17 +74,19 @@ def print_methods(problems: list[co.Problem], limit: float) -> None:
 
 def print_variants(title: str, variants: dict[str, Callable], problems: list[co.Problem], limit: float) -> None:
     """Each variant is a function of a problem and a deadline. The first is the yardstick."""
-    print(f"\n| {title} | proved | total s | ÷ full |\n" + "| --- " * 4 + "|")
+    print(f"\n| {title} | proved | total s | ÷ full | total cost | total bound |\n" + "| --- " * 6 + "|")
     full = None
     for name, solver in variants.items():
-        seconds = 0.0
-        proved = 0
+        results = []
         for problem in problems:
             outcome, timing = timed(partial(solver, problem), limit, may_repeat=True)
-            seconds += timing.seconds
-            proved += judged(problem, outcome, timing.seconds).status == "optimal"
+            results.append(judged(problem, outcome, timing.seconds))
+        proved = sum(result.status == "optimal" for result in results)
+        seconds = sum(result.seconds for result in results)
+        cost = sum(math.inf if result.cost is None else result.cost for result in results)
+        bound = sum(result.bound or 0 for result in results)
         full = full or seconds
-        print(f"| {name} | {proved} | {seconds:.2f} | {seconds / full:.1f} |", flush=True)
+        print(f"| {name} | {proved} | {seconds:.2f} | {seconds / full:.1f} | {cost:.2f} | {bound:.2f} |", flush=True)
 
 
 def save(results: dict[str, dict[str, co.Result]], objective: str, path: Path) -> None:
