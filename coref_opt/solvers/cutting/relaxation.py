@@ -51,6 +51,8 @@ class Relaxation:
         limits = rows.limits[: rows.finished]
         fingerprints = matrix @ self._probe + limits
         new = self._unseen(fingerprints)
+        if len(new) == 0:  # The rows of the needs are offered again in every round.
+            return 0
         self.matrix = sparse.vstack([self.matrix, matrix[new]], "csr")
         self.limits = np.append(self.limits, limits[new])
         self.prices = np.append(self.prices, np.zeros(len(new)))
