@@ -15,6 +15,8 @@ import coref_opt
 
 ROOT, PACKAGE = Path(__file__).parent.parent, Path(coref_opt.__file__).parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+# These only show files. On a machine that has nothing but Python, the other commands of a page still run.
+VIEWERS = re.compile(r"(?:^|\| )(cat|head|ls)\b")
 MODULES = [path for path in sorted(PACKAGE.rglob("*.py")) if ">>>" in path.read_text(encoding="utf-8")]
 
 
@@ -31,6 +33,8 @@ def test_examples_on_a_page(page, tmp_path, monkeypatch):
             assert (failed, attempted > 0) == (0, True), block
             names = example.globs
         for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.M):
+            if not all(map(shutil.which, VIEWERS.findall(command))):
+                continue
             finished = subprocess.run(command, shell=True, capture_output=True, text=True)
             assert finished.returncode == 0, f"{command}\n{finished.stderr}"
             loosely = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
