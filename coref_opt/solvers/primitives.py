@@ -53,6 +53,13 @@ def copied(source: Ints) -> Ints:
 
 
 @in_place
+def add_row(total: Ints, row: Ints, sign: int) -> None:
+    """Add `row` to `total`, or take it away if `sign` is negative."""
+    for node in range(len(total)):
+        total[node] += row[node] if sign > 0 else -row[node]
+
+
+@in_place
 def find(parent: Ints, node: int) -> int:
     """Return the root of `node` in a union–find forest, and halve the path to it on the way."""
     while parent[node] != node:

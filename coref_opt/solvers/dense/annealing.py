@@ -16,6 +16,7 @@ from coref_opt.compiling.clock import is_past
 from coref_opt.compiling.kernels import in_place, kernel
 from coref_opt.problem.arrays import Floats, Ints
 from coref_opt.solvers.dense.matrix import Matrix
+from coref_opt.solvers.primitives import add_row
 
 _HOTTEST = 0.25  # of a node's mean positive weight in all
 _COLDEST = 0.15  # of the mean positive weight
@@ -80,7 +81,7 @@ def _run_sweeps(weights: Ints, tolerances: Ints, clustering: _Clustering, best: 
     clusters = 0
     for node in range(size):
         clusters = max(clusters, labels[node] + 1)
-        _add(weight_to[labels[node]], weights[node], 1)
+        add_row(weight_to[labels[node]], weights[node], 1)
     gain = 0  # since the start
     best_gain = 0
     for sweep in range(len(tolerances)):
@@ -119,8 +120,8 @@ def _move(clustering: _Clustering, weights: Ints, node: int, target: int, cluste
     """Move a node into `target`, and return the new number of clusters."""
     labels, sizes, weight_to = clustering
     own = labels[node]
-    _add(weight_to[own], weights[node], -1)
-    _add(weight_to[target], weights[node], 1)
+    add_row(weight_to[own], weights[node], -1)
+    add_row(weight_to[target], weights[node], 1)
     sizes[own] -= 1
     sizes[target] += 1
     labels[node] = target
@@ -142,10 +143,3 @@ def _renumber(clustering: _Clustering, cluster: int, unused: int) -> None:
         weight_to[cluster, node] = 0
         if labels[node] == cluster:
             labels[node] = unused
-
-
-@in_place
-def _add(total: Ints, row: Ints, sign: int) -> None:
-    """Add `row` to `total`, or take it away if `sign` is negative."""
-    for node in range(len(total)):
-        total[node] += row[node] if sign > 0 else -row[node]

@@ -12,7 +12,7 @@ import numpy as np
 from coref_opt.compiling.kernels import in_place, kernel
 from coref_opt.problem.arrays import Flags, Ints
 from coref_opt.solvers.pricing.dolls import BARRED
-from coref_opt.solvers.primitives import NONE, filled
+from coref_opt.solvers.primitives import NONE, add_row, filled
 
 # A node that has moved stays where it is for so many steps. The number varies, so that the search does not cycle.
 _SHORTEST_TENURE = 3
@@ -51,7 +51,7 @@ def _search(
     for node in range(size):
         if is_in[node]:
             profit += benefit[node]
-            _add(benefit, weights[node], 1)
+            add_row(benefit, weights[node], 1)
 
     best_profit = 0
     for step in range(steps):
@@ -61,7 +61,7 @@ def _search(
         sign = -1 if is_in[node] else 1
         is_in[node] = not is_in[node]
         profit += sign * benefit[node]
-        _add(benefit, weights[node], sign)
+        add_row(benefit, weights[node], sign)
         free_at[node] = step + _SHORTEST_TENURE + (step * step // 3 + anchor) % _TENURES
         if profit > best_profit:
             best_profit = profit
@@ -83,10 +83,3 @@ def _best_move(benefit: Ints, is_in: Flags, anchor: int, free_at: Ints, step: in
             chosen = node
             most = change
     return chosen
-
-
-@in_place
-def _add(total: Ints, row: Ints, sign: int) -> None:
-    """Add `row` to `total` if `sign` is 1, or take it away if it is −1."""
-    for node in range(len(total)):
-        total[node] += sign * row[node]
